@@ -1,0 +1,3 @@
+from wordassoc.cli import main
+
+main()

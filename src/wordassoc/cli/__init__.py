@@ -1,0 +1,5 @@
+"""The command line."""
+
+from wordassoc.cli.verbs import main, submit
+
+__all__ = ["main", "submit"]

@@ -1,0 +1,118 @@
+"""How a verb runs at the command line: flags from its options class, one message on failure."""
+
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from wordassoc.errors import WordassocError
+from wordassoc.options import Options, build_options, flag_name, read_config
+from wordassoc.storage.urls import redacted
+from wordassoc.summary import log
+from wordassoc.writers.safe import printable
+
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+
+def verb(
+    group: click.Group, kind: type[Options], name: str | None = None
+) -> Callable[[Callable[..., Any]], click.Command]:
+    """Register a function that takes its click arguments and then `options`."""
+
+    def register(function: Callable[..., Any]) -> click.Command:
+        names = {spec.name for spec in fields(kind)}
+
+        def run(quiet: bool, **given: Any) -> None:
+            log.setLevel(logging.WARNING if quiet else logging.INFO)
+            stated = {k: v for k, v in given.items() if k in names and v is not None and v != ()}
+            options = build_options(kind, (click.get_current_context().obj or {}) | stated)
+            _prepare_process(options)
+            function(**{k: v for k, v in given.items() if k not in names}, options=options)
+
+        arguments = reversed(getattr(function, "__click_params__", []))
+        quiet = click.Option(["-q", "--quiet"], is_flag=True, help="No progress and no summary.")
+        command = click.Command(
+            name or function.__name__,
+            callback=run,
+            params=[*arguments, *_flags(kind), quiet],
+            help=function.__doc__,
+        )
+        group.add_command(command)
+        return command
+
+    return register
+
+
+def inputs_or_stdin(inputs: Sequence[str], options: Options, key: str = "inputs") -> list[str]:
+    given = inputs or (read_config(options.config).get(key, []) if options.config else [])
+    if not given and sys.stdin.isatty():
+        raise WordassocError("name the files to read, or pipe word lists in")
+    return [given] if isinstance(given, str) else [str(path) for path in given] or ["-"]
+
+
+def run_group(
+    group: click.Group, arguments: Sequence[str] | None, defaults: dict[str, Any]
+) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_SafeFormatter())
+    log.handlers, log.propagate = [handler], False
+    try:
+        group.main(arguments, "wordassoc", standalone_mode=False, obj=defaults)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(_BAD_INPUT)
+    except (WordassocError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        log.error(f"error: {message}")
+        sys.exit(_BAD_INPUT)
+    except click.Abort:
+        sys.exit(_INTERRUPTED)
+    except SystemExit:  # click's answer to a closed pipe, which only means the reader had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+class _SafeFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        words = record.getMessage().split(" ")
+        return printable(" ".join(map(redacted, words)), keep="\n")
+
+
+def _flags(kind: type[Options]) -> list[click.Option]:
+    """Flags default to nothing, so that a config file can show through."""
+    flags = []
+    for spec in sorted(fields(kind), key=lambda spec: spec.name == "config"):
+        rules, name = spec.metadata, flag_name(spec.name)
+        text = rules["help"] + (f" [{spec.default}]" if spec.default else "")
+        if rules["kind"] is bool:
+            flags.append(click.Option([f"{name}/--no-{name[2:]}"], default=None, help=text))
+        else:
+            flags.append(
+                click.Option(
+                    [*filter(None, [rules.get("short")]), name],
+                    type=rules["kind"],
+                    multiple=rules.get("many", False),
+                    metavar=rules["metavar"] or "|".join(rules["choices"]),
+                    help=text,
+                )
+            )
+    return flags
+
+
+def _prepare_process(options: Options) -> None:
+    """Start-up savings that a program may make for itself, and a library may not."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin while we import
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    if getattr(options, "engine", None) != "spark" and not getattr(options, "master", None):
+        # Arrow imports pandas, if it is installed, just to check that a value is not one of its.
+        sys.meta_path.insert(0, _WithoutPandas())
+
+
+class _WithoutPandas:
+    def find_spec(self, name: str, *_: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)

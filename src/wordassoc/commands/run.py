@@ -1,0 +1,160 @@
+"""What every batch command does: choose an engine, open the input, and deliver rows."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, fields
+from datetime import datetime, timezone
+from typing import Any
+
+import pyarrow as pa
+
+import wordassoc
+from wordassoc.core.vocabulary import WordFilter
+from wordassoc.engines.base import Engine, Rows, write_part
+from wordassoc.engines.local import LocalEngine
+from wordassoc.errors import WordassocError
+from wordassoc.options import (
+    EngineOptions,
+    InputOptions,
+    LimitOptions,
+    Options,
+    OutputOptions,
+    WindowOptions,
+    narrowed,
+)
+from wordassoc.readers.lexicons import read_stopwords
+from wordassoc.readers.source import Source, open_source, paths_in, plan_reading
+from wordassoc.storage import Folder
+from wordassoc.storage.results import publishing
+from wordassoc.storage.urls import is_database, open_database, redacted
+from wordassoc.store.catalog import is_store
+from wordassoc.summary import Summary, log
+
+Receiver = Callable[[Rows], Any]  # takes the rows when no output is named
+
+
+class Run(ExitStack):
+    """Whatever a run opens, it closes when it ends."""
+
+    def __init__(self, options: Options, documents: Any = None) -> None:
+        super().__init__()
+        self.options, self.summary = options, Summary()
+        self.engine = self._choose_engine(documents)
+
+    @property
+    def local(self) -> LocalEngine:
+        """For commands that have no --engine."""
+        assert isinstance(self.engine, LocalEngine)
+        return self.engine
+
+    def open(self, documents: Any, min_count: int = 1, **settled: Any) -> tuple[Source, WordFilter]:
+        """The input, be it files, a database, data or a store, and which of its words to hide."""
+        options, window = (
+            narrowed(self.options, InputOptions),
+            narrowed(self.options, WindowOptions),
+        )
+        keep = WordFilter(min_count, read_stopwords(options), options.min_idf)
+        reading, paths = plan_reading(options, **settled), paths_in(documents) or []
+        stores = [
+            p for p in paths if p != "-" and not is_database(p) and is_store(self.engine.locate(p))
+        ]
+        if stores:
+            from wordassoc.store.window import open_window
+
+            if len(paths) > 1 or settled:
+                raise WordassocError(
+                    f"{stores[0]} is a store: give it alone, to a command that ranks"
+                )
+            source, keep = open_window(
+                self.engine.locate(stores[0]), window, options, keep, self.summary
+            )
+        elif window.last or window.since or window.until:
+            raise WordassocError(
+                "--last, --since and --until choose periods of a store, and the input is not one"
+            )
+        else:
+            if is_spark_frame(documents):
+                from wordassoc.engines.spark.reading import FramePiece
+
+                documents = FramePiece(documents)
+            source = open_source(documents, reading, self.engine.locate, self)
+        self.summary.inputs = source.names
+        self.summary.notes += source.notes
+        return source, keep
+
+    def deliver(
+        self,
+        command: str,
+        compute: Callable[[], Rows],
+        inputs: Sequence[Folder],
+        receive: Receiver,
+        facts: dict[str, Any] | None = None,
+    ) -> Any:
+        """Check the destination, only then compute the rows, and send them there.
+
+        Returns what `receive` does or, when there is an output, the summary.
+        """
+        options, result = narrowed(self.options, OutputOptions), self.summary
+        output = options.output and str(options.output)
+        if output is None:
+            rows = compute()
+            with self.summary.stage("writing"):
+                result = receive(rows)
+        elif is_database(output):
+            database = open_database(output)
+            from wordassoc.writers.sql import check_replaceable, replace_table
+
+            check_replaceable(database, options.output_table, ["word", "related"])
+            rows = compute()
+            with self.summary.stage("writing"):
+                replace_table(database, options.output_table, rows.schema, rows.tables())
+        else:
+            form = options.format or "parquet"
+            with publishing(self.engine.locate(output), inputs) as draft:
+                rows = compute()
+                with self.summary.stage("writing"):
+                    if form == "xlsx":  # one workbook, which no engine can write in parts
+                        write_part(rows.tables(), rows.schema, draft.folder, 0, form)
+                    else:
+                        rows.write(draft.folder, form)
+                draft.manifest = self._manifest(command, form, rows.schema) | (facts or {})
+        log.info(f"{self.summary}{f' to {redacted(output)}' if output else ''}")
+        return result
+
+    def _manifest(self, command: str, form: str, schema: pa.Schema) -> dict[str, Any]:
+        options = {spec.name: getattr(self.options, spec.name) for spec in fields(self.options)}
+        return {
+            "command": command,
+            "wordassoc": wordassoc.__version__,
+            "written": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            "format": form,
+            "columns": schema.names,
+            "options": {k: redacted(v) if isinstance(v, str) else v for k, v in options.items()},
+            **asdict(self.summary),
+        }
+
+    def _choose_engine(self, documents: Any) -> Engine:
+        options = narrowed(self.options, EngineOptions)
+        implied = "spark" if options.master or is_spark_frame(documents) else "local"
+        if options.engine == "local" and implied == "spark":
+            raise WordassocError("--engine local cannot use --master or a Spark DataFrame")
+        if (options.engine or implied) == "local":
+            return LocalEngine(narrowed(self.options, LimitOptions), self.summary)
+        if not isinstance(self.options, EngineOptions):
+            raise WordassocError(
+                "this command runs on one machine: give paths or a table, not a Spark DataFrame"
+            )
+        from wordassoc.engines.spark.session import check_installed
+
+        check_installed()
+        from wordassoc.engines.spark.engine import SparkEngine
+
+        return SparkEngine(options.master, self.summary, self)
+
+
+def is_spark_frame(documents: Any) -> bool:
+    return type(documents).__module__.startswith("pyspark.sql")
+
+
+def collected(rows: Rows) -> pa.Table:
+    return pa.concat_tables(list(rows.tables()) or [pa.Table.from_batches([], rows.schema)])

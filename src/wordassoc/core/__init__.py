@@ -1,0 +1,1 @@
+"""Pure functions over Arrow and NumPy arrays, shared by both engines."""

@@ -1,0 +1,98 @@
+"""Array types, and zero-copy moves between NumPy and Arrow.
+
+`pa.array` and `to_numpy` import pandas when it is installed, which costs more than a small job.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Int32s = NDArray[np.int32]
+Int64s = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.integer[Any]]
+
+TEXT = pa.large_string()
+
+
+def to_arrow(values: NDArray[Any]) -> pa.Array:
+    if values.dtype == np.bool_:
+        kind, data = pa.bool_(), np.packbits(values, bitorder="little")
+    else:
+        kind, data = pa.from_numpy_dtype(values.dtype), np.ascontiguousarray(values)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(data)])
+
+
+def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """A read-only view of numbers or booleans that hold no nulls."""
+    array = whole(values)
+    if array.type == pa.bool_():
+        return to_numpy(array.cast(pa.uint8())).view(np.bool_)
+    dtype = np.dtype({"double": "f8", "float": "f4"}.get(str(array.type), str(array.type)))
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
+
+
+def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One contiguous array, copied only when it is in several chunks."""
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def strings_from(data: Bytes | bytes, offsets: Int64s, kind: pa.DataType = TEXT) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers)
+
+
+def strings(values: Sequence[str]) -> pa.Array:
+    encoded = [value.encode() for value in values]
+    lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+    return strings_from(b"".join(encoded), offsets_of(lengths))
+
+
+def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
+    """The characters of a large string array, and where each value starts in them."""
+    if not len(values):
+        return np.empty(0, np.uint8), np.zeros(1, np.int64)
+    _, offset_buffer, data = values.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64, len(values) + 1, values.offset * 8)
+    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def offsets_of(lengths: Indices | Mask) -> Int64s:
+    """Where each run starts, then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def run_sums(values: Indices | Mask, offsets: Int64s) -> Int64s:
+    """The sum of each run, empty ones included."""
+    return np.diff(offsets_of(values)[offsets])
+
+
+def run_positions(starts: Indices, lengths: Indices) -> Int64s:
+    """Every position that the runs cover, one run after another."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def even_cuts(sizes: Indices | Floats, limit: float) -> Int64s:
+    """Bounds that cut items into consecutive ranges of about equal size, none far over `limit`."""
+    reached = np.cumsum(sizes, dtype=np.float64)
+    total = reached[-1] if len(sizes) else 0.0
+    targets = np.linspace(0, total, int(total // max(limit, 1)) + 2)[1:-1]
+    inner = np.searchsorted(reached, targets, side="right")
+    return np.array(sorted({0, *inner.tolist(), len(sizes)}), np.int64)
+
+
+def ranges(bounds: Int64s) -> list[tuple[int, int]]:
+    return list(pairwise(bounds.tolist()))

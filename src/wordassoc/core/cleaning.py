@@ -1,0 +1,42 @@
+"""How a word is spelled once it is clean. Callers pass distinct words, never every token."""
+
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import bytes_of, strings, strings_from, to_numpy
+
+# All that Python calls white space, and the byte order mark.
+BLANKS = "".join(chr(code) for code in range(0x3001) if chr(code).isspace()) + "\ufeff"
+
+# Characters that NFKC and lower-casing leave alone in any order. Words made of them skip Python.
+SETTLED = "\x00-\x7fß-öø-ÿа-џぁ-ゖァ-ヺー々一-鿿가-힣"
+
+
+def clean_word(word: str, *, verbatim: bool = False) -> str:
+    word = word.strip(BLANKS)
+    return word if verbatim else unicodedata.normalize("NFKC", word).lower().strip(BLANKS)
+
+
+def trimmed(words: pa.Array) -> pa.Array:
+    return pc.utf8_trim(words, characters=BLANKS)
+
+
+def clean_words(words: pa.Array, *, verbatim: bool = False) -> pa.Array:
+    """`clean_word` for a whole array."""
+    words = trimmed(words)
+    if verbatim:
+        return words
+    words = pc.ascii_lower(words)
+    data = bytes_of(words)[0]
+    if data.max(initial=0) < 0x80:
+        return words
+    unsettled = f"[^{SETTLED}]"
+    joined = strings_from(data, np.array([0, len(data)]))
+    if not to_numpy(pc.match_substring_regex(joined, unsettled))[0]:
+        return words
+    doubtful = pc.match_substring_regex(words, unsettled)
+    cleaned = strings([clean_word(word) for word in words.filter(doubtful).to_pylist()])
+    return pc.replace_with_mask(words, doubtful, cleaned)

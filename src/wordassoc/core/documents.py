@@ -1,0 +1,187 @@
+"""A batch of documents as integer ids, with a vocabulary of its own."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.core.arrays import (
+    Indices,
+    Int32s,
+    Int64s,
+    Mask,
+    offsets_of,
+    run_positions,
+    strings,
+    to_arrow,
+)
+from wordassoc.core.interning import Coded, hashes, scrambled
+from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.sorting import by_group
+
+BAD_LINES = "bad lines"
+LABELS = ("weights", "keys", "users", "times", "periods", "origins")
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """What was left out or merged, by reason."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    first_bad_line: object = None  # its str() names the place and the cause
+
+    @staticmethod
+    def of(reason: str, count: Any) -> "Dropped":
+        return Dropped(+Counter({reason: int(count)}))
+
+    def __add__(self, other: "Dropped") -> "Dropped":
+        return Dropped(self.counts + other.counts, self.first_bad_line or other.first_bad_line)
+
+
+@dataclass(frozen=True)
+class Documents:
+    """Document i holds `tokens[offsets[i]:offsets[i + 1]]`. Until they are grouped, a table's rows
+    are documents too, and the labels say which belong together.
+    """
+
+    tokens: Coded
+    offsets: Int64s
+    weights: Int64s | None = None  # how many documents each stands for
+    keys: Coded | None = None
+    users: Coded | None = None
+    times: Int64s | None = None  # microseconds since 1970, UTC
+    periods: Int64s | None = None  # nothing is grouped or merged across periods
+    origins: Int64s | None = None  # which input file each came from
+    dropped: Dropped = field(default_factory=Dropped)
+
+    @staticmethod
+    def empty(dropped: Dropped | None = None) -> "Documents":
+        tokens = Coded(strings([]), np.empty(0, np.int32))
+        return Documents(tokens, np.zeros(1, np.int64), dropped=dropped or Dropped())
+
+    @staticmethod
+    def concat(batches: Sequence["Documents"]) -> "Documents":
+        dropped = sum((batch.dropped for batch in batches), Dropped())
+        filled = [batch for batch in batches if len(batch)]
+        if len(filled) <= 1:
+            return replace(filled[0], dropped=dropped) if filled else Documents.empty(dropped)
+        if any(batch.weights is not None for batch in filled):
+            filled = [replace(batch, weights=batch.weights_or_ones()) for batch in filled]
+        labels: dict[str, Any] = {}
+        for name in LABELS:
+            columns = [getattr(batch, name) for batch in filled]
+            if all(column is not None for column in columns):
+                join = Coded.concat if isinstance(columns[0], Coded) else np.concatenate
+                labels[name] = join(columns)
+        tokens = Coded.concat([batch.tokens for batch in filled])
+        offsets = offsets_of(np.concatenate([batch.lengths for batch in filled]))
+        return Documents(tokens, offsets, dropped=dropped, **labels)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Int64s:
+        return np.diff(self.offsets)
+
+    @property
+    def nbytes(self) -> int:
+        columns = [self.tokens, self.offsets, *self._labels().values()]
+        return sum(
+            column.values.nbytes + column.ids.nbytes if isinstance(column, Coded) else column.nbytes
+            for column in columns
+        )
+
+    def weights_or_ones(self) -> Int64s:
+        return np.ones(len(self), np.int64) if self.weights is None else self.weights
+
+    def word_lists(self) -> pa.LargeListArray:
+        words = self.tokens.values.take(to_arrow(self.tokens.ids))
+        return pa.LargeListArray.from_arrays(to_arrow(self.offsets), words)
+
+    def noting(self, dropped: Dropped) -> "Documents":
+        return replace(self, dropped=self.dropped + dropped)
+
+    def take(self, rows: Indices) -> "Documents":
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        positions = starts if (lengths == 1).all() else run_positions(starts, lengths)
+        labels = {name: column[rows] for name, column in self._labels().items()}
+        return replace(self, tokens=self.tokens[positions], offsets=offsets_of(lengths), **labels)
+
+    def without(self, unwanted: Mask, reason: str) -> "Documents":
+        if not unwanted.any():
+            return self
+        return self.take(np.flatnonzero(~unwanted)).noting(Dropped.of(reason, unwanted.sum()))
+
+    def split(self, parts: Indices, count: int) -> list["Documents"]:
+        """`count` self-contained batches. The first carries the record of what was dropped."""
+        if count == 1:
+            return [self]
+        order, bounds = by_group(parts.astype(np.int32), count)
+        bare = replace(self, dropped=Dropped())
+        batches = [bare.take(order[bounds[i] : bounds[i + 1]]).compacted() for i in range(count)]
+        return [batches[0].noting(self.dropped), *batches[1:]]
+
+    def compacted(self) -> "Documents":
+        coded = {"tokens": self.tokens, **self._labels()}
+        return replace(
+            self, **{name: c.compacted() for name, c in coded.items() if isinstance(c, Coded)}
+        )
+
+    def respelled(self, spell: Callable[[pa.Array], pa.Array]) -> "Documents":
+        values = spell(self.tokens.values)
+        if values.equals(self.tokens.values):
+            return self
+        return replace(self, tokens=self.tokens.respelled(values))
+
+    def tidied(self, *, keep_repeats: bool = False) -> "Documents":
+        """Without empty words and, unless they are kept, a document's repeats of a word."""
+        words = np.arange(len(self.tokens.values), dtype=np.int32)
+        words[Coded(self.tokens.values, words).blanks()] = -1
+        ids, offsets = self.renumbered(words, len(words), keep_repeats=keep_repeats)
+        return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
+
+    def renumbered(
+        self, new_ids: Int32s, size: int, *, keep_repeats: bool
+    ) -> tuple[Int32s, Int64s]:
+        """Ids and offsets under a new numbering, in which -1 leaves a word out."""
+        ids, offsets = np.empty_like(self.tokens.ids), np.zeros_like(self.offsets)
+        last_seen = np.full(0 if keep_repeats else size + 1, -1, np.int32)
+        _renumber.sized(len(ids) + len(self))(
+            self.tokens.ids, self.offsets, new_ids, last_seen, ids, offsets
+        )
+        return ids[: offsets[-1]], offsets
+
+    def content_hashes(self) -> Int64s:
+        """Equal for documents with the same words, whatever their order or batch."""
+        sums = offsets_of(hashes(self.tokens.values)[self.tokens.ids])
+        return scrambled(np.diff(sums[self.offsets]))
+
+    def _labels(self) -> dict[str, Any]:
+        return {name: column for name in LABELS if (column := getattr(self, name)) is not None}
+
+
+@Kernel
+def _renumber(
+    ids: Int32s,
+    offsets: Int64s,
+    new_ids: Int32s,
+    last_seen: Out[Int32s],
+    kept: Out[Int32s],
+    kept_offsets: Out[Int64s],
+) -> None:
+    count = 0
+    for document in range(len(offsets) - 1):
+        for at in range(offsets[document], offsets[document + 1]):
+            word = new_ids[ids[at]]
+            wanted = word >= 0
+            if len(last_seen):
+                wanted &= last_seen[word + 1] != document
+                last_seen[word + 1] = document
+            kept[count] = word
+            count += int(wanted)
+        kept_offsets[document + 1] = count

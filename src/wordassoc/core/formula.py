@@ -1,0 +1,131 @@
+"""A user's own measure, from an arithmetic expression. It is parsed and walked, never run.
+
+A step with no value, such as a division by zero, gives NaN in both engines and carries through
+every later step, so that ranking can name the pair.
+"""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordassoc.core import algebra
+from wordassoc.core.algebra import Value, constant, is_nan, where
+from wordassoc.core.measures import MEASURES, Table
+from wordassoc.errors import WordassocError, unknown
+
+QUANTITIES = (
+    "count", "word_count", "related_count", "N", "expected", "word_only", "related_only", "neither",
+    "word_partners", "related_partners", "partners",
+)  # fmt: skip
+_MAX_LENGTH = 500
+_NAN = math.nan
+
+
+def _log(x: Value) -> Value:
+    return algebra.log(where(x > 0, x, _NAN))
+
+
+def _defined(x: Value, y: Value, result: Value) -> Value:
+    return where(is_nan(x) | is_nan(y), _NAN, result)
+
+
+def _comparison(compare: Callable[[Value, Value], Value]) -> Callable[[Value, Value], Value]:
+    return lambda x, y: _defined(x, y, where(compare(x, y), 1.0, 0.0))
+
+
+_FUNCTIONS: dict[str, tuple[int, Callable[..., Value]]] = {
+    "log": (1, _log),
+    "ln": (1, _log),
+    "log2": (1, lambda x: _log(x) / math.log(2)),
+    "log10": (1, lambda x: _log(x) / math.log(10)),
+    "exp": (1, algebra.exp),
+    "sqrt": (1, algebra.sqrt),
+    "abs": (1, algebra.absolute),
+    **dict.fromkeys(("min", "minimum"), (2, lambda x, y: _defined(x, y, algebra.minimum(x, y)))),
+    **dict.fromkeys(("max", "maximum"), (2, lambda x, y: _defined(x, y, algebra.maximum(x, y)))),
+    "where": (3, lambda test, x, y: where(is_nan(test), _NAN, where(test != 0, x, y))),
+}
+_OPERATORS: dict[type, Callable[..., Value]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: lambda x, y: x / where(y == 0, _NAN, y),
+    ast.Pow: lambda x, y: _defined(x, y, x**y),
+    ast.USub: operator.neg,
+    ast.UAdd: lambda x: x,
+    ast.Lt: _comparison(operator.lt),
+    ast.LtE: _comparison(operator.le),
+    ast.Gt: _comparison(operator.gt),
+    ast.GtE: _comparison(operator.ge),
+    ast.Eq: _comparison(operator.eq),
+    ast.NotEq: _comparison(operator.ne),
+}
+
+
+@dataclass(frozen=True)
+class Formula:
+    name: str
+    expression: str
+
+    @staticmethod
+    def parse(text: str) -> "Formula":
+        """From 'NAME=EXPRESSION'."""
+        name, _, expression = (part.strip() for part in text.partition("="))
+        try:
+            if not expression or not re.fullmatch(r"[^\W\d]\w*", name):
+                raise WordassocError("write it as NAME=EXPRESSION, such as 'gain=count-expected'")
+            if name.casefold() in {*MEASURES, *QUANTITIES, "word", "related", "rank"}:
+                raise WordassocError(f"the name {name!r} is taken; choose another")
+            if len(expression) > _MAX_LENGTH:
+                raise WordassocError(f"it is over {_MAX_LENGTH} characters long")
+            formula, one = Formula(name, expression), np.ones(1)
+            formula(Table(one, one, one, 1.0, one, one, 1.0))
+        except (WordassocError, SyntaxError, ValueError, OverflowError, RecursionError) as error:
+            raise WordassocError(f"--formula {text!r}: {error.args[0]}") from None
+        return formula
+
+    def __call__(self, table: Table) -> Value:
+        with np.errstate(all="ignore"):
+            return _evaluate(ast.parse(self.expression, mode="eval").body, table)
+
+
+def _evaluate(node: ast.expr, table: Table) -> Value:
+    operands: list[ast.expr]
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return constant(table.count, number)
+        case ast.Name(id=name):
+            return _quantity(name, table)
+        case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+            apply, operands = _OPERATORS[type(op)], [operand]
+        case (
+            ast.BinOp(left=left, op=op, right=right)
+            | ast.Compare(left=left, ops=[op], comparators=[right])
+        ) if type(op) in _OPERATORS:
+            apply, operands = _OPERATORS[type(op)], [left, right]
+        case ast.Call(func=ast.Name(id=name), args=operands, keywords=[]):
+            if name not in _FUNCTIONS:
+                raise unknown("function", name, _FUNCTIONS)
+            arity, apply = _FUNCTIONS[name]
+            if len(operands) != arity:
+                raise WordassocError(f"{name} takes {arity} argument(s), not {len(operands)}")
+        case _:
+            raise WordassocError(
+                f"{ast.unparse(node)!r} is not allowed: use numbers, names, + - * / **, "
+                f"comparisons and {', '.join(_FUNCTIONS)}"
+            )
+    return apply(*(_evaluate(operand, table) for operand in operands))
+
+
+def _quantity(name: str, table: Table) -> Value:
+    if name in QUANTITIES:
+        value = getattr(table, name)
+        return constant(table.count, value) if isinstance(value, float) else value
+    if name in MEASURES:
+        return MEASURES[name](table)
+    raise unknown("name", name, dict.fromkeys([*QUANTITIES, *MEASURES]))

@@ -1,0 +1,247 @@
+"""Numbering strings: equal bytes get equal ids, without a Python object for any of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wordassoc.core.arrays import (
+    TEXT,
+    Bytes,
+    Indices,
+    Int32s,
+    Int64s,
+    Mask,
+    bytes_of,
+    strings_from,
+    to_arrow,
+)
+from wordassoc.core.jit import Kernel, Out, Windows
+from wordassoc.errors import WordassocError
+
+PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
+MAX_STRINGS = 2**31 - 1
+_MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
+_LONG = -(2**63)
+_BATCH = 1 << 16
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Strings that lie in one padded buffer."""
+
+    data: Bytes
+    starts: Int64s
+    ends: Int64s
+
+    @staticmethod
+    def of(values: pa.Array) -> "Spans":
+        return Spans.between(*bytes_of(values))
+
+    @staticmethod
+    def between(data: Bytes, offsets: Int64s) -> "Spans":
+        return Spans(np.concatenate([data, np.zeros(PADDING, np.uint8)]), offsets[:-1], offsets[1:])
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, chosen: slice | Indices) -> "Spans":
+        return Spans(self.data, self.starts[chosen], self.ends[chosen])
+
+    def steps(self) -> int:
+        return 4 * len(self) + (abs(int(self.ends[-1] - self.starts[0])) // 8 if len(self) else 0)
+
+    def keys(self) -> Int64s:
+        keys = np.empty(len(self), np.int64)
+        _make_keys.sized(self.steps())(_windows(self.data), self.starts, self.ends, keys)
+        return keys
+
+
+class Interner:
+    """A growing table of distinct strings, numbered in order of arrival."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._slots = np.zeros(2 << 10, np.int64)  # open addressing: key, id, key, id, ...
+        self._heap = np.zeros(PADDING, np.uint8)
+        self._offsets = np.zeros(self._room + 1, np.int64)
+
+    def add(self, spans: Spans) -> Int32s:
+        ids = np.empty(len(spans), np.int32)
+        done = 0
+        while done < len(spans):
+            batch = spans[done : done + _BATCH]
+            needed = self._offsets[self.size] + (batch.ends - batch.starts).sum() + PADDING
+            if needed > len(self._heap):
+                self._heap = _enlarged(self._heap[: self._offsets[self.size]], 2 * needed)
+            done += self._look_up(batch, ids[done:], insert=True)
+            if self.size == self._room:
+                self._grow()
+        return ids
+
+    def find(self, spans: Spans) -> Int32s:
+        """Each string's id, or -1."""
+        ids = np.empty(len(spans), np.int32)
+        self._look_up(spans, ids, insert=False)
+        return ids
+
+    def values(self, kind: pa.DataType = TEXT) -> pa.Array:
+        offsets = self._offsets[: self.size + 1].copy()
+        return strings_from(self._heap[: offsets[-1]].copy(), offsets, kind)
+
+    @property
+    def nbytes(self) -> int:
+        return self._slots.nbytes + self._offsets.nbytes + int(self._offsets[self.size])
+
+    @property
+    def _room(self) -> int:
+        return min(len(self._slots) // 4, MAX_STRINGS)
+
+    def _grow(self) -> None:
+        if self.size == MAX_STRINGS:
+            raise WordassocError(f"over {MAX_STRINGS:,} distinct values: split the input")
+        offsets, size = self._offsets, self.size
+        self._slots = np.zeros(len(self._slots) * (4 if size < 1 << 19 else 2), np.int64)
+        self._offsets = _enlarged(offsets, self._room + 1)
+        self.size = 0
+        held = Spans(self._heap, offsets[:size], offsets[1 : size + 1])
+        self._look_up(held, np.empty(size, np.int32), insert=True)
+
+    def _look_up(self, spans: Spans, ids: Int32s, *, insert: bool) -> int:
+        shift = 66 - len(self._slots).bit_length()
+        done, size = _probe.sized(spans.steps())(
+            spans.keys(), _windows(spans.data), spans.starts, spans.ends, self._slots, shift,
+            _windows(self._heap), self._offsets, self.size, self._room if insert else -1, ids,
+        )  # fmt: skip
+        self.size = int(size)
+        return int(done)
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column of strings, as its distinct values and an id for each entry."""
+
+    values: pa.Array
+    ids: Int32s
+
+    @staticmethod
+    def of(spans: Spans) -> "Coded":
+        table = Interner()
+        ids = table.add(spans)
+        return Coded(table.values(), ids)
+
+    @staticmethod
+    def concat(columns: Sequence["Coded"]) -> "Coded":
+        table = Interner()
+        ids = [table.add(Spans.of(column.values))[column.ids] for column in columns]
+        return Coded(table.values(), np.concatenate(ids))
+
+    def __getitem__(self, chosen: Indices) -> "Coded":
+        return Coded(self.values, self.ids[chosen])
+
+    def respelled(self, values: pa.Array) -> "Coded":
+        """The column with each distinct value replaced; those that become equal share an id."""
+        merged = Coded.of(Spans.of(values))
+        return Coded(merged.values, merged.ids[self.ids])
+
+    def compacted(self) -> "Coded":
+        """The column without the values that no entry uses."""
+        used = np.zeros(len(self.values), np.bool_)
+        used[self.ids] = True
+        new_ids = np.cumsum(used, dtype=np.int32) - 1
+        return Coded(self.values.filter(to_arrow(used)), new_ids[self.ids])
+
+    def blanks(self) -> Mask:
+        """Which entries are the empty string."""
+        return (np.diff(bytes_of(self.values)[1]) == 0)[self.ids]
+
+
+def hashes(values: pa.Array) -> Int64s:
+    """A well-mixed hash of each string, the same in every process. It routes; it never counts."""
+    return scrambled(Spans.of(values).keys())
+
+
+def scrambled(numbers: Int64s) -> Int64s:
+    for _ in range(2):
+        numbers = numbers * _MIX
+        numbers ^= numbers >> 32 & 0xFFFFFFFF
+    return numbers
+
+
+def _windows(data: Bytes) -> Int64s:
+    """For each position, the eight bytes that start there."""
+    return np.ndarray(len(data) - PADDING + 1, np.int64, data, strides=1)
+
+
+def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
+    larger = np.zeros(size, array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@Kernel
+def _make_keys(text: Windows, starts: Int64s, ends: Int64s, keys: Out[Int64s]) -> None:
+    """A string of under eight bytes is its own, positive, key. A longer one gets a negative hash."""
+    for i in range(len(keys)):
+        start = starts[i]
+        length = ends[i] - start
+        if length < 8:
+            keys[i] = text[start] & ((1 << 8 * length) - 1) | (length + 1) << 56
+        else:
+            key = length
+            for at in range(start, start + length - 8, 8):
+                key = (key ^ text[at]) * _MIX
+                key ^= key >> 32 & 0xFFFFFFFF
+            keys[i] = (key * _MIX ^ text[start + length - 8]) | _LONG
+
+
+@Kernel
+def _probe(
+    keys: Int64s,
+    text: Windows,
+    starts: Int64s,
+    ends: Int64s,
+    slots: Out[Int64s],
+    shift: int,
+    heap: Out[Windows],
+    offsets: Out[Int64s],
+    size: int,
+    room: int,
+    ids: Out[Int32s],
+) -> tuple[int, int]:
+    """Find each string, adding new ones until the table holds `room` (never, if that is -1)."""
+    mask = len(slots) // 2 - 1
+    for i in range(len(keys)):
+        key = keys[i]
+        slot = ((key ^ key >> 29) * _MIX) >> shift & mask
+        while slots[2 * slot] != 0:
+            if slots[2 * slot] == key:
+                if key > 0:
+                    break
+                start, held = starts[i], offsets[slots[2 * slot + 1]]
+                last = ends[i] - start - 8
+                if offsets[slots[2 * slot + 1] + 1] - held - 8 == last:
+                    differing = text[start + last] ^ heap[held + last]
+                    for at in range(0, last, 8):
+                        differing |= text[start + at] ^ heap[held + at]
+                    if differing == 0:
+                        break
+            slot = slot + 1 & mask
+        if slots[2 * slot] != 0:
+            ids[i] = slots[2 * slot + 1]
+        elif room < 0:
+            ids[i] = -1
+        else:
+            start, held = starts[i], offsets[size]
+            for at in range(0, ends[i] - start, 8):
+                heap[held + at] = text[start + at]
+            offsets[size + 1] = held + ends[i] - start
+            slots[2 * slot], slots[2 * slot + 1] = key, size
+            ids[i] = size
+            size += 1
+            if size == room:
+                return i + 1, size
+    return len(keys), size

@@ -1,0 +1,232 @@
+"""Pair counts. Each pair is counted once, in the row of its rarer word: one triangle of the matrix.
+
+A row's columns are then frequent words, whose counters stay in the processor's cache.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordassoc.core.arrays import Indices, Int32s, Int64s, Mask, offsets_of
+from wordassoc.core.documents import Documents
+from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.sorting import by_group, sort_runs
+from wordassoc.core.vocabulary import Vocabulary
+
+BLOCK_PAIRS = 1 << 17
+_LENGTH_BITS = 24  # a run is one integer: where it starts, then its length
+MAX_DOCUMENT_WORDS = (1 << _LENGTH_BITS) - 1
+_NO_WEIGHTS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    word: Int32s
+    related: Int32s
+    count: Int64s
+
+    @staticmethod
+    def concat(parts: Sequence["Pairs"]) -> "Pairs":
+        if len(parts) == 1:
+            return parts[0]
+        return Pairs(
+            np.concatenate([np.empty(0, np.int32), *(part.word for part in parts)]),
+            np.concatenate([np.empty(0, np.int32), *(part.related for part in parts)]),
+            np.concatenate([np.empty(0, np.int64), *(part.count for part in parts)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    def __getitem__(self, chosen: Indices | slice) -> "Pairs":
+        return Pairs(self.word[chosen], self.related[chosen], self.count[chosen])
+
+    def where(self, wanted: Mask) -> "Pairs":
+        return self[np.flatnonzero(wanted)]
+
+    def mirrored(self) -> "Pairs":
+        return Pairs(self.related, self.word, self.count)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive rows of the triangle, as a compressed sparse matrix."""
+
+    first_row: int
+    lengths: Indices
+    columns: Indices
+    counts: Indices
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def pairs(self) -> Pairs:
+        rows = np.arange(self.first_row, self.first_row + len(self.lengths), dtype=np.int32)
+        return Pairs(
+            np.repeat(rows, self.lengths),
+            self.columns.astype(np.int32, copy=False),
+            self.counts.astype(np.int64, copy=False),
+        )
+
+    def packed(self) -> "Block":
+        """In the narrowest integers that hold it, to travel."""
+        arrays = (self.lengths, self.columns, self.counts)
+        return Block(self.first_row, *(a.astype(np.min_scalar_type(a.max())) for a in arrays))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Documents in the vocabulary's numbering, each sorted, so its rarest word is last."""
+
+    ids: Int32s
+    before: Int32s  # for each token, how many words precede it in its document
+    weights: Int64s  # for each token; empty when every document counts once
+
+    @property
+    def nbytes(self) -> int:
+        return self.ids.nbytes + self.before.nbytes + self.weights.nbytes
+
+    @staticmethod
+    def of(documents: Documents, vocabulary: Vocabulary) -> "Corpus":
+        new_ids = vocabulary.ids_of(documents.tokens.values)
+        ids, offsets = documents.renumbered(new_ids, len(vocabulary), keep_repeats=True)
+        before = np.empty_like(ids)
+        _count_before.sized(len(ids))(offsets, before)
+        weights = documents.weights
+        return Corpus(
+            sort_runs(ids, offsets),
+            before,
+            _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets)),
+        )
+
+    @staticmethod
+    def concat(parts: Iterable["Corpus"], tokens: int) -> "Corpus":
+        """Parts are copied in as they come, so they are never all held twice."""
+        ids, before, weights = np.empty(tokens, np.int32), np.empty(tokens, np.int32), _NO_WEIGHTS
+        end = 0
+        for part in parts:
+            start, end = end, end + len(part.ids)
+            ids[start:end], before[start:end] = part.ids, part.before
+            if len(part.weights):
+                weights = weights if len(weights) else np.ones(tokens, np.int64)
+                weights[start:end] = part.weights
+        return Corpus(ids[:end], before[:end], weights[:end])
+
+
+def count_pairs(corpus: Corpus, bounds: Sequence[int], min_count: int = 1) -> Iterator[Block]:
+    """Rows `bounds[0]` to `bounds[-1]` of the triangle, in blocks that cross no bound."""
+    low, high = bounds[0], bounds[-1]
+    index = _index_runs.sized(2 * len(corpus.ids))
+    sizes = np.zeros(high - low, np.int64)
+    index(corpus.ids, corpus.before, low, sizes, np.empty(0, np.int64))
+    offsets = offsets_of(sizes)
+    runs = np.empty(offsets[-1], np.int64)
+    if len(runs):
+        index(corpus.ids, corpus.before, low, offsets[:-1].copy(), runs)
+        yield from _sum_runs(runs, offsets, corpus.ids, corpus.weights, bounds, min_count)
+
+
+def add_blocks(blocks: Sequence[Block], min_count: int = 1) -> Iterator[Block]:
+    """The sum of blocks that cover rows of one range."""
+    low = min(block.first_row for block in blocks)
+    high = max(block.first_row + len(block.lengths) for block in blocks)
+    rows = np.concatenate([np.arange(len(b.lengths)) + (b.first_row - low) for b in blocks])
+    lengths = np.concatenate([block.lengths for block in blocks], dtype=np.int64, casting="unsafe")
+    order, offsets = by_group(rows.astype(np.int32), high - low)
+    runs = (offsets_of(lengths)[:-1] << _LENGTH_BITS | lengths)[order]
+    columns = np.concatenate([b.columns for b in blocks], dtype=np.int32, casting="unsafe")
+    counts = np.concatenate([b.counts for b in blocks], dtype=np.int64, casting="unsafe")
+    return _sum_runs(runs, offsets, columns, counts, (low, high), min_count)
+
+
+def _sum_runs(
+    runs: Int64s,
+    offsets: Int64s,
+    ids: Int32s,
+    weights: Int64s,
+    bounds: Sequence[int],
+    min_count: int,
+) -> Iterator[Block]:
+    low, high = bounds[0], bounds[-1]
+    steps = int((runs[:100_000] & MAX_DOCUMENT_WORDS).sum()) + len(runs) + high - low
+    accumulate = _accumulate.sized(2 * steps)
+    sums, touched = np.zeros(high, np.int64), np.empty(high + 1, np.int32)
+    columns, counts = np.empty(BLOCK_PAIRS + high, np.int32), np.empty(BLOCK_PAIRS + high, np.int64)
+    lengths = np.empty(high - low, np.int32)
+    row = low
+    for bound in bounds[1:]:
+        while row < bound:
+            rows, size = accumulate(
+                runs, offsets[row - low : bound - low + 1], ids, weights, row, min_count,
+                BLOCK_PAIRS, sums, touched, lengths, columns, counts,
+            )  # fmt: skip
+            if size:
+                yield Block(row, lengths[:rows].copy(), columns[:size].copy(), counts[:size].copy())
+            row += rows
+
+
+@Kernel
+def _count_before(offsets: Int64s, before: Out[Int32s]) -> None:
+    for document in range(len(offsets) - 1):
+        for at in range(offsets[document], offsets[document + 1]):
+            before[at] = at - offsets[document]
+
+
+@Kernel
+def _index_runs(
+    ids: Int32s, before: Int32s, low: int, cursors: Out[Int64s], runs: Out[Int64s]
+) -> None:
+    """For each word from `low` on, list the runs of words that precede it, or only count them."""
+    for at in range(len(ids)):
+        row = ids[at] - low
+        if (row >= 0) & (row < len(cursors)) & (before[at] > 0):
+            if len(runs):
+                length = np.int64(before[at])
+                runs[cursors[row]] = (at - length) << _LENGTH_BITS | length
+            cursors[row] += 1
+
+
+@Kernel
+def _accumulate(  # noqa: C901, PLR0912
+    runs: Int64s,
+    offsets: Int64s,
+    ids: Int32s,
+    weights: Int64s,
+    first_row: int,
+    min_count: int,
+    enough: int,
+    sums: Out[Int64s],
+    touched: Out[Int32s],
+    lengths: Out[Int32s],
+    columns: Out[Int32s],
+    counts: Out[Int64s],
+) -> tuple[int, int]:
+    """Add up each row's runs until `enough` pairs are out. Unsigned indices spare a sign test."""
+    size = 0
+    for index in range(len(offsets) - 1):
+        row, first, last = first_row + index, offsets[index], offsets[index + 1]
+        work = 0
+        for run in range(first, last):
+            work += runs[run] & MAX_DOCUMENT_WORDS
+        dense = work > row  # then sweeping the whole row is cheaper than noting what was touched
+        found = 0
+        for run in range(first, last):
+            start = np.uint64(runs[run] >> _LENGTH_BITS)
+            for at in range(start, start + np.uint64(runs[run] & MAX_DOCUMENT_WORDS)):
+                column = np.uint32(ids[at])
+                if not dense:
+                    touched[np.uint32(found)] = column
+                    found += int(sums[column] == 0)
+                sums[column] += weights[at] if len(weights) else 1
+        sums[row] = 0  # a repeated word does not pair with itself
+        row_start = size
+        for i in range(row if dense else found):
+            column = np.uint32(i if dense else touched[i])
+            columns[np.uint64(size)], counts[np.uint64(size)] = column, sums[column]
+            size += int(sums[column] >= min_count)
+            sums[column] = 0
+        lengths[index] = size - row_start
+        if size >= enough:
+            return index + 1, size
+    return len(offsets) - 1, size

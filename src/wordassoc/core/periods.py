@@ -1,0 +1,51 @@
+"""Calendar periods. One is held as its number of hours, days or months since 1970."""
+
+import re
+import unicodedata
+
+import numpy as np
+
+from wordassoc.core.arrays import Int64s
+from wordassoc.errors import WordassocError
+
+_CODES = {"month": "M", "day": "D", "hour": "h"}
+_SPELLINGS = (
+    r"(\d{4})[-/.年](\d\d?)(?:月|[-/.月](\d\d?)日?(?:[T _-]?(?<=\D)(\d\d?)(?:時|(?::00){0,2}))?)?",
+    r"(\d{4})(\d\d)(\d\d)(?:T?(\d\d))?",
+)
+
+
+def periods_of(wall_clock: Int64s, unit: str) -> Int64s:
+    return wall_clock.view("M8[us]").astype(f"M8[{_CODES[unit]}]").view(np.int64)
+
+
+def period_name(period: int, unit: str) -> str:
+    return str(np.datetime_as_string(np.array(period).astype(f"M8[{_CODES[unit]}]")))
+
+
+def parse_period(text: str) -> tuple[int, str]:
+    """The period and its unit, from such as 2026-03, 2026-03-08 or 2026-03-08T14."""
+    plain = unicodedata.normalize("NFKC", text).strip().upper()
+    found = next(filter(None, (re.fullmatch(spelling, plain) for spelling in _SPELLINGS)), None)
+    parts = [int(part) for part in found.groups() if part] if found else []
+    try:
+        moment = np.datetime64(
+            "".join(f"{mark}{n:02}" for mark, n in zip(["", "-", "-", "T"], parts, strict=False))
+            or "?"
+        )
+    except ValueError:
+        raise WordassocError(
+            f"{text!r} is not a period: write a month as 2026-03, a day as 2026-03-08, or an hour "
+            "as 2026-03-08T14"
+        ) from None
+    return int(moment.astype(np.int64)), list(_CODES)[len(parts) - 2]
+
+
+def span_of(text: str, unit: str) -> tuple[int, int]:
+    """The first and last periods, in `unit`, that a period of that unit or a longer one covers."""
+    period, own_unit = parse_period(text)
+    if list(_CODES).index(own_unit) > list(_CODES).index(unit):
+        raise WordassocError(f"{text} is shorter than the store's periods, which are {unit}s")
+    bounds = np.array([period, period + 1]).astype(f"M8[{_CODES[own_unit]}]")
+    first, after = bounds.astype(f"M8[{_CODES[unit]}]").view(np.int64).tolist()
+    return first, after - 1

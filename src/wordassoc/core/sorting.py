@@ -1,0 +1,106 @@
+"""Sorting by group, which NumPy can only do with a full comparison sort."""
+
+import numpy as np
+
+from wordassoc.core.arrays import Int32s, Int64s, offsets_of
+from wordassoc.core.jit import Kernel, Out
+
+
+def by_group(groups: Int32s, size: int) -> tuple[Int64s, Int64s]:
+    """A stable order that brings each group together, and where each of `size` groups starts."""
+    offsets = offsets_of(np.bincount(groups, minlength=size))
+    order = np.empty(len(groups), np.int64)
+    _scatter.sized(len(groups))(groups, offsets[:-1].copy(), order)
+    return order, offsets
+
+
+def sorted_in_groups(
+    groups: Int32s, size: int, keys: tuple[Int64s, Int64s, Int64s], limit: int = 0
+) -> tuple[Int64s, Int64s]:
+    """Like `by_group`, with each group ordered by three keys and cut to `limit` (0: whole)."""
+    order, offsets = by_group(groups, size)
+    lengths = np.diff(offsets)
+    longest = int(lengths.max(initial=0))
+    kept = offsets_of(np.minimum(lengths, limit) if limit else lengths)
+    result = np.empty(kept[-1], np.int64)
+    scratch = np.empty(8 * longest, np.int64)
+    _merge_sort.sized(size + 4 * len(order) * longest.bit_length())(
+        order, offsets, *keys, kept, scratch, result
+    )
+    return result, kept
+
+
+def sort_runs(ids: Int32s, offsets: Int64s) -> Int32s:
+    """Each run of ids in ascending order."""
+    result = np.empty_like(ids)
+    lengths = np.diff(offsets)
+    _place_by_rank.sized(int(lengths @ lengths))(ids, offsets, result)
+    return result
+
+
+@Kernel
+def _scatter(groups: Int32s, next_place: Out[Int64s], order: Out[Int64s]) -> None:
+    for i in range(len(groups)):
+        order[next_place[groups[i]]] = i
+        next_place[groups[i]] += 1
+
+
+@Kernel
+def _place_by_rank(ids: Int32s, offsets: Int64s, result: Out[Int32s]) -> None:
+    """Quadratic, like the pairing that follows, but free of branches and so the fastest here."""
+    for run in range(len(offsets) - 1):
+        start, end = np.uint64(offsets[run]), np.uint64(offsets[run + 1])
+        for i in range(start, end):
+            result[i] = -1
+        for i in range(start, end):
+            smaller = np.int32(0)
+            for j in range(start, end):
+                smaller = np.int32(smaller + (ids[j] < ids[i]))
+            place = offsets[run] + smaller
+            while result[place] >= 0:
+                place += 1
+            result[place] = ids[i]
+
+
+@Kernel
+def _merge_sort(
+    order: Int64s,
+    offsets: Int64s,
+    first: Int64s,
+    second: Int64s,
+    third: Int64s,
+    kept: Int64s,
+    rows: Out[Int64s],
+    result: Out[Int64s],
+) -> None:
+    """Rows of (first, second, third, index) move between the two halves of `rows`."""
+
+    def precedes(a: int, b: int) -> bool:
+        if rows[a] != rows[b]:
+            return bool(rows[a] < rows[b])
+        if rows[a + 1] != rows[b + 1]:
+            return bool(rows[a + 1] < rows[b + 1])
+        return bool(rows[a + 2] <= rows[b + 2])
+
+    for group in range(len(offsets) - 1):
+        size = 4 * int(offsets[group + 1] - offsets[group])
+        wanted = 4 * int(kept[group + 1] - kept[group])
+        for at in range(0, size, 4):
+            index = order[offsets[group] + at // 4]
+            rows[at], rows[at + 1] = first[index], second[index]
+            rows[at + 2], rows[at + 3] = third[index], index
+        source, target, width = 0, size, 4
+        while width < size:
+            for start in range(0, size, 2 * width):
+                left, right = source + start, source + min(start + width, size)
+                left_end, right_end = right, source + min(start + 2 * width, size)
+                for at in range(target + start, target + start + min(right_end - left, wanted), 4):
+                    from_left = right == right_end or (left < left_end and precedes(left, right))
+                    taken = left if from_left else right
+                    rows[at], rows[at + 1] = rows[taken], rows[taken + 1]
+                    rows[at + 2], rows[at + 3] = rows[taken + 2], rows[taken + 3]
+                    left += 4 * from_left
+                    right += 4 - 4 * from_left
+            source, target, width = target, source, 2 * width
+        for at in range(0, wanted, 4):
+            result[kept[group] + at // 4] = rows[source + at + 3]

@@ -1,0 +1,90 @@
+"""What a command needs of an engine."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import pyarrow as pa
+
+from wordassoc.core.documents import BAD_LINES, Documents
+from wordassoc.core.ranking import Ranking
+from wordassoc.core.vocabulary import Vocabulary, WordFilter
+from wordassoc.readers.base import check_bad_lines
+from wordassoc.readers.source import Source
+from wordassoc.storage import Folder
+from wordassoc.summary import Summary
+from wordassoc.writers.formats import part_name, write_tables
+
+T = TypeVar("T")
+Batches = Any  # an engine's own collection of `Documents`
+Segments = Callable[[Iterable[Documents]], Iterable[tuple[str, pa.Table]]]
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """How work is cut up. No result depends on it, and only tests change it."""
+
+    partitions: int | None = None  # else from the data
+    block_pairs: int = 1 << 20
+    part_rows: int = 1 << 20
+    shortlist: bool = True
+
+
+class Rows(Protocol):
+    """A result that has not gone anywhere yet."""
+
+    @property
+    def schema(self) -> pa.Schema: ...
+
+    def tables(self) -> Iterator[pa.Table]:
+        """All of it, in order."""
+
+    def write(self, folder: Folder, form: str) -> None: ...
+
+
+class Engine(Protocol):
+    def locate(self, path: str) -> Folder: ...
+
+    def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> Rows: ...
+
+    def rows(self, source: Source) -> Batches:
+        """Parsed and cleaned, but not grouped."""
+
+    def documents(self, source: Source) -> Batches: ...
+
+    def collect(self, batches: Batches, describe: Callable[[Documents], T]) -> list[T]: ...
+
+    def save(self, batches: Batches, segments: Segments, schema: pa.Schema, folder: Folder) -> None:
+        """Write the tables that `segments` makes as Parquet, in a folder `segment=NAME` each."""
+
+
+@dataclass(frozen=True)
+class HeldRows:
+    table: pa.Table
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self.table.schema
+
+    def tables(self) -> Iterator[pa.Table]:
+        yield self.table
+
+    def write(self, folder: Folder, form: str) -> None:
+        write_part(self.tables(), self.schema, folder, 0, form)
+
+
+def write_part(
+    tables: Iterable[pa.Table], schema: pa.Schema, folder: Folder, number: int, form: str
+) -> None:
+    with folder.storage.create((folder / part_name(number, form)).path) as file:
+        write_tables(tables, schema, file, form)
+
+
+def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:
+    totals = vocabulary.totals
+    check_bad_lines(totals.dropped, source.reading.options.max_bad_lines)
+    if totals.dropped.counts[BAD_LINES]:
+        summary.notes.append(f"a bad line that was passed over: {totals.dropped.first_bad_line}")
+    summary.N, summary.documents, summary.words = vocabulary.N, totals.documents, totals.words
+    summary.cooccurrences = totals.partners // 2
+    summary.dropped = dict(sorted(totals.dropped.counts.items()))

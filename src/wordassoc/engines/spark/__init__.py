@@ -1,0 +1,1 @@
+"""The Spark engine. Start at `job.py`, which holds the five steps."""

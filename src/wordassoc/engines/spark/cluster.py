@@ -1,0 +1,143 @@
+"""A session's executors: getting our code to them, and their complaints back."""
+
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from py4j.protocol import Py4JError
+from pyspark import RDD, AccumulatorParam, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+
+import wordassoc
+from wordassoc.core.tally import Tally
+from wordassoc.engines.spark.session import first_cause
+from wordassoc.errors import WordassocError
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+# The vocabulary is broadcast whole, to each JVM and each Python worker.
+MAX_WORDS = 16_000_000
+MAX_WORD_BYTES = 1 << 30
+
+
+class Cluster:
+    def __init__(self, spark: SparkSession) -> None:
+        self.spark, self.context = spark, spark.sparkContext
+        self._complaint = self.context.accumulator("", _FirstComplaint())
+        if not self.is_local:
+            _ship_code(self.context)
+
+    @property
+    def is_local(self) -> bool:
+        return self.context.master.partition("[")[0] == "local"
+
+    @property
+    def slots(self) -> int:
+        return self.context.defaultParallelism
+
+    def check_imports(self, modules: list[str]) -> None:
+        """Fail in one message, before any work, if executors cannot run our code."""
+
+        # Nested, so that it travels whole and needs none of what it checks.
+        def missing(_: object) -> list[str]:
+            import importlib.util
+            import sys
+
+            absent = [name for name in modules if not importlib.util.find_spec(name)]
+            return [f"{sys.executable} lacks {', '.join(absent)}"] if absent else []
+
+        if self.is_local and self.context.pythonExec == sys.executable:
+            found = missing(None)
+        else:
+            with explaining_spark("start Python on the executors (see PYSPARK_PYTHON)"):
+                found = (
+                    self.context.parallelize(range(self.slots), self.slots)
+                    .flatMap(missing)
+                    .collect()
+                )
+        if found:
+            raise WordassocError(
+                f"the executors' Python {found[0]}. Ship wordassoc with --py-files "
+                "dist/wordassoc.zip, and its libraries with --archives: see 'scripts/package --env'"
+            )
+
+    def guarded(
+        self, work: Callable[[Iterable[A]], Iterable[B]]
+    ) -> Callable[[Iterable[A]], Iterator[B]]:
+        """Bad input ends its task quietly, not in retries and stack traces. `collect` raises it."""
+        complaint = self._complaint
+
+        def run(items: Iterable[A]) -> Iterator[B]:
+            try:
+                yield from work(items)
+            except WordassocError as error:
+                complaint.add(str(error))
+
+        return run
+
+    def collect(self, results: RDD[B]) -> list[B]:
+        collected = results.collect()
+        if self._complaint.value:
+            raise WordassocError(self._complaint.value)
+        return collected
+
+    def collect_vocabulary(self, tallies: RDD[Tally]) -> list[Tally]:
+        """Buckets are alike in size, so each can tell whether the whole would be too large."""
+        buckets = tallies.getNumPartitions()
+
+        def within_limits(parts: Iterable[Tally]) -> Iterator[Tally]:
+            for part in parts:
+                check_vocabulary(
+                    len(part) * buckets // 2, part.words.nbytes * buckets // 2 * (len(part) > 100)
+                )
+                yield part
+
+        parts = self.collect(tallies.mapPartitions(self.guarded(within_limits)))
+        check_vocabulary(sum(map(len, parts)), sum(part.words.nbytes for part in parts))
+        return parts
+
+
+def check_vocabulary(words: int, size: int) -> None:
+    if words > MAX_WORDS or size > MAX_WORD_BYTES:
+        raise WordassocError(
+            f"more than {MAX_WORDS:,} words, or {MAX_WORD_BYTES >> 20:,} MB of them, reach "
+            "--min-count, which is too many to broadcast to executors: raise --min-count"
+        )
+
+
+@contextmanager
+def explaining_spark(action: str) -> Iterator[None]:
+    try:
+        yield
+    except (Py4JError, PySparkException) as error:
+        raise WordassocError(f"Spark could not {action}: {first_cause(error)}") from error
+
+
+class _FirstComplaint(AccumulatorParam[str]):
+    def zero(self, value: str) -> str:
+        return ""
+
+    def addInPlace(self, value1: str, value2: str) -> str:  # noqa: N802
+        return value1 or value2
+
+
+@cache
+def _ship_code(context: SparkContext) -> Any:
+    """Unless it came as a zip already, by --py-files."""
+    package = Path(wordassoc.__file__).parent
+    if package.is_dir():
+        folder = tempfile.TemporaryDirectory(prefix="wordassoc-")
+        path = Path(folder.name, "wordassoc-driver.zip")
+        with zipfile.ZipFile(path, "w") as archive:
+            for module in package.rglob("*.py"):
+                archive.write(module, module.relative_to(package.parent))
+        context.addPyFile(str(path))
+        return folder  # cached, so that it lasts as long as executors may fetch it
+    return None

@@ -1,0 +1,177 @@
+"""Running commands on Spark: sizing the job from the data, and driving its steps."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from operator import add
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from pyspark import RDD, StorageLevel
+
+from wordassoc.core.arrays import even_cuts
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairs import Pairs
+from wordassoc.core.ranking import Ranking
+from wordassoc.core.significance import log_p_cutoff
+from wordassoc.core.vocabulary import Vocabulary, WordFilter
+from wordassoc.engines.base import Segments, Sizing, note_vocabulary
+from wordassoc.engines.spark import frames, job, reading, tasks
+from wordassoc.engines.spark.cluster import Cluster, explaining_spark
+from wordassoc.engines.spark.hadoop import Hadoop
+from wordassoc.engines.spark.session import get_session, is_configured
+from wordassoc.engines.spark.writing import SparkRows, finished_parts, spark_path
+from wordassoc.readers.source import Source
+from wordassoc.storage import Folder, locate, scheme_of
+from wordassoc.summary import Summary
+
+T = TypeVar("T")
+
+_BLOCKS_PER_PARTITION = 16
+
+
+class SparkEngine:
+    def __init__(
+        self, master: str | None, summary: Summary, cleanup: ExitStack, sizing: Sizing | None = None
+    ) -> None:
+        self._master, self._summary, self._cleanup = master, summary, cleanup
+        self._sizing = sizing or Sizing()
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        """Started on first use, so that what can be refused without a JVM is."""
+        with self._summary.stage("starting Spark"):
+            return Cluster(get_session(self._master, self._cleanup))
+
+    def locate(self, path: str) -> Folder:
+        """A path with no scheme is on the cluster's default file system, as everywhere in Spark."""
+        scheme = scheme_of(path) or (self._default_scheme if is_configured() else "file")
+        if scheme == "file":
+            return locate(path)
+        qualified = path.rstrip("/")
+        if not scheme_of(path):
+            qualified = self._hadoop.canonical(path)
+        return Folder(self._hadoop, qualified)
+
+    def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> SparkRows:
+        documents, cluster, stage = self.documents(source), self.cluster, self._summary.stage
+        with explaining_spark("count"):
+            with stage("reading"):
+                vocabulary = job.count_words(
+                    cluster, documents, keep, stratified=ranking.fdr is not None
+                )
+                note_vocabulary(vocabulary, source, self._summary)
+            with stage("counting pairs"):
+                plan = self._plan(vocabulary, ranking, documents.getNumPartitions())
+                pairs, candidates = self._shortlisted(job.count_pairs(documents, plan), plan)
+            ranked = job.rank_pairs(
+                frames.pairs_frame(cluster.spark, pairs),
+                frames.marginals_frame(cluster.spark, plan.broadcast, len(vocabulary)),
+                vocabulary,
+                ranking,
+                self._partitions(candidates / self._sizing.part_rows, candidates // 50_000),
+            )
+            self._summary.rows = candidates if self._sizing.shortlist else ranked.count()
+        return SparkRows(cluster, ranked, ranking, self._summary.rows)
+
+    def rows(self, source: Source) -> RDD[Documents]:
+        return self._read(reading.read_rows, source)
+
+    def documents(self, source: Source) -> RDD[Documents]:
+        return self._read(reading.read_documents, source)
+
+    def collect(self, batches: RDD[Documents], describe: Callable[[Documents], T]) -> list[T]:
+        with self._summary.stage("reading"), explaining_spark("read the input"):
+            return self.cluster.collect(batches.map(describe))
+
+    def save(
+        self, batches: RDD[Documents], segments: Segments, schema: pa.Schema, folder: Folder
+    ) -> None:
+        from wordassoc.writers.segments import DICTIONARY_BYTES
+
+        self.cluster.check_imports(["pandas"])
+        named = batches.mapPartitions(segments).map(
+            lambda segment: segment[1].append_column(
+                "segment", pa.repeat(segment[0], len(segment[1]))
+            )
+        )
+        frame = frames.to_frame(
+            self.cluster.spark, named, schema.append(pa.field("segment", pa.string()))
+        )
+        with explaining_spark(f"write {folder}"):
+            frame.write.mode("append").option(
+                "parquet.dictionary.page.size", DICTIONARY_BYTES
+            ).parquet(spark_path(folder), partitionBy="segment", compression="zstd")
+        for segment in finished_parts(folder):
+            finished_parts(folder / segment)
+
+    @cached_property
+    def _hadoop(self) -> Hadoop:
+        return Hadoop(self.cluster.spark)
+
+    @cached_property
+    def _default_scheme(self) -> str:
+        return self._hadoop.default_scheme()
+
+    def _read(
+        self, read: Callable[[Cluster, Source, int], RDD[Documents]], source: Source
+    ) -> RDD[Documents]:
+        needed = ["wordassoc", "numpy", "pyarrow", "numba"]
+        self.cluster.check_imports(
+            needed + ["sudachipy"] * (source.reading.options.tokenize == "ja")
+        )
+        partitions = self._sizing.partitions or reading.partition_count(self.cluster, source)
+        with explaining_spark("read the input"):
+            batches = reading.kept(read(self.cluster, source, partitions))
+        self._cleanup.callback(batches.unpersist)
+        return batches
+
+    def _plan(self, vocabulary: Vocabulary, ranking: Ranking, mappers: int) -> tasks.Plan:
+        # A row holds no more pairs than its word meets, nor more than each mapper's full row.
+        work, rows = vocabulary.pairing_work(), np.arange(1, len(vocabulary) + 1)
+        shuffled = np.minimum(work, rows * min(mappers, 4))
+        bounds = even_cuts(
+            shuffled,
+            min(self._sizing.block_pairs, max(shuffled.sum() / 8 / self.cluster.slots, 1 << 16)),
+        )
+        partitions = self._partitions(
+            shuffled.sum() / self._sizing.block_pairs / _BLOCKS_PER_PARTITION, len(bounds) - 1
+        )
+
+        lists = np.empty(len(vocabulary))
+        lists[vocabulary.alphabetical] = np.minimum(vocabulary.partners, ranking.top)
+        count = self._partitions(lists.sum() / self._sizing.part_rows, int(lists.sum()) // 50_000)
+        list_bounds = even_cuts(np.ones(1) if ranking.as_pairs else lists, lists.sum() / count + 1)
+        broadcast = self.cluster.context.broadcast(vocabulary)
+        plan = tasks.Plan(broadcast, ranking, bounds, partitions, list_bounds)
+        return plan if self._sizing.shortlist else plan.without_shortlist()
+
+    def _shortlisted(self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan) -> tuple[RDD[Pairs], int]:
+        """The pairs worth scoring in Spark, computed and kept, and how many they are."""
+        cluster = self.cluster
+        if plan.ranking.fdr is not None:
+            cluster.check_imports(["scipy"])
+            histogram = pair_counts.mapPartitions(plan.p_values).treeReduce(add)
+            plan = replace(
+                plan, max_log_p=log_p_cutoff(histogram, plan.vocabulary, plan.ranking.fdr)
+            )
+        candidates = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
+        if plan.ranking.top and plan.partitions > 1:
+            candidates = candidates.partitionBy(max(len(plan.list_bounds) - 1, 1), tasks.same)
+        finalists: RDD[Any] = candidates.mapPartitions(cluster.guarded(plan.finalists))
+        finalists.persist(StorageLevel.DISK_ONLY)
+        counts = cluster.collect(finalists.mapPartitions(tasks.counted))
+        passed = sum(counts, Counter())
+        size = passed.pop(tasks.FINALISTS, 0)
+        self._summary.pairs = dict(passed)
+        return finalists.filter(lambda record: isinstance(record, Pairs)), size
+
+    def _partitions(self, needed: float, useful: int) -> int:
+        """Whole waves of tasks: as many as memory needs, and no more than there is work for."""
+        slots = self.cluster.slots
+        return self._sizing.partitions or max(
+            min(slots * int(needed // slots + 1), max(useful, int(needed))), 1
+        )

@@ -1,0 +1,82 @@
+"""The Spark job, from documents to ranked rows."""
+
+from functools import partial
+from operator import add
+
+from pyspark import RDD
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.measures import Table
+from wordassoc.core.ranking import Ranking, order_key
+from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
+from wordassoc.core.tally import add_tallies
+from wordassoc.engines.spark import frames, tasks
+from wordassoc.engines.spark.cluster import Cluster
+
+
+def count_words(
+    cluster: Cluster, documents: RDD[Documents], keep: WordFilter, *, stratified: bool
+) -> Vocabulary:
+    """Step 2, for words. Only those that reach the minimum count come to the driver."""
+    buckets = documents.getNumPartitions()
+    word_counts = (
+        documents.mapPartitions(cluster.guarded(partial(tasks.word_counts, buckets, stratified)))
+        .reduceByKey(add, buckets, tasks.same)
+        .values()
+        .mapPartitions(cluster.guarded(partial(tasks.frequent_words, keep)))
+    )
+    return build_vocabulary(add_tallies(cluster.collect_vocabulary(word_counts)), keep)
+
+
+def count_pairs(documents: RDD[Documents], plan: tasks.Plan) -> RDD[tasks.Sum]:
+    # 1. Each partition's documents become their sorted word pairs, combined into sparse blocks.
+    blocks = documents.mapPartitions(plan.sorted_pairs)
+    # 2. Blocks with the same range of words are added up.
+    return blocks.reduceByKey(add, plan.partitions, tasks.same).values()
+
+
+def rank_pairs(
+    pairs: DataFrame,
+    marginals: DataFrame,
+    vocabulary: Vocabulary,
+    ranking: Ranking,
+    partitions: int,
+) -> DataFrame:
+    # 3. Broadcast joins attach each word's marginals.
+    joined = pairs
+    for side in ("word", "related"):
+        named = marginals.toDF(f"{side}_id", side, f"{side}_count", f"{side}_partners")
+        joined = joined.join(F.broadcast(named), f"{side}_id", "inner")
+
+    # 4. Column expressions score each pair: the core's own formulas, and no UDF.
+    table = Table(
+        *(F.col(name).cast("double") for name in ("count", "word_count", "related_count")),
+        N=float(vocabulary.N),
+        word_partners=F.col("word_partners"),
+        related_partners=F.col("related_partners"),
+        partners=float(vocabulary.totals.partners),
+    )
+    scores = [(measure(table) + 0.0).alias(name) for name, measure in ranking.scores.items()]
+    scored = joined.select(
+        "word",
+        "related",
+        "count",
+        "word_count",
+        "related_count",
+        *scores,
+        ranking.by(table).alias("by score"),
+    ).withColumn("order key", order_key(F.col("by score")))
+
+    # 5. Each partition ranks its own lists, ready to be written as it stands.
+    order = [F.desc("order key"), F.desc("count"), F.asc("word"), F.asc("related")]
+    if ranking.as_pairs:
+        ranked = frames.ranked_as_one_list(scored, order, partitions).sortWithinPartitions("rank")
+    else:
+        rank = F.row_number().over(Window.partitionBy("word").orderBy(*order)).cast("long")
+        ranked = scored.repartition(partitions, "word").withColumn("rank", rank)
+        ranked = ranked.sortWithinPartitions("word", "rank")
+    return (ranked.where(F.col("rank") <= ranking.top) if ranking.top else ranked).select(
+        ranking.columns
+    )

@@ -1,0 +1,252 @@
+"""Getting a source's chunks to executors, evenly, and making documents of them there.
+
+Executors open shared local files and databases themselves. Other file systems reach them through
+Hadoop, as raw bytes, since Spark's own text and CSV parsing loses data silently.
+"""
+
+import heapq
+import re
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark import RDD, StorageLevel
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from wordassoc.core.arrays import whole
+from wordassoc.core.documents import Documents
+from wordassoc.core.fields import joined_lines
+from wordassoc.core.grouping import route_by_content, route_by_key
+from wordassoc.engines.spark import frames, tasks
+from wordassoc.engines.spark.cluster import Cluster
+from wordassoc.errors import WordassocError
+from wordassoc.readers import rows
+from wordassoc.readers.base import CHUNK_ROWS, Chunk, Piece, Place, Reading
+from wordassoc.readers.columns import TableChunk, resolve_paths
+from wordassoc.readers.files import FilePiece, line_chunk
+from wordassoc.readers.source import Source
+
+PARTITION_BYTES = 64 << 20
+WHOLE_FILE_BYTES = 64 << 20  # larger files are cut up by Hadoop where it can
+MAX_WHOLE_FILE_BYTES = 512 << 20
+_UNSAFE_FOR_HADOOP = re.compile(r"/[_.][^/]*$|[*?\[\]{}\\,%]|:[^/]*$")
+
+
+@dataclass(frozen=True)
+class FramePiece:
+    """A Spark DataFrame as input."""
+
+    frame: DataFrame
+    place: Place = Place("the DataFrame", unit="row of a partition")  # noqa: RUF009
+    on_driver = False
+
+    @property
+    def size(self) -> int:
+        return self.frame.rdd.getNumPartitions() * PARTITION_BYTES // 2
+
+    def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
+        """Only its first rows, for settling how to read it."""
+        yield from self.spread(reading, self.frame.limit(2000)).collect()
+
+    def spread(self, reading: Reading, frame: DataFrame | None = None) -> RDD[Chunk]:
+        from pyspark.sql.pandas.types import to_arrow_type
+
+        frame = self.frame if frame is None else frame
+        schema = pa.schema(
+            (
+                f.name,
+                to_arrow_type(f.dataType)
+                if re.search("struct|array", f.dataType.typeName())
+                else pa.null(),
+            )
+            for f in frame.schema
+        )
+        paths = resolve_paths(reading, schema, self.place.name)
+        wanted = [
+            "`" + name.replace("`", "``") + "`" for name in {path[0] for path in paths.values()}
+        ]
+        return frames.from_frame(frame.select(wanted), partial(_table_chunks, self.place, paths))
+
+
+def partition_count(cluster: Cluster, source: Source) -> int:
+    """Whole waves of tasks, or one task for a small input."""
+    waves = -(-source.size // (cluster.slots * PARTITION_BYTES))
+    return max(min(waves * cluster.slots, source.size >> 18), 1)
+
+
+def read_rows(cluster: Cluster, source: Source, partitions: int) -> RDD[Documents]:
+    reading = source.reading
+    chunks = _chunks(cluster, source, partitions)
+    return chunks.mapPartitions(
+        cluster.guarded(lambda each: (rows.parse(c, reading) for c in each))
+    )
+
+
+def read_documents(cluster: Cluster, source: Source, partitions: int) -> RDD[Documents]:
+    reading = source.reading
+
+    def regrouped(
+        batches: RDD[Documents],
+        route: Callable[[Documents], list[Documents]],
+        finish: Callable[..., Documents],
+    ) -> RDD[Documents]:
+        routed = batches.flatMap(lambda batch: enumerate(route(batch)))
+        together = routed.partitionBy(partitions, tasks.same).values()
+        return together.mapPartitions(
+            cluster.guarded(lambda b: [finish(Documents.concat(list(b)), reading)])
+        )
+
+    batches = read_rows(cluster, source, partitions)
+    if reading.options.doc_column:
+        batches = regrouped(batches, partial(route_by_key, count=partitions), rows.grouped)
+    if reading.merges_documents:
+        route = partial(route_by_content, count=partitions, by_user=not reading.options.dedupe)
+        batches = regrouped(batches, route, rows.merged)
+    return batches
+
+
+def kept(batches: RDD[Documents]) -> RDD[Documents]:
+    """Read once: a second pass could see a log that has grown. The JVM holds the copy, on disk."""
+    return batches.persist(StorageLevel.DISK_ONLY)
+
+
+def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
+    context, share = cluster.context, source.size / partitions
+    # Small enough that one long stream deals out evenly.
+    reading = replace(
+        source.reading, chunk_bytes=min(source.reading.chunk_bytes, max(int(share / 8), 1 << 16))
+    )
+    opened = cluster.guarded(lambda pieces: (c for piece in pieces for c in piece.chunks(reading)))
+    small: list[Piece] = []
+    long: list[Piece] = []
+    hadoop: list[FilePiece] = []
+    uneven: list[RDD[Chunk]] = []
+    for piece in source.pieces:
+        if isinstance(piece, FramePiece):
+            uneven.append(piece.spread(reading))
+        elif isinstance(piece, FilePiece) and piece.storage and not piece.storage.is_direct:
+            hadoop.append(piece)
+        else:
+            for part in (
+                piece.split(reading) if isinstance(piece, FilePiece) and not piece.kind else [piece]
+            ):
+                (long if part.size > share / 2 and partitions > 1 else small).append(part)
+    local = [piece for piece in small + long if piece.on_driver and not cluster.is_local]
+    small, long = (
+        [p for p in pieces if not p.on_driver or cluster.is_local] for pieces in (small, long)
+    )
+    if hadoop:
+        uneven += _through_hadoop(cluster, hadoop, reading, opened)
+    if local:
+        uneven.append(
+            context.parallelize([c for p in local for c in p.chunks(reading)], partitions)
+        )
+    if long:
+        uneven.append(context.parallelize(long, len(long)).mapPartitions(opened))
+
+    even = []
+    if small or not uneven:
+        count = max(round(partitions * sum(piece.size for piece in small) / max(source.size, 1)), 1)
+        even.append(context.parallelize(_balanced(small, count), count).flatMap(opened))
+    if uneven:
+        count = max(partitions - sum(rdd.getNumPartitions() for rdd in even), 1)
+        dealt = context.union(uneven).mapPartitionsWithIndex(
+            lambda index, chunks: enumerate(chunks, index)
+        )
+        even.append(dealt.partitionBy(count, tasks.same).values())
+    return even[0] if len(even) == 1 else context.union(even)
+
+
+def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:
+    groups: list[list[Piece]] = [[] for _ in range(count)]
+    loads = [(0, index) for index in range(count)]
+    for piece in sorted(pieces, key=lambda piece: -piece.size):
+        load, index = loads[0]
+        groups[index].append(piece)
+        heapq.heapreplace(loads, (load + piece.size + 4096, index))
+    return groups
+
+
+def _through_hadoop(
+    cluster: Cluster,
+    files: list[FilePiece],
+    reading: Reading,
+    opened: Callable[[Iterable[Piece]], Iterator[Chunk]],
+) -> Iterator[RDD[Chunk]]:
+    whole_files: dict[str, FilePiece] = {}
+    for file in files:
+        assert file.storage
+        large = file.file_size > WHOLE_FILE_BYTES
+        kind = (
+            file.kind_for_hadoop(reading)
+            if large and not _UNSAFE_FOR_HADOOP.search(file.path)
+            else ""
+        )
+        if kind == "parquet":
+            yield FramePiece(
+                cluster.spark.read.parquet(file.path), replace(file.place, unit="row of a part")
+            ).spread(reading)
+        elif kind:
+            raw = cluster.spark.read.text(file.path).select(
+                F.col("value").cast("binary"), F.input_file_block_start()
+            )
+            yield frames.from_frame(
+                raw, partial(_line_chunks, kind, file.place, reading.chunk_bytes)
+            )
+        elif file.file_size > MAX_WHOLE_FILE_BYTES:
+            raise WordassocError(
+                f"{file.name} is over {MAX_WHOLE_FILE_BYTES >> 20} MB, and Hadoop cannot cut it up: "
+                "split it, or save it as Parquet or UTF-8 JSON Lines under a plain name"
+            )
+        elif _UNSAFE_FOR_HADOOP.search(file.path) or not file.file_size:  # which it would skip
+            yield cluster.context.parallelize(list(file.chunks(reading)), 1)
+        else:
+            whole_files[file.storage.canonical(file.path)] = replace(file, storage=None)
+    if whole_files:
+        contents = cluster.context.binaryFiles(",".join(whole_files), cluster.slots)
+        yield contents.map(
+            lambda file: replace(whole_files[file[0]], content=file[1])
+        ).mapPartitions(opened)
+
+
+def _table_chunks(
+    place: Place, paths: dict[str, list[str]], batches: Iterable[pa.RecordBatch]
+) -> Iterator[Chunk]:
+    for table in _gathered(batches, lambda held: sum(map(len, held)) >= CHUNK_ROWS):
+        yield TableChunk(table.combine_chunks(), place, paths)
+        place += len(table)
+
+
+def _line_chunks(
+    kind: str, place: Place, size: int, batches: Iterable[pa.RecordBatch]
+) -> Iterator[Chunk]:
+    def blocks() -> Iterator[tuple[int, pa.RecordBatch]]:
+        for batch in batches:
+            for start in pc.unique(batch.column(1)).to_pylist():
+                yield start, batch.filter(pc.equal(batch.column(1), start))
+
+    for start, block in groupby(blocks(), key=lambda pair: pair[0]):
+        at = replace(place, after_byte=start)
+        for table in _gathered(
+            (b for _, b in block), lambda held: sum(b.nbytes for b in held) >= size
+        ):
+            lines = whole(table.column(0)).cast(pa.large_binary())
+            yield line_chunk(kind, joined_lines(lines), at)
+            at += len(table)
+
+
+def _gathered(
+    batches: Iterable[pa.RecordBatch], enough: Callable[[list[pa.RecordBatch]], bool]
+) -> Iterator[pa.Table]:
+    held = []
+    for batch in batches:
+        held.append(batch)
+        if enough(held):
+            yield pa.Table.from_batches(held)
+            held = []
+    if held:
+        yield pa.Table.from_batches(held)

@@ -1,0 +1,141 @@
+"""What executors run: the core's functions, a partition at a time. Nothing here touches the JVM."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wordassoc.core.arrays import Int64s
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairs import Block, Corpus, Pairs, add_blocks, count_pairs
+from wordassoc.core.ranking import Ranking, score, split_lists, top_pairs
+from wordassoc.core.shortlist import Shortlist
+from wordassoc.core.significance import p_value_histogram
+from wordassoc.core.tally import Tally, add_tallies, tally_words
+from wordassoc.core.vocabulary import Vocabulary, WordFilter
+
+FINALISTS = "finalists"
+_UNSETTLED_ITEMS = 1 << 22
+_UNSETTLED_PARTS = 1024
+_RECORD_PAIRS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Sum:
+    """A running total for `reduceByKey`. Its parts are added up each time they have doubled, since
+    adding each to the total as it came would take quadratic time.
+    """
+
+    parts: list[Any]
+    add_up: Callable[[list[Any]], list[Any]]
+    settled: int = 0
+
+    def __add__(self, other: "Sum") -> "Sum":
+        parts, settled = self.parts + other.parts, max(self.settled, other.settled)
+        if sum(map(len, parts)) > 2 * settled + _UNSETTLED_ITEMS or len(parts) > _UNSETTLED_PARTS:
+            parts = self.add_up(parts)
+            settled = sum(map(len, parts))
+        return Sum(parts, self.add_up, settled)
+
+
+def same(key: int) -> int:
+    """Keys are consecutive numbers, which deal out more evenly than their hashes."""
+    return key
+
+
+def word_counts(
+    buckets: int, stratified: bool, batches: Iterable[Documents]
+) -> Iterator[tuple[int, Sum]]:
+    tally = add_tallies(tally_words(batch, stratified=stratified) for batch in batches)
+    for bucket, part in enumerate(tally.split(buckets)):
+        yield bucket, Sum([part], _added_tallies)
+
+
+def frequent_words(keep: WordFilter, sums: Iterable[Sum]) -> Iterator[Tally]:
+    for total in sums:
+        yield keep.without_rare(add_tallies(total.parts))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that tasks need to count pairs and shortlist them."""
+
+    broadcast: Any
+    ranking: Ranking
+    bounds: Int64s  # of the ranges of word ids that are the shuffle's keys
+    partitions: int
+    list_bounds: Int64s  # of the ranges of lists that are shortlisted together
+    max_log_p: float | None = None
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        vocabulary: Vocabulary = self.broadcast.value
+        return vocabulary
+
+    def sorted_pairs(self, batches: Iterable[Documents]) -> Iterator[tuple[int, Sum]]:
+        parts = [Corpus.of(batch, self.vocabulary) for batch in batches]
+        corpus = Corpus.concat(parts, sum(len(part.ids) for part in parts))
+        for block in count_pairs(corpus, self.bounds.tolist()):
+            key = int(np.searchsorted(self.bounds, block.first_row, side="right"))
+            yield key, Sum([block.packed()], _added_blocks)
+
+    def frequent_pairs(self, sums: Iterable[Sum]) -> Iterator[Pairs]:
+        for total in sums:
+            yield from (block.pairs() for block in add_blocks(total.parts, self.ranking.min_count))
+
+    def p_values(self, sums: Iterable[Sum]) -> Iterator[Int64s]:
+        yield p_value_histogram(self.frequent_pairs(sums), self.vocabulary)
+
+    def candidates(self, sums: Iterable[Sum]) -> Iterator[tuple[int, Pairs | Counter[str]]]:
+        """Mirrored, shortlisted, and keyed so that each word's candidates meet."""
+        shortlist = Shortlist(self.vocabulary, self.ranking, self.max_log_p)
+        for pairs in self.frequent_pairs(sums):
+            shortlist.add(pairs)
+            if not self.ranking.top:
+                yield from ((0, each) for each in shortlist.drain())
+        for pairs in shortlist.candidates():
+            parts = split_lists(pairs, self.list_bounds, self.vocabulary, self.ranking)
+            yield from ((key, part) for key, part in enumerate(parts) if len(part))
+        yield 0, shortlist.passed
+
+    def finalists(self, records: Iterable[tuple[int, Any]]) -> Iterator[Pairs | Counter[str]]:
+        """The pairs that Spark is to score, in records of bounded size, and the tallies of rules."""
+        held: list[Pairs] = []
+        for _, record in records:
+            if isinstance(record, Counter):
+                yield record
+            elif not self.ranking.top:
+                yield from self._checked(record)
+            else:
+                held.append(record)
+                if sum(map(len, held[1:])) > len(held[0]) + _UNSETTLED_ITEMS // 4:
+                    held = [self._top(held)]
+        yield from self._checked(self._top(held))
+
+    def without_shortlist(self) -> "Plan":
+        return replace(self, ranking=replace(self.ranking, top=0))
+
+    def _top(self, parts: Sequence[Pairs]) -> Pairs:
+        return top_pairs(Pairs.concat(parts), self.vocabulary, self.ranking)[0]
+
+    def _checked(self, pairs: Pairs) -> Iterator[Pairs]:
+        for formula in self.ranking.formulas:
+            score(pairs, self.vocabulary, formula)  # which names a pair that it cannot score
+        for start in range(0, len(pairs), _RECORD_PAIRS):
+            yield pairs[start : start + _RECORD_PAIRS]
+
+
+def counted(records: Iterable[Pairs | Counter[str]]) -> Iterator[Counter[str]]:
+    yield sum(
+        (r if isinstance(r, Counter) else Counter({FINALISTS: len(r)}) for r in records), Counter()
+    )
+
+
+def _added_tallies(tallies: list[Tally]) -> list[Tally]:
+    return [add_tallies(tallies)]
+
+
+def _added_blocks(blocks: list[Block]) -> list[Block]:
+    return [block.packed() for block in add_blocks(blocks)]

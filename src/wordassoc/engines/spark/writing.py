@@ -1,0 +1,104 @@
+"""Ranked rows on Spark, and writing them from the executors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from wordassoc.core.fields import count_lines
+from wordassoc.core.ranking import Ranking
+from wordassoc.engines.base import write_part
+from wordassoc.engines.spark import frames
+from wordassoc.engines.spark.cluster import Cluster, explaining_spark
+from wordassoc.errors import WordassocError
+from wordassoc.storage import Disk, Folder
+from wordassoc.writers.formats import part_name
+from wordassoc.writers.text import BOM, DELIMITERS, FORMULA_START
+
+_ROW_GROUP_BYTES = 4 << 20  # small enough that looking up one word reads little
+_PLAIN_TEXT = {"compression": "none", "lineSep": "\n", "encoding": "UTF-8"}
+
+
+@dataclass(frozen=True)
+class SparkRows:
+    cluster: Cluster
+    frame: DataFrame
+    ranking: Ranking
+    count: int
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self.ranking.schema
+
+    def in_order(self) -> DataFrame:
+        return self.frame if self.ranking.as_pairs else self.frame.orderBy("word", "rank")
+
+    def tables(self) -> Iterator[pa.Table]:
+        self.cluster.check_imports(["pandas"])
+        with explaining_spark("return the rows"):
+            yield from frames.arrow_tables(self.in_order(), self.schema)
+
+    def write(self, folder: Folder, form: str) -> None:
+        if not self.count:
+            write_part([], self.schema, folder, 0, form)
+            return
+        with explaining_spark(f"write {form} files"):
+            self._write(spark_path(folder), form)
+        parts = finished_parts(folder)
+        if isinstance(folder.storage, Disk):
+            self._check_arrived(folder, parts, form)
+        if form != "parquet" or isinstance(folder.storage, Disk):
+            for number, name in enumerate(parts):
+                folder.storage.rename((folder / name).path, (folder / part_name(number, form)).path)
+
+    def _write(self, path: str, form: str) -> None:
+        frame = self.frame
+        if form == "csv":
+            for name in ("word", "related"):
+                frame = frame.withColumn(name, F.regexp_replace(name, f"^(?={FORMULA_START})", "'"))
+            frame = frame.withColumnRenamed("word", BOM + "word")
+        # The folder is a fresh draft. A limit on records would cut a word's rows in two.
+        writer = frame.write.mode("append").option("maxRecordsPerFile", 0)
+        if form == "parquet":
+            writer.option("parquet.block.size", _ROW_GROUP_BYTES).parquet(path)
+        elif form == "jsonl":
+            writer.options(**_PLAIN_TEXT).json(path)
+        else:
+            writer.options(
+                **_PLAIN_TEXT, sep=DELIMITERS[form], header=True, escape='"', quoteAll=form == "csv"
+            ).options(ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False).csv(path)
+
+    def _check_arrived(self, folder: Folder, parts: list[str], form: str) -> None:
+        """Executors on other machines would each write to their own disk, and report success."""
+        import pyarrow.parquet as pq
+
+        def rows(name: str) -> int:
+            part = folder / name
+            if form == "parquet":
+                return int(pq.read_metadata(part.path).num_rows)
+            return count_lines(part.read()) - (form != "jsonl")
+
+        if sum(map(rows, parts)) < self.count:
+            raise not_shared()
+
+
+def not_shared() -> WordassocError:
+    return WordassocError(
+        "not all that the executors wrote reached this machine: a local path must be shared by all "
+        "of them. Write to HDFS or an object store instead"
+    )
+
+
+def spark_path(folder: Folder) -> str:
+    canonical = folder.storage.canonical(folder.path)
+    return f"file:///{canonical.lstrip('/')}" if isinstance(folder.storage, Disk) else canonical
+
+
+def finished_parts(folder: Folder) -> list[str]:
+    """The part files, once Hadoop's markers and checksums are cleared away."""
+    for name in folder.names():
+        if name.startswith((".", "_")):
+            (folder / name).delete()
+    return folder.names()

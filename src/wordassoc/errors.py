@@ -1,0 +1,23 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class WordassocError(Exception):
+    """Bad input or options. The message names the cause, the place and the mend."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> WordassocError:
+    """The error for a name that is not among those on offer."""
+    choices = list(known)
+    close = get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return WordassocError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}")
+
+
+def missing_extra(need: str, extra: str) -> WordassocError:
+    """The error for a feature whose optional dependency is not installed."""
+    return WordassocError(
+        f"{need} needs the [{extra}] extra: run pip install '.[{extra}]' in the wordassoc checkout"
+    )

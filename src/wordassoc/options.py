@@ -1,0 +1,212 @@
+"""Every option, declared once. The command line, config files and the Python API all read these."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from wordassoc.errors import WordassocError, unknown
+
+PathLike = str | os.PathLike[str]
+Column = str | int
+Format = Literal["parquet", "tsv", "csv", "jsonl", "xlsx"]
+FORMATS = ("parquet", "tsv", "csv", "jsonl", "xlsx")
+
+
+def option(text: str, metavar: str = "", default: Any = None, **rules: Any) -> Any:
+    """Rules: `kind` (str unless given), `choices`, `least`, `most`, `many`, `short`."""
+    return field(default=default, metadata={"help": text, "metavar": metavar, "kind": str, **rules})
+
+
+def flag(text: str) -> Any:
+    return option(text, default=False, kind=bool)
+
+
+def flag_name(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(kw_only=True)
+class Options:
+    config: PathLike | None = option("A TOML file that holds any option. Flags win.", "FILE")
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value = getattr(self, spec.name)
+            value = spec.default if value is None else _checked(spec.name, value, spec.metadata)
+            setattr(self, spec.name, value)
+
+
+@dataclass(kw_only=True)
+class InputOptions(Options):
+    sep: str | None = option("What separates words, such as ',', tab or space. [detected]", "TEXT")
+    encoding: str = option("Encoding of text files, such as cp932 or utf-16.", "NAME", "utf-8")
+    verbatim: bool = flag("Keep letter case and width as they are, for ids.")
+    word_lists: bool = flag("Read each line as a word list, even if the file looks like a table.")
+    doc_column: Column | None = option("Rows that share this value are one document.", "COLUMN")
+    word_column: Column | None = option("Holds one word a row.", "COLUMN")
+    words_column: Column | None = option("Holds a list, delimited words or text.", "COLUMN")
+    weight_column: Column | None = option("How many documents a row stands for.", "COLUMN")
+    user_column: Column | None = option("Count a user's repeats of a document once.", "COLUMN")
+    time_column: Column | None = option("When each row happened.", "COLUMN")
+    time_format: str | None = option("Such as %d/%m/%Y, epoch or excel. [detected]", "FORMAT")
+    timezone: str = option("Zone of times that name none, and of a store's periods.", "ZONE", "UTC")
+    session_gap: str | None = option("A longer pause starts a new document, such as 30m.", "TIME")
+    where: Sequence[str] = option("Keep rows with this value.", "COLUMN=VALUE", (), many=True)
+    sheet: str | None = option("The worksheet to read. [the one with the columns]", "NAME")
+    table: str | None = option("The table to read from a database URL.", "NAME")
+    query: str | None = option("The SELECT to read from a database URL.", "SQL")
+    tokenize: Literal["words", "ja"] | None = option(
+        "Cut raw text into words.", choices=("words", "ja")
+    )
+    stopwords: PathLike | Iterable[str] | None = option("Words to hide.", "FILE", words=True)
+    synonyms: PathLike | Mapping[str, str] | None = option(
+        "Spellings to merge: on each line, the one to keep and then the others.", "FILE", words=True
+    )
+    dedupe: bool = flag("Count identical documents once.")
+    min_idf: float | None = option("Hide words whose ln(N / count) is lower.", "X", kind=float)
+    max_words: int = option(
+        "Refuse a document with more distinct words.", "N", 10_000, kind=int, least=1, most=10**7
+    )
+    skip_long: bool = flag("Leave out documents over --max-words instead.")
+    max_bad_lines: int = option("Pass over this many unreadable lines.", "N", 0, kind=int, least=0)
+
+
+@dataclass(kw_only=True)
+class LimitOptions(Options):
+    threads: int | None = option(
+        "Threads for the local engine. [all cores]", "N", kind=int, least=1
+    )
+    memory: str | None = option("Limit for the local engine, such as 4G. [the machine's]", "SIZE")
+
+
+@dataclass(kw_only=True)
+class EngineOptions(LimitOptions):
+    engine: Literal["local", "spark"] | None = option(
+        "Where to compute. [local; spark with --master]", choices=("local", "spark")
+    )
+    master: str | None = option("The Spark master, such as local[4] or yarn.", "URL")
+
+
+@dataclass(kw_only=True)
+class OutputOptions(Options):
+    output: PathLike | None = option(
+        "The result folder, or a database URL. [standard output]", "DIR", short="-o"
+    )
+    format: Format | None = option("[parquet in a folder, tsv in a pipe]", choices=FORMATS)
+    output_table: str = option("The table to fill at a database URL.", "NAME", "related_words")
+
+
+@dataclass(kw_only=True)
+class ListOptions(Options):
+    top: int | None = option("Rows for each word; 0 lists all. [20]", "K", kind=int, least=0)
+    min_count: int = option("Fewest documents that a pair may share.", "N", 3, kind=int, least=1)
+
+
+@dataclass(kw_only=True)
+class ScoreOptions(ListOptions):
+    by: str = option("The measure or formula to rank by.", "NAME", "chi2")
+    keep_negative: bool = flag("List pairs at or below expectation too.")
+    measures: Sequence[str] = option("More measures, as columns.", "NAME,...", (), many=True)
+    formula: Sequence[str] = option("A measure of your own.", "NAME=EXPR", (), many=True)
+    pairs: bool = flag("One list of all pairs, whole unless --top is given.")
+    fdr: float | None = option(
+        "Keep only significant pairs, at this false discovery rate.", "RATE", kind=float, rate=True
+    )
+
+
+@dataclass(kw_only=True)
+class WindowOptions(Options):
+    last: int | None = option("Of a store, the newest N periods.", "N", kind=int, least=1)
+    since: str | None = option("Of a store, the first period to read.", "PERIOD")
+    until: str | None = option("Of a store, the last period to read.", "PERIOD")
+
+
+@dataclass(kw_only=True)
+class RankOptions(EngineOptions, WindowOptions, InputOptions, OutputOptions, ScoreOptions):
+    pass
+
+
+@dataclass(kw_only=True)
+class ChiwordOptions(EngineOptions, OutputOptions):
+    sep: str = option("What separates words.", "TEXT", ",")
+    encoding: str = option("Encoding of the files.", "NAME", "utf-8")
+    max_words: int = option(
+        "Refuse a line with more words.", "N", 10_000, kind=int, least=1, most=10**7
+    )
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+def build_options(kind: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
+    """What was given, over what its config file holds, over the defaults."""
+    names = [spec.name for spec in fields(kind)]
+    for name in given:
+        if name not in names:
+            raise unknown("option", name, names)
+    stated = {name: value for name, value in given.items() if value is not None}
+    configured = read_config(stated["config"]) if "config" in stated else {}
+    return kind(**{name: value for name, value in configured.items() if name in names} | stated)
+
+
+def narrowed(options: Options, kind: type[OptionsT], **changes: Any) -> OptionsT:
+    """Those of the options that another command takes."""
+    shared = {spec.name for spec in fields(kind)} & vars(options).keys()
+    return kind(**{name: getattr(options, name) for name in shared} | changes)
+
+
+def read_config(path: PathLike) -> dict[str, Any]:
+    """One file may serve several commands, so it may hold the options of any."""
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    try:
+        table = tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise WordassocError(f"--config {path}: {cause}") from None
+    settings = {name.lower().replace("-", "_"): value for name, value in table.items()}
+    known = {"inputs", "store", *_all_names(Options)}
+    for name in settings.keys() - known:
+        raise unknown(f"option in {path},", name, sorted(known))
+    return settings
+
+
+def _all_names(kind: type[Options]) -> set[str]:
+    return {spec.name for spec in fields(kind)}.union(*map(_all_names, kind.__subclasses__()))
+
+
+def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
+    if rules.get("many"):
+        if isinstance(value, Mapping):
+            value = [f"{key}={item}" for key, item in value.items()]
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(_checked(name, item, {"kind": str}) for item in items)
+    if rules.get("words") and isinstance(value, Iterable) and not isinstance(value, str):
+        return dict(value) if isinstance(value, Mapping) else list(value)
+
+    def refuse(wanted: str) -> WordassocError:
+        return WordassocError(f"{flag_name(name)} must be {wanted}, not {value!r}")
+
+    kind = rules["kind"]
+    if kind is str:
+        if isinstance(value, bool | list | tuple | dict) or value == "":
+            raise refuse("text")
+        value = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+        if "choices" in rules and (value := value.lower()) not in rules["choices"]:
+            raise refuse("one of " + ", ".join(rules["choices"]))
+        return value
+    is_number = hasattr(value, "__index__" if kind is int else "__float__")
+    if isinstance(value, bool) != (kind is bool) or not is_number or value != value:  # noqa: PLR0124
+        raise refuse({bool: "true or false", int: "a whole number", float: "a number"}[kind])
+    if value < rules.get("least", value):
+        raise refuse(f"at least {rules['least']}")
+    if kind is not bool and value > rules.get("most", 2**31 - 1 if name == "top" else 2**62):
+        raise refuse(f"at most {rules.get('most', 2**31 - 1):,}")
+    if rules.get("rate") and not 0 < value < 1:
+        raise refuse("between 0 and 1")
+    return kind(value)

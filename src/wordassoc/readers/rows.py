@@ -1,0 +1,162 @@
+"""From a chunk of any format to cleaned documents, and the steps that follow once rows are together."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import Int64s, Mask, strings, to_numpy
+from wordassoc.core.cleaning import clean_words, trimmed
+from wordassoc.core.documents import Documents, Dropped
+from wordassoc.core.grouping import group_rows, merge_duplicates
+from wordassoc.core.interning import Coded
+from wordassoc.errors import WordassocError
+from wordassoc.readers.base import WORD_LIST, BadLine, Chunk, Frame, Reading, check_bad_lines
+from wordassoc.readers.cells import matching_rows, weights_of, word_lists
+from wordassoc.readers.columns import as_text
+
+
+def parse(chunk: Chunk, reading: Reading) -> Documents:
+    """A document for each usable row. Rows that have keys are yet to be grouped."""
+    frame = chunk.frame(reading)
+    rows = _clean(_words(frame, reading), reading)
+    selection = _Selection(frame, len(rows))
+    if reading.columns:
+        rows = _label(rows, selection, reading)
+    if rows.keys is None:
+        too_long = selection.kept & (rows.lengths > reading.options.max_words)
+        if too_long.any() and not reading.options.skip_long:
+            row = int(too_long.argmax())
+            raise _too_long(frame.place_of(row), rows.lengths[row], reading)
+        selection.drop(too_long, _LONG)
+    check_bad_lines(selection.dropped, reading.options.max_bad_lines)
+    if not selection.kept.all():
+        rows = rows.take(np.flatnonzero(selection.kept))
+    return rows.noting(selection.dropped)
+
+
+def grouped(rows: Documents, reading: Reading) -> Documents:
+    """Whole documents, given all the rows of their keys."""
+    documents = group_rows(rows, reading.session_gap)
+    too_long = documents.lengths > reading.options.max_words
+    if too_long.any() and documents.keys is not None and not reading.options.skip_long:
+        row = int(too_long.argmax())
+        key = documents.keys.values[documents.keys.ids[row]].as_py()
+        place = f"the document with {reading.options.doc_column} {key!r}"
+        raise _too_long(place, documents.lengths[row], reading)
+    return replace(documents.without(too_long, _LONG), keys=None)
+
+
+def merged(documents: Documents, reading: Reading) -> Documents:
+    """Without repeats, given all the documents that could be the same."""
+    return replace(merge_duplicates(documents, by_user=not reading.options.dedupe), users=None)
+
+
+_LONG = "documents over --max-words"
+
+
+def _too_long(place: object, length: int, reading: Reading) -> WordassocError:
+    mend = "" if reading.as_chiword else ", or leave such documents out with --skip-long"
+    return WordassocError(
+        f"{place} has {length:,} {'' if reading.as_chiword else 'distinct '}words, over the limit "
+        f"of {reading.options.max_words:,}. Raise --max-words{mend}"
+    )
+
+
+class _Selection:
+    """Which rows of a frame are still in, and why the others are not."""
+
+    def __init__(self, frame: Frame, size: int) -> None:
+        self.frame, self.kept, self.dropped = frame, np.ones(size, np.bool_), frame.dropped
+
+    def drop(self, rows: Mask, reason: str) -> None:
+        self.dropped += Dropped.of(reason, np.count_nonzero(rows & self.kept))
+        self.kept &= ~rows
+
+    def reject(self, rows: Mask, column: str, cause: str) -> None:
+        bad = rows & self.kept
+        if bad.any():
+            row, cells = int(bad.argmax()), self.text(column)
+            value = cells.values[cells.ids[row]].as_py()
+            line = BadLine(
+                self.frame.place_of(row), f"{value!r} in column {column!r} is not {cause}"
+            )
+            self.dropped += line.dropped(bad.sum())
+            self.kept &= ~rows
+
+    def text(self, column: str) -> Coded:
+        return as_text(self.frame.columns[column], column, self.frame.origin)
+
+    def ids(self, column: str) -> Coded:
+        cells = self.text(column)
+        values = trimmed(cells.values)
+        return cells if values.equals(cells.values) else cells.respelled(values)
+
+
+def _words(frame: Frame, reading: Reading) -> Documents:
+    name = reading.column("word") or reading.column("words") or WORD_LIST
+    if reading.column("word") and not reading.options.tokenize:
+        words = as_text(frame.columns[name], name, frame.origin)
+        return Documents(words, np.arange(len(words.ids) + 1))
+    return word_lists(frame.columns[name], name, reading, frame.origin)
+
+
+def _clean(rows: Documents, reading: Reading) -> Documents:
+    if reading.as_chiword:
+        return rows.tidied(keep_repeats=True)
+    rows = rows.respelled(lambda words: clean_words(words, verbatim=reading.options.verbatim))
+    if reading.synonyms:
+        variants, kept = strings(list(reading.synonyms)), strings(list(reading.synonyms.values()))
+        found = pc.index_in(rows.tokens.values, value_set=variants)
+        changed = np.count_nonzero(to_numpy(found.is_valid())[rows.tokens.ids])
+        rows = rows.respelled(lambda words: pc.coalesce(kept.take(found), words))
+        rows = rows.noting(Dropped.of("words respelled by --synonyms", changed))
+    return rows.tidied()
+
+
+def _label(rows: Documents, selection: _Selection, reading: Reading) -> Documents:
+    frame, labels = selection.frame, dict[str, Any]()
+    if reading.conditions:
+        selection.drop(~matching_rows(frame, reading), "rows outside --where")
+    selection.drop(rows.lengths == 0, "rows with no words")
+    if name := reading.column("doc"):
+        labels["keys"] = selection.ids(name)
+        selection.drop(labels["keys"].blanks(), "rows with no document id")
+    if name := reading.column("user"):
+        labels["users"] = selection.ids(name)
+    if name := reading.column("weight"):
+        labels["weights"] = weights_of(frame.columns[name], name, frame.origin)
+        selection.reject(labels["weights"] < 0, name, "a whole number of documents")
+        selection.drop(labels["weights"] == 0, "rows of weight 0")
+    if (name := reading.column("time")) and reading.uses_times:
+        times = _times(name, selection, reading)
+        labels["times"] = times
+        if reading.period_unit:
+            from wordassoc.core.periods import periods_of
+            from wordassoc.readers.times import wall_clock
+
+            local = wall_clock(times * selection.kept, reading.options.timezone)
+            labels["periods"] = periods_of(local, reading.period_unit)
+            labels["origins"] = np.full(len(rows), reading.origins.get(frame.origin.path, 0))
+    if reading.period_column:
+        labels["periods"] = to_numpy(frame.columns[reading.period_column])
+    return replace(rows, **labels)
+
+
+def _times(name: str, selection: _Selection, reading: Reading) -> Int64s:
+    from wordassoc.readers.times import UNREADABLE, parse_times
+
+    column = selection.frame.columns[name]
+    if (
+        isinstance(column, Coded)
+        or pa.types.is_dictionary(column.type)
+        or pa.types.is_nested(column.type)
+    ):
+        cells = selection.text(name)
+        times = parse_times(cells.values, reading.time_format, reading.options.timezone)[cells.ids]
+    else:
+        times = parse_times(column, reading.time_format, reading.options.timezone)
+    selection.reject(times == UNREADABLE, name, "a time that can be read; see --time-format")
+    return times

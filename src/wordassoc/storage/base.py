@@ -1,0 +1,109 @@
+"""What the rest of the code needs of a file system. Failures are OSErrors."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Protocol
+
+from wordassoc.errors import WordassocError
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    is_folder: bool
+    size: int = 0
+    modified: float = 0.0
+    is_stream: bool = False  # a pipe, which can be read only once
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+class Storage(Protocol):
+    is_direct: bool  # whether any process can use it, and not only the one beside the JVM
+
+    def stat(self, path: str) -> Entry | None: ...
+
+    def children(self, path: str) -> list[Entry]:
+        """A folder's entries; none if there is no such folder."""
+
+    def canonical(self, path: str) -> str:
+        """The one spelling of a path that has several."""
+
+    def open(self, path: str) -> BinaryIO:
+        """Seekable."""
+
+    def create(self, path: str) -> AbstractContextManager[BinaryIO]:
+        """A new file, and the folders above it. It is durable once the context ends."""
+
+    def put(self, path: str, content: bytes) -> None:
+        """Replace a small file in one step."""
+
+    def rename(self, path: str, new_path: str) -> None: ...
+
+    def delete(self, path: str) -> None:
+        """A file or a whole folder, if it is there."""
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A path, with the storage that it is in."""
+
+    storage: Storage
+    path: str
+
+    def __truediv__(self, name: str) -> "Folder":
+        return Folder(self.storage, f"{self.path}/{name}")
+
+    def __str__(self) -> str:
+        return self.path
+
+    def exists(self) -> bool:
+        return self.storage.stat(self.path) is not None
+
+    def names(self) -> list[str]:
+        return [entry.name for entry in self.storage.children(self.path)]
+
+    def read(self) -> bytes:
+        with self.storage.open(self.path) as file:
+            return file.read()
+
+    def read_json(self) -> Any:
+        try:
+            return json.loads(self.read())
+        except ValueError as error:
+            raise WordassocError(f"{self.path} is damaged: {error}") from None
+
+    def put_json(self, value: Any) -> None:
+        text = json.dumps(value, ensure_ascii=False, indent=1) + "\n"
+        self.storage.put(self.path, text.encode(errors="backslashreplace"))
+
+    def delete(self) -> None:
+        self.storage.delete(self.path)
+
+    def overlaps(self, other: "Folder") -> bool:
+        a, b = (place.storage.canonical(place.path).rstrip("/") + "/" for place in (self, other))
+        return a.startswith(b) or b.startswith(a)
+
+
+Locate = Callable[[str], Folder]
+
+
+def scheme_of(path: str) -> str:
+    found = re.match(r"([a-zA-Z][\w+.-]+)://|(file|hdfs|viewfs|dbfs):/", path)
+    return (found[1] or found[2]).lower() if found else ""
+
+
+@contextmanager
+def explaining(action: str) -> Iterator[None]:
+    """Turn a file system's failure into a message that says what was being done."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise WordassocError(f"cannot {action}: {error.strerror or error}") from None

@@ -1,0 +1,74 @@
+"""A database URL, and connections to it whose errors never show the password."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import quote
+
+import sqlalchemy as sa
+
+from wordassoc.errors import WordassocError, missing_extra, unknown
+from wordassoc.storage.urls import redacted
+
+_DRIVERS = {
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mysql+pymysql",
+}
+
+
+class Database:
+    def __init__(self, text: str) -> None:
+        self._shown = redacted(text)
+        head, _, rest = text.partition("://")
+        credentials, at, address = rest.rpartition("@")
+        if not head.startswith("sqlite"):  # people type a password's @ as it is
+            text = f"{head}://{credentials.replace('@', '%40')}{at}{address}"
+        try:
+            url = sa.make_url(text)
+        except (sa.exc.ArgumentError, ValueError):
+            raise WordassocError(f"{self} is not a database URL that can be read") from None
+        url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._url = url.set(database=os.path.abspath(url.database or "")) if self.is_sqlite else url
+
+    def __str__(self) -> str:
+        return self._shown
+
+    def is_at(self, other: "Database") -> bool:
+        a, b = self._url, other._url
+        return (a.host, a.port, a.database) == (b.host, b.port, b.database)
+
+    @contextmanager
+    def connect(self, *, must_exist: bool = False) -> Iterator[sa.Connection]:
+        if self.is_sqlite and must_exist and not os.path.isfile(self._url.database or ""):
+            raise WordassocError(f"cannot read {self}: no such file")
+        try:
+            engine = sa.create_engine(self._url, poolclass=sa.NullPool, hide_parameters=True)
+            with engine.connect() as connection:
+                yield connection
+        except ImportError:
+            raise missing_extra(str(self), "sql") from None
+        except sa.exc.SQLAlchemyError as error:
+            cause = " ".join(str(getattr(error, "orig", None) or error).split())
+            raise WordassocError(f"{self}: {self._without_password(cause)}") from None
+
+    def table(self, connection: sa.Connection, name: str) -> sa.TableClause:
+        """By name, whatever its case, with an optional schema before a dot."""
+        schema, _, bare = name.rpartition(".")
+        inspector = sa.inspect(connection)
+        known = inspector.get_table_names(schema or None) + inspector.get_view_names(schema or None)
+        matches = [bare] if bare in known else [t for t in known if t.lower() == bare.lower()]
+        if not matches:
+            raise unknown(f"table of {self},", name, known)
+        return sa.table(matches[0], schema=schema or None)
+
+    def _without_password(self, text: str) -> str:
+        secrets = [
+            self._url.password,
+            *(v for k, v in self._url.query.items() if "pass" in k.lower()),
+        ]
+        for secret in filter(None, secrets):
+            text = text.replace(str(secret), "***").replace(quote(str(secret), safe=""), "***")
+        return text

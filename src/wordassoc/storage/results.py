@@ -1,0 +1,169 @@
+"""A result folder: replaced whole or not at all, and never one that holds anything else."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from wordassoc.errors import WordassocError
+from wordassoc.storage.base import Folder, explaining
+from wordassoc.storage.disk import Disk, exchange, sync
+from wordassoc.storage.lease import LOCKS, Lease
+
+RESULT_FORMAT = 1
+MANIFEST = "_manifest.json"
+POINTER = "_current"
+_RUN = re.compile(r"run-\d{8}T\d{6}Z-[0-9a-f]{8}")
+_DESKTOP_LITTER = {".DS_Store", "Thumbs.db"}
+
+
+@dataclass
+class Draft:
+    """Write parts into `folder` and fill in `manifest`."""
+
+    folder: Folder
+    manifest: dict[str, Any]
+
+
+@contextmanager
+def publishing(output: Folder, inputs: Sequence[Folder]) -> Iterator[Draft]:
+    """A draft that becomes the result if the block ends well. Refusals come before any work."""
+    with explaining(f"write {output}"):
+        for source in inputs:
+            if output.overlaps(source):
+                raise WordassocError(
+                    f"the output {output} overlaps the input {source}; choose a folder outside it"
+                )
+        _check_ours(output)
+        publish = _by_exchange if isinstance(output.storage, Disk) else _by_pointer
+        with publish(output) as folder:
+            draft = Draft(folder, {})
+            yield draft
+            head = {"format_version": RESULT_FORMAT, "files": folder.names()}
+            (folder / MANIFEST).put_json(head | draft.manifest)
+
+
+def current_result(result: Folder) -> tuple[Folder, dict[str, Any]]:
+    """The folder that holds the parts, and its manifest."""
+    with explaining(f"read {result}"):
+        if (result / POINTER).exists():
+            result /= (result / POINTER).read().decode().strip()
+        if not (result / MANIFEST).exists():
+            raise WordassocError(
+                f"{result} is not a result folder: make one with 'wordassoc rank INPUT -o {result}'"
+            )
+        manifest = (result / MANIFEST).read_json()
+    check_version(result, manifest, RESULT_FORMAT)
+    return result, manifest
+
+
+def check_version(folder: Folder, manifest: Any, newest: int) -> None:
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if not isinstance(version, int):
+        raise WordassocError(f"{folder} has a manifest that wordassoc did not write")
+    if version > newest:
+        raise WordassocError(
+            f"{folder} is in format version {version}, and this wordassoc reads up to version "
+            f"{newest}: upgrade wordassoc"
+        )
+
+
+def _check_ours(output: Folder) -> None:
+    found = output.storage.stat(output.path)
+    if found and not found.is_folder:
+        raise WordassocError(f"the output {output} is a file; -o names a folder")
+    names = set(output.names()) - _DESKTOP_LITTER
+    if MANIFEST in names:
+        manifest = (output / MANIFEST).read_json()
+        check_version(output, manifest, RESULT_FORMAT)
+        names -= {MANIFEST, *manifest.get("files", ())}
+    elif not isinstance(output.storage, Disk):
+        for run in filter(_RUN.fullmatch, names):
+            if (output / run / MANIFEST).exists():
+                _check_ours(output / run)
+        names = {n for n in names - {POINTER, f".{POINTER}.draft", LOCKS} if not _RUN.fullmatch(n)}
+    if names:
+        raise WordassocError(
+            f"the output {output} holds files that wordassoc did not write, such as {min(names)!r}; "
+            "move them, or choose a new or empty folder"
+        )
+
+
+@contextmanager
+def _by_exchange(output: Folder) -> Iterator[Folder]:
+    target = output.storage.canonical(output.path)
+    if os.path.ismount(target) or target == output.storage.canonical("."):
+        raise WordassocError(
+            f"the output {output} is a mount point or the current folder, which cannot be replaced "
+            "in one step; choose a folder inside it"
+        )
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise PermissionError("Permission denied")
+    parent, name = os.path.split(target)
+    work = Folder(output.storage, f"{parent}/.{name}.wordassoc")
+    draft, previous = work / "draft", work / "previous"
+    try:
+        with Lease(work, output.path) as lease:
+            if previous.exists() and not os.path.exists(target):
+                os.rename(previous.path, target)  # a run died between the two renames below
+            previous.delete()
+            draft.delete()
+            try:
+                os.mkdir(draft.path)
+                if os.path.exists(target):
+                    _copy_access(target, draft.path)
+                yield draft
+                for part in draft.names():
+                    sync((draft / part).path)
+                _check_ours(output)
+                lease.confirm()
+                if not os.path.exists(target):
+                    os.rename(draft.path, target)
+                elif not exchange(draft.path, target):
+                    os.rename(target, previous.path)
+                    os.rename(draft.path, target)
+                sync(parent)
+                previous.delete()
+            finally:
+                draft.delete()
+    finally:
+        with suppress(OSError):  # not empty while another run waits
+            os.rmdir((work / LOCKS).path)
+            os.rmdir(work.path)
+
+
+def _copy_access(source: str, target: str) -> None:
+    """A private result stays private, and a shared one shared."""
+    with suppress(PermissionError, AttributeError):
+        found = os.stat(source)
+        os.chown(target, -1, found.st_gid)
+        os.chown(target, found.st_uid, -1)
+    shutil.copystat(source, target)
+
+
+@contextmanager
+def _by_pointer(output: Folder) -> Iterator[Folder]:
+    def current() -> str:
+        return (output / POINTER).read().decode().strip() if (output / POINTER).exists() else ""
+
+    def keep_only(*runs: str) -> None:
+        for name in output.names():
+            if _RUN.fullmatch(name) and name not in runs:
+                (output / name).delete()
+
+    run = time.strftime("run-%Y%m%dT%H%M%SZ-", time.gmtime()) + os.urandom(4).hex()
+    with Lease(output, output.path) as lease:
+        previous = current()
+        try:
+            yield output / run
+            lease.confirm()
+        except BaseException:
+            with suppress(OSError):
+                (output / run).delete()
+            raise
+        output.storage.put((output / POINTER).path, run.encode())
+        keep_only(run, previous)  # a reader may be part of the way through the previous one

@@ -1,0 +1,34 @@
+"""Rows to a file, in any of the formats."""
+
+from collections.abc import Iterable
+from typing import BinaryIO
+
+import pyarrow as pa
+
+ROW_GROUP = 1 << 16  # small enough that looking up one word reads little
+
+
+def write_tables(tables: Iterable[pa.Table], schema: pa.Schema, file: BinaryIO, form: str) -> None:
+    if form == "parquet":
+        import pyarrow.parquet as pq
+
+        # Dictionaries of scores take long to build and save nothing.
+        repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+        with pq.ParquetWriter(
+            file, schema, use_dictionary=repeating, write_statistics=schema.names[:1]
+        ) as writer:
+            for table in tables:
+                writer.write_table(table, ROW_GROUP)
+    elif form == "xlsx":
+        from wordassoc.writers.xlsx import write_workbook
+
+        write_workbook(tables, schema, file)
+    else:
+        from wordassoc.writers.text import encoded_lines
+
+        for block in encoded_lines(tables, schema, form):
+            file.write(block)
+
+
+def part_name(number: int, form: str) -> str:
+    return f"part-{number:05}.{form}"

@@ -1,0 +1,74 @@
+"""Standard output: a table for a person at a terminal, and plain formats for a pipe."""
+
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from wordassoc.errors import WordassocError
+from wordassoc.storage.base import explaining
+from wordassoc.summary import log
+from wordassoc.writers.formats import write_tables
+from wordassoc.writers.safe import printable
+from wordassoc.writers.text import encoded_lines, is_text
+
+SCREEN_ROWS = 5000
+
+
+def print_tables(tables: Iterable[pa.Table], schema: pa.Schema, form: str | None) -> None:
+    if not sys.stdout.isatty():
+        with explaining("write to standard output"):
+            write_tables(tables, schema, sys.stdout.buffer, form or "tsv")
+            sys.stdout.buffer.flush()
+    elif form in {"parquet", "xlsx"}:
+        raise WordassocError(f"{form} is not for a terminal: give -o DIR, or redirect to a file")
+    else:
+        print_blocks(encoded_lines(tables, schema, form) if form else [_aligned(tables, schema)])
+
+
+def print_blocks(blocks: Iterable[bytes]) -> None:
+    with explaining("write to standard output"):
+        for block in blocks:
+            safe = printable(block.decode(), keep="\t\n").encode() if sys.stdout.isatty() else block
+            sys.stdout.buffer.write(safe)
+        sys.stdout.buffer.flush()
+
+
+def aligned_lines(rows: list[list[str]], left: list[bool]) -> list[str]:
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(cell: str, width: int, is_left: bool) -> str:
+        gap = " " * (width - _width(cell))
+        return cell + gap if is_left else gap + cell
+
+    return ["  ".join(map(padded, row, widths, left)).rstrip() for row in rows]
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.2e}"
+    return printable(str(value))
+
+
+def _aligned(tables: Iterable[pa.Table], schema: pa.Schema) -> bytes:
+    rows = [schema.names]
+    for table in tables:
+        room = SCREEN_ROWS + 1 - len(rows)
+        rows += [list(map(shown, row.values())) for row in table.slice(0, room).to_pylist()]
+        if len(table) > room:
+            log.warning(f"showing the first {SCREEN_ROWS:,} rows: pipe them or give -o DIR for all")
+            break
+    return "".join(f"{line}\n" for line in aligned_lines(rows, list(map(is_text, schema)))).encode()
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        (unicodedata.east_asian_width(char) in "WF") + 1
+        for char in text
+        if not unicodedata.combining(char)
+    )

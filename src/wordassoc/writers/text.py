@@ -1,0 +1,89 @@
+"""TSV, CSV and JSON Lines, built a column at a time."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import TEXT, bytes_of, strings, strings_from, to_arrow, to_numpy
+
+DELIMITERS = {"tsv": "\t", "csv": ","}
+BOM = "\ufeff"  # without it, Excel reads a CSV in the local code page
+# What a spreadsheet would run. Apostrophes before it are escaped too, so escaping can be undone.
+FORMULA_START = "'*[=+\\-@＝＋－＠\t\r]"
+_BATCH_ROWS = 1 << 16
+
+
+def encoded_lines(tables: Iterable[pa.Table], schema: pa.Schema, form: str) -> Iterator[bytes]:
+    if form == "jsonl":
+        keys = [json.dumps(name, ensure_ascii=False) for name in schema.names]
+        glue = [("," if i else "{") + key + ":" for i, key in enumerate(keys)] + ["}\n"]
+    else:
+        glue = ["", *DELIMITERS[form] * (len(schema) - 1), "\n"]
+        yield (BOM * (form == "csv") + DELIMITERS[form].join(schema.names) + "\n").encode()
+    spell = {"jsonl": _json_strings, "tsv": _tsv_cells, "csv": _csv_cells}[form]
+    for batch in batches(tables):
+        cells = [spell(c.cast(TEXT)) if is_text(c) else c.cast(TEXT) for c in batch.columns]
+        yield interleave(glue, cells)
+
+
+def chiword_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
+    """Score, word and word, with the score as Perl prints a number."""
+    for batch in batches(tables):
+        distinct, which = np.unique(to_numpy(batch["chi2"]), return_inverse=True)
+        scores = strings([f"{score:.15g}" for score in distinct.tolist()]).take(to_arrow(which))
+        words = [batch[name].cast(TEXT) for name in ("word", "related")]
+        yield interleave(["", "\t", "\t", "\n"], [scores, *words])
+
+
+def batches(tables: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
+    return (batch for table in tables for batch in table.to_batches(_BATCH_ROWS) if len(batch))
+
+
+def is_text(column: pa.Array | pa.Field) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def interleave(glue: list[str], columns: list[pa.Array]) -> bytes:
+    """For each row: glue, cell, glue, cell, ..., glue."""
+    *marks, nothing = strings([*glue, ""])
+    parts = [part for pair in zip(marks, columns, strict=False) for part in pair]
+    return bytes_of(pc.binary_join_element_wise(*parts, marks[-1], nothing))[0].tobytes()
+
+
+def rewritten(cells: pa.Array, pattern: str, rewrite: Callable[[str], str]) -> pa.Array:
+    """The cells, with the rare ones that match a pattern rewritten."""
+    data = bytes_of(cells)[0]
+    joined = strings_from(data, np.array([0, len(data)]))
+    if not to_numpy(pc.match_substring_regex(joined, pattern.removeprefix("^")))[0]:
+        return cells
+    special = pc.match_substring_regex(cells, pattern)
+    coded = cells.filter(special).dictionary_encode()
+    respelled = strings([rewrite(cell) for cell in coded.dictionary.to_pylist()])
+    return pc.replace_with_mask(cells, special, respelled.take(coded.indices))
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _tsv_cells(cells: pa.Array) -> pa.Array:
+    return rewritten(cells, '[\t\r\n"]', _quoted)
+
+
+def _csv_cells(cells: pa.Array) -> pa.Array:
+    # A semicolon or tab separates cells in some locales, and could start a formula too.
+    return rewritten(rewritten(cells, f"^{FORMULA_START}", "'".__add__), '[,;\t\r\n"]', _quoted)
+
+
+def _json_strings(cells: pa.Array) -> pa.Array:
+    def escaped(cell: str) -> str:
+        text = json.dumps(cell, ensure_ascii=False)[1:-1]
+        return re.sub("[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+    quote, nothing = strings(['"', ""])
+    inner = rewritten(cells, '[\\x00-\\x1f\x7f-\x9f\u2028\u2029"\\\\]', escaped)
+    return pc.binary_join_element_wise(quote, inner, quote, nothing)
