@@ -1,8 +1,41 @@
 """Find related words: count which occur together, score each pair, and rank each word's neighbours."""
 
-from wordassoc.api import chiword, rank
+from wordassoc.api import (
+    add,
+    chiword,
+    cluster,
+    compare,
+    expire,
+    explain,
+    mutual_info,
+    open_result,
+    periods,
+    rank,
+    related,
+    report,
+    similar,
+    tick,
+    trends,
+)
 from wordassoc.errors import WordassocError
 
 __version__ = "0.1.0"
 
-__all__ = ["WordassocError", "chiword", "rank"]
+__all__ = [
+    "WordassocError",
+    "add",
+    "chiword",
+    "cluster",
+    "compare",
+    "expire",
+    "explain",
+    "mutual_info",
+    "open_result",
+    "periods",
+    "rank",
+    "related",
+    "report",
+    "similar",
+    "tick",
+    "trends",
+]

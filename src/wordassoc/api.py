@@ -3,38 +3,33 @@
 Commands are imported when they are called, so that importing wordassoc stays instant.
 """
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
-from wordassoc.options import ChiwordOptions, Options, RankOptions, build_options
+from wordassoc.keywords import takes
+from wordassoc.options import (
+    AddOptions,
+    ChiwordOptions,
+    ClusterOptions,
+    CompareOptions,
+    ExpireOptions,
+    ExplainOptions,
+    MutualInfoOptions,
+    PathLike,
+    RankOptions,
+    ReportOptions,
+    SimilarOptions,
+    TickOptions,
+    TrendsOptions,
+)
+from wordassoc.summary import Summary
 
-P = ParamSpec("P")
-OptionsT = TypeVar("OptionsT", bound=Options)
-R = TypeVar("R")
-A = TypeVar("A")
+if TYPE_CHECKING:
+    import pyarrow as pa
 
-
-def takes(
-    kind: Callable[P, OptionsT],
-) -> Callable[[Callable[[A, OptionsT], R]], Callable[Concatenate[A, P], R]]:
-    """Turn a function's last parameter into the keyword arguments of an options class."""
-    return cast(Any, lambda function: _with_keywords(function, kind))  # type: ignore[no-any-return]
-
-
-def _with_keywords(function: Callable[..., R], kind: Any) -> Callable[..., R]:
-    signature = inspect.signature(function)
-    *leading, _ = signature.parameters.values()
-
-    @wraps(function)
-    def call(*arguments: Any, **given: Any) -> R:
-        named = {p.name: given.pop(p.name) for p in leading if p.name in given}
-        return function(*arguments, **named, options=build_options(kind, given))
-
-    keywords = inspect.signature(kind).parameters.values()
-    call.__signature__ = signature.replace(parameters=[*leading, *keywords])  # type: ignore[attr-defined]
-    return call
+    from wordassoc.explore.explanation import Explanation
+    from wordassoc.explore.lookup import Result
 
 
 def _receiver(documents: Any) -> Callable[[Any], Any]:
@@ -62,3 +57,105 @@ def chiword(documents: Any, options: ChiwordOptions) -> Any:
     from wordassoc.commands.rank import chiword
 
     return chiword(documents, options, _receiver(documents))
+
+
+@takes(MutualInfoOptions)
+def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
+    """Fill `term_matual_infos` from a database's `documents`, `terms` and `document_terms`."""
+    from wordassoc.commands.mutual_info import mutual_info
+
+    return mutual_info(url, options)
+
+
+@takes(AddOptions)
+def add(store: PathLike, documents: Any, options: AddOptions) -> Summary:
+    """Put documents in a store, as `period` or by `time_column`."""
+    from wordassoc.commands.store import add
+
+    return add(os.fspath(store), documents, options)
+
+
+def periods(store: PathLike) -> "pa.Table":
+    """A store's periods, with their documents and bytes."""
+    from wordassoc.commands.store import periods
+
+    return periods(os.fspath(store))
+
+
+@takes(ExpireOptions)
+def expire(store: PathLike, options: ExpireOptions) -> list[str]:
+    """Remove a store's old periods, and return their names."""
+    from wordassoc.commands.store import expire
+
+    return expire(os.fspath(store), options)
+
+
+@takes(TickOptions)
+def tick(store: PathLike, inputs: PathLike | Sequence[PathLike], options: TickOptions) -> Summary:
+    """Add what is new, expire, rank and publish."""
+    from wordassoc.commands.tick import tick
+
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    return tick(os.fspath(store), [os.fspath(path) for path in paths], options)
+
+
+@takes(TrendsOptions)
+def trends(store: PathLike, options: TrendsOptions) -> Any:
+    """The pairs that are new, rising or fading, as an Arrow table."""
+    from wordassoc.commands.trends import trends
+
+    return trends(os.fspath(store), options, _receiver(store))
+
+
+def related(result: PathLike, *words: str, top: int = 0) -> "pa.Table":
+    """A word's rows in a result folder or, for several words, one combined list."""
+    from wordassoc.explore.lookup import look_up
+
+    return look_up(os.fspath(result), words, top)
+
+
+def open_result(result: PathLike) -> "Result":
+    """A result folder, read into memory for many look-ups."""
+    from wordassoc.explore.lookup import Result
+
+    return Result(os.fspath(result))
+
+
+@takes(CompareOptions)
+def compare(documents: Any, word: str, options: CompareOptions) -> "pa.Table":
+    """One word's top list under each of several measures, side by side."""
+    from wordassoc.commands.explain import compare
+
+    return compare(documents, word, options)
+
+
+@takes(ExplainOptions)
+def explain(documents: Any, word: str, related: str, options: ExplainOptions) -> "Explanation":
+    """A pair's table, measures and example documents, and why it is or is not listed."""
+    from wordassoc.commands.explain import explain
+
+    return explain(documents, word, related, options)
+
+
+@takes(SimilarOptions)
+def similar(documents: Any, options: SimilarOptions) -> Any:
+    """For each word, those that keep the same company, as an Arrow table."""
+    from wordassoc.commands.similar import similar
+
+    return similar(documents, options, _receiver(documents))
+
+
+@takes(ClusterOptions)
+def cluster(result: PathLike, options: ClusterOptions) -> Any:
+    """Each word of a result folder with its cluster, as an Arrow table."""
+    from wordassoc.commands.network import cluster
+
+    return cluster(os.fspath(result), options, _receiver(result))
+
+
+@takes(ReportOptions)
+def report(result: PathLike, options: ReportOptions) -> None:
+    """Write a page for exploring a result folder."""
+    from wordassoc.commands.network import report
+
+    report(os.fspath(result), options)

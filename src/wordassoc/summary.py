@@ -15,6 +15,7 @@ PROGRESS_SECONDS = 5.0
 @dataclass
 class Summary:
     inputs: list[str] = field(default_factory=list)
+    periods: list[str] = field(default_factory=list)  # of a store: those read, or changed
     N: int = 0
     documents: int = 0
     words: int = 0
@@ -40,12 +41,16 @@ class Summary:
             progress.finished.set()
             self.seconds[name] = round(self.seconds.get(name, 0) + progress.elapsed(), 3)
 
+    def reset(self) -> None:
+        vars(self).update(vars(Summary()))
+
+    def losses(self) -> list[str]:
+        return ["dropped or merged: " + _listed(self.dropped)] if self.dropped else []
+
     def __str__(self) -> str:
         counts = [f"{self.documents:,} documents", f"{self.words:,} words"]
         counts += [f"{self.cooccurrences:,} co-occurrences"]
-        lines = [*self.notes, "read " + ", ".join(counts)]
-        if self.dropped:
-            lines.append("dropped or merged: " + _listed(self.dropped))
+        lines = [*self.notes, *["read " + ", ".join(counts)] * bool(self.documents), *self.losses()]
         if self.pairs:
             lines.append("pairs: " + _listed(self.pairs))
         return "\n".join([*lines, f"{self.rows:,} rows in {sum(self.seconds.values()):.1f} s"])

@@ -48,11 +48,17 @@ def verb(
     return register
 
 
-def inputs_or_stdin(inputs: Sequence[str], options: Options, key: str = "inputs") -> list[str]:
-    given = inputs or (read_config(options.config).get(key, []) if options.config else [])
+def inputs_or_stdin(inputs: Sequence[str], options: Options) -> list[str]:
+    given = inputs or _configured(options, "inputs") or []
     if not given and sys.stdin.isatty():
         raise WordassocError("name the files to read, or pipe word lists in")
     return [given] if isinstance(given, str) else [str(path) for path in given] or ["-"]
+
+
+def store_or_configured(store: str | None, options: Options) -> str:
+    if not (given := store or _configured(options, "store")):
+        raise WordassocError("name the store, here or as 'store' in a --config file")
+    return str(given)
 
 
 def run_group(
@@ -80,6 +86,10 @@ class _SafeFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         words = record.getMessage().split(" ")
         return printable(" ".join(map(redacted, words)), keep="\n")
+
+
+def _configured(options: Options, key: str) -> Any:
+    return read_config(options.config).get(key) if options.config else None
 
 
 def _flags(kind: type[Options]) -> list[click.Option]:

@@ -7,10 +7,26 @@ from typing import Any
 import click
 
 import wordassoc
-from wordassoc.cli.harness import inputs_or_stdin, run_group, verb
-from wordassoc.options import ChiwordOptions, RankOptions
+from wordassoc.cli.harness import inputs_or_stdin, run_group, store_or_configured, verb
+from wordassoc.options import (
+    AddOptions,
+    ChiwordOptions,
+    ClusterOptions,
+    CompareOptions,
+    ExpireOptions,
+    ExplainOptions,
+    MutualInfoOptions,
+    Options,
+    RankOptions,
+    RelatedOptions,
+    ReportOptions,
+    SimilarOptions,
+    TickOptions,
+    TrendsOptions,
+)
 
 inputs_argument = click.argument("inputs", nargs=-1, metavar="INPUT...")
+store_argument = click.argument("store", required=False, metavar="STORE")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -32,6 +48,12 @@ def _printer(form: str | None) -> Callable[[Any], None]:
     from wordassoc.writers.terminal import print_tables
 
     return lambda rows: print_tables(rows.tables(), rows.schema, form)
+
+
+def _print(table: Any, form: str | None = None) -> None:
+    from wordassoc.writers.terminal import print_tables
+
+    print_tables([table], table.schema, form)
 
 
 @verb(cli, RankOptions)
@@ -62,3 +84,121 @@ def chiword(inputs: Sequence[str], options: ChiwordOptions) -> None:
 
     receive = _printer(options.format) if options.format else print_lines
     chiword(inputs_or_stdin(inputs, options), options, receive)
+
+
+@verb(cli, MutualInfoOptions, "mutual-info")
+@click.argument("db_url")
+def mutual_info(db_url: str, options: MutualInfoOptions) -> None:
+    """Fill term_matual_infos from documents, terms and document_terms."""
+    from wordassoc.commands.mutual_info import mutual_info
+
+    mutual_info(db_url, options)
+
+
+@verb(cli, AddOptions)
+@store_argument
+@inputs_argument
+def add(store: str | None, inputs: Sequence[str], options: AddOptions) -> None:
+    """Put logs in a store, as --period or by --time-column."""
+    from wordassoc.commands.store import add
+
+    add(store_or_configured(store, options), inputs_or_stdin(inputs, options), options)
+
+
+@verb(cli, Options)
+@store_argument
+def periods(store: str | None, options: Options) -> None:
+    """List a store's periods."""
+    from wordassoc.commands.store import periods
+
+    _print(periods(store_or_configured(store, options)))
+
+
+@verb(cli, ExpireOptions)
+@store_argument
+def expire(store: str | None, options: ExpireOptions) -> None:
+    """Remove a store's old periods."""
+    from wordassoc.commands.store import expire
+
+    expire(store_or_configured(store, options), options)
+
+
+@verb(cli, TickOptions)
+@store_argument
+@inputs_argument
+def tick(store: str | None, inputs: Sequence[str], options: TickOptions) -> None:
+    """Add what is new, expire, rank and publish.
+
+    STORE and INPUT usually come from --config. An INPUT may hold {period}, as in
+    logs/{period}.csv or logs/{period:%Y/%m/%d}.
+    """
+    from wordassoc.commands.tick import tick
+
+    tick(store_or_configured(store, options), inputs_or_stdin(inputs, options), options)
+
+
+@verb(cli, TrendsOptions)
+@store_argument
+def trends(store: str | None, options: TrendsOptions) -> None:
+    """List pairs that are new, rising or fading."""
+    from wordassoc.commands.trends import trends
+
+    trends(store_or_configured(store, options), options, _printer(options.format))
+
+
+@verb(cli, RelatedOptions)
+@click.argument("result")
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+def related(result: str, words: Sequence[str], options: RelatedOptions) -> None:
+    """Look words up in a result folder. Several give one combined list."""
+    from wordassoc.explore.lookup import look_up
+
+    _print(look_up(result, words, options.top), options.format)
+
+
+@verb(cli, CompareOptions)
+@inputs_argument
+@click.argument("word")
+def compare(inputs: Sequence[str], word: str, options: CompareOptions) -> None:
+    """Show a word's neighbours under several measures, side by side."""
+    from wordassoc.commands.explain import compare
+
+    _print(compare(inputs_or_stdin(inputs, options), word, options), options.format)
+
+
+@verb(cli, ExplainOptions)
+@inputs_argument
+@click.argument("words", nargs=2, metavar="WORD WORD")
+def explain(inputs: Sequence[str], words: tuple[str, str], options: ExplainOptions) -> None:
+    """Show why a pair is, or is not, listed."""
+    from wordassoc.commands.explain import explain
+    from wordassoc.writers.terminal import print_blocks
+
+    print_blocks([f"{explain(inputs_or_stdin(inputs, options), *words, options)}\n".encode()])
+
+
+@verb(cli, SimilarOptions)
+@inputs_argument
+def similar(inputs: Sequence[str], options: SimilarOptions) -> None:
+    """List the words that keep the same company as each word."""
+    from wordassoc.commands.similar import similar
+
+    similar(inputs_or_stdin(inputs, options), options, _printer(options.format))
+
+
+@verb(cli, ClusterOptions)
+@click.argument("result")
+def cluster(result: str, options: ClusterOptions) -> None:
+    """Find groups of words in a result folder."""
+    from wordassoc.commands.network import cluster
+
+    cluster(result, options, _printer(options.format))
+
+
+@verb(cli, ReportOptions)
+@click.argument("result")
+def report(result: str, options: ReportOptions) -> None:
+    """Write a page for exploring a result folder, usable offline."""
+    from wordassoc.commands.network import report
+
+    report(result, options)

@@ -1,6 +1,5 @@
 """rank: each word's related words. chiword: the same job, counted as the Perl script counts."""
 
-from dataclasses import replace
 from typing import Any
 
 from wordassoc.commands.run import Receiver, Run
@@ -44,8 +43,7 @@ def chiword(documents: Any, options: ChiwordOptions, receive: Receiver) -> Any:
         as_pairs=True,
     )
     with Run(options, documents) as run:
-        source, keep = run.open(documents, as_chiword=True)
-        keep = replace(keep, by_events=True)
+        source, keep = run.open_input(documents, as_chiword=True), WordFilter(by_events=True)
         facts = {"cleaning": {"verbatim": True, "synonyms": {}, "tokenize": None}}
         return run.deliver(
             "chiword", lambda: ranked(run, source, keep, ranking), source.roots, receive, facts

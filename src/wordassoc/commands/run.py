@@ -32,6 +32,13 @@ from wordassoc.summary import Summary, log
 
 Receiver = Callable[[Rows], Any]  # takes the rows when no output is named
 
+# How a table that a command wrote is told from one of the user's own.
+_RANKED = ["word", "related", "rank", "count"]
+_LEADING_COLUMNS = {
+    "trends": ["word", "related", "direction"],
+    "cluster": ["word", "cluster", "label"],
+}
+
 
 class Run(ExitStack):
     """Whatever a run opens, it closes when it ends."""
@@ -47,40 +54,35 @@ class Run(ExitStack):
         assert isinstance(self.engine, LocalEngine)
         return self.engine
 
-    def open(self, documents: Any, min_count: int = 1, **settled: Any) -> tuple[Source, WordFilter]:
-        """The input, be it files, a database, data or a store, and which of its words to hide."""
-        options, window = (
-            narrowed(self.options, InputOptions),
-            narrowed(self.options, WindowOptions),
-        )
-        keep = WordFilter(min_count, read_stopwords(options), options.min_idf)
-        reading, paths = plan_reading(options, **settled), paths_in(documents) or []
-        stores = [
-            p for p in paths if p != "-" and not is_database(p) and is_store(self.engine.locate(p))
-        ]
-        if stores:
+    def open(self, documents: Any, min_count: int = 1) -> tuple[Source, WordFilter]:
+        """The input or a store's window, and which of its words to hide."""
+        options = narrowed(self.options, InputOptions)
+        window = narrowed(self.options, WindowOptions)
+        paths = paths_in(documents) or []
+        if len(paths) == 1 and self._is_store(paths[0]):
             from wordassoc.store.window import open_window
 
-            if len(paths) > 1 or settled:
-                raise WordassocError(
-                    f"{stores[0]} is a store: give it alone, to a command that ranks"
-                )
             source, keep = open_window(
-                self.engine.locate(stores[0]), window, options, keep, self.summary
+                self.engine.locate(paths[0]), window, options, min_count, self.summary
             )
-        elif window.last or window.since or window.until:
+            return self._noted(source), keep
+        source = self.open_input(documents)
+        if window.last or window.since or window.until:
             raise WordassocError(
                 "--last, --since and --until choose periods of a store, and the input is not one"
             )
-        else:
-            if is_spark_frame(documents):
-                from wordassoc.engines.spark.reading import FramePiece
+        return source, WordFilter(min_count, read_stopwords(options), options.min_idf)
 
-                documents = FramePiece(documents)
-            source = open_source(documents, reading, self.engine.locate, self)
-        self.summary.inputs = source.names
-        self.summary.notes += source.notes
-        return source, keep
+    def open_input(self, documents: Any, **settled: Any) -> Source:
+        """Files, a database, or data that a program holds."""
+        reading = plan_reading(narrowed(self.options, InputOptions), **settled)
+        for path in filter(self._is_store, paths_in(documents) or []):
+            raise WordassocError(f"{path} is a store: give it alone, to a command that ranks")
+        if is_spark_frame(documents):
+            from wordassoc.engines.spark.reading import FramePiece
+
+            documents = FramePiece(documents)
+        return self._noted(open_source(documents, reading, self.engine.locate, self))
 
     def deliver(
         self,
@@ -95,7 +97,7 @@ class Run(ExitStack):
         Returns what `receive` does or, when there is an output, the summary.
         """
         options, result = narrowed(self.options, OutputOptions), self.summary
-        output = options.output and str(options.output)
+        output = str(options.output) if options.output else None
         if output is None:
             rows = compute()
             with self.summary.stage("writing"):
@@ -104,7 +106,9 @@ class Run(ExitStack):
             database = open_database(output)
             from wordassoc.writers.sql import check_replaceable, replace_table
 
-            check_replaceable(database, options.output_table, ["word", "related"])
+            check_replaceable(
+                database, options.output_table, _LEADING_COLUMNS.get(command, _RANKED)
+            )
             rows = compute()
             with self.summary.stage("writing"):
                 replace_table(database, options.output_table, rows.schema, rows.tables())
@@ -120,6 +124,14 @@ class Run(ExitStack):
                 draft.manifest = self._manifest(command, form, rows.schema) | (facts or {})
         log.info(f"{self.summary}{f' to {redacted(output)}' if output else ''}")
         return result
+
+    def _is_store(self, path: str) -> bool:
+        return path != "-" and not is_database(path) and is_store(self.engine.locate(path))
+
+    def _noted(self, source: Source) -> Source:
+        self.summary.inputs = source.names
+        self.summary.notes += source.notes
+        return source
 
     def _manifest(self, command: str, form: str, schema: pa.Schema) -> dict[str, Any]:
         options = {spec.name: getattr(self.options, spec.name) for spec in fields(self.options)}

@@ -89,7 +89,7 @@ class Documents:
 
     @property
     def nbytes(self) -> int:
-        columns = [self.tokens, self.offsets, *self._labels().values()]
+        columns: list[Any] = [self.tokens, self.offsets, *self._labels().values()]
         return sum(
             column.values.nbytes + column.ids.nbytes if isinstance(column, Coded) else column.nbytes
             for column in columns
@@ -127,10 +127,8 @@ class Documents:
         return [batches[0].noting(self.dropped), *batches[1:]]
 
     def compacted(self) -> "Documents":
-        coded = {"tokens": self.tokens, **self._labels()}
-        return replace(
-            self, **{name: c.compacted() for name, c in coded.items() if isinstance(c, Coded)}
-        )
+        keys, users = (column and column.compacted() for column in (self.keys, self.users))
+        return replace(self, tokens=self.tokens.compacted(), keys=keys, users=users)
 
     def respelled(self, spell: Callable[[pa.Array], pa.Array]) -> "Documents":
         values = spell(self.tokens.values)

@@ -78,7 +78,7 @@ def count_lines(text: bytes) -> int:
 
 
 @Kernel
-def _split(  # noqa: C901, PLR0912, PLR0915
+def _split(  # noqa: C901, PLR0912
     data: Out[Bytes],
     size: int,
     stops: Int64s,

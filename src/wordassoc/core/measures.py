@@ -15,6 +15,7 @@ from functools import cached_property
 from wordassoc.core.algebra import (
     Value,
     absolute,
+    constant,
     log1p,
     log2,
     maximum,
@@ -147,6 +148,20 @@ def confidence(t: Table) -> Value:
     return ratio(t.count, t.word_count)
 
 
+def relatedness(t: Table) -> Value:
+    """A t-score tuned to what people call related; docs/measures.md gives the evidence.
+
+    Long documents make every pair look related, so the expectation comes from partners and not
+    from documents. The pair must clear it by a margin, and very common and very rare related words
+    are marked down.
+    """
+    expected = ratio(t.word_partners * t.related_partners, constant(t.count, t.partners))
+    evidence = ratio(t.count - 1.3 * expected, sqrt(t.count))
+    specificity = sqrt(log2(ratio(t.N, t.related_count)))
+    familiarity = t.related_count / (t.related_count + 6)
+    return evidence * specificity * familiarity
+
+
 MEASURES: dict[str, Measure] = {
     "count": count,
     "chi2": chi2,
@@ -162,7 +177,8 @@ MEASURES: dict[str, Measure] = {
     "cosine": cosine,
     "lift": lift,
     "confidence": confidence,
+    "relatedness": relatedness,
 }
 
 # Measures that score a pair differently from each of its words.
-DIRECTED: set[Measure] = {confidence}
+DIRECTED: set[Measure] = {confidence, relatedness}

@@ -48,6 +48,32 @@ class Pairs:
     def mirrored(self) -> "Pairs":
         return Pairs(self.related, self.word, self.count)
 
+    def alphabetised(self, alphabetical: Int32s) -> "Pairs":
+        """Each pair with its words in code point order."""
+        word = np.where(
+            alphabetical[self.word] < alphabetical[self.related], self.word, self.related
+        )
+        return Pairs(word, self.word + self.related - word, self.count)
+
+    def keys(self) -> Int64s:
+        """One number for each pair, whichever word comes first."""
+        rarer = np.maximum(self.word, self.related).astype(np.int64)
+        return rarer << 32 | np.minimum(self.word, self.related)
+
+
+class PairLookup:
+    def __init__(self, pairs: Pairs) -> None:
+        keys = pairs.keys()
+        order = np.argsort(keys)
+        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
+        self._counts = np.append(pairs.count[order], 0)
+
+    def counts_of(self, pairs: Pairs) -> Int64s:
+        """The count that is held for each pair, or 0."""
+        keys = pairs.keys()
+        places = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[places] == keys, self._counts[places], 0)
+
 
 @dataclass(frozen=True)
 class Block:
@@ -188,7 +214,7 @@ def _index_runs(
 
 
 @Kernel
-def _accumulate(  # noqa: C901, PLR0912
+def _accumulate(
     runs: Int64s,
     offsets: Int64s,
     ids: Int32s,

@@ -10,7 +10,7 @@ import pyarrow as pa
 from wordassoc.core.algebra import Value, absolute, log, maximum, nearest_whole, sign
 from wordassoc.core.arrays import Floats, Int32s, Int64s, ranges, to_arrow
 from wordassoc.core.formula import Formula
-from wordassoc.core.measures import MEASURES, Measure, Table
+from wordassoc.core.measures import Measure, Table
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.sorting import by_group, sorted_in_groups
 from wordassoc.core.vocabulary import Vocabulary
@@ -53,19 +53,15 @@ def order_key(score: Value) -> Value:
     return sign(score) * ((exponent + 300) * 9e9 + digits)
 
 
-def table_of(pairs: Pairs, vocabulary: Vocabulary, measure: Measure | None = None) -> Table:
-    """The quantities of each pair; given a measure, only those that it may read."""
+def table_of(pairs: Pairs, vocabulary: Vocabulary) -> Table:
     word, related = pairs.word.astype(np.intp), pairs.related.astype(np.intp)
-    lengths_matter = (
-        measure is None or isinstance(measure, Formula) or measure is MEASURES.get("relatedness")
-    )
     return Table(
         pairs.count.astype(np.float64),
         vocabulary.counts[word],
         vocabulary.counts[related],
         float(vocabulary.N),
-        vocabulary.partners[word] if lengths_matter else None,
-        vocabulary.partners[related] if lengths_matter else None,
+        vocabulary.partners[word],
+        vocabulary.partners[related],
         float(vocabulary.totals.partners),
     )
 
@@ -74,7 +70,7 @@ def score(pairs: Pairs, vocabulary: Vocabulary, measure: Measure) -> Floats:
     scores = np.empty(len(pairs))
     for start in range(0, len(pairs), _SLICE):
         part = slice(start, start + _SLICE)
-        scores[part] = measure(table_of(pairs[part], vocabulary, measure))
+        scores[part] = measure(table_of(pairs[part], vocabulary))
     if isinstance(measure, Formula) and not np.isfinite(scores).all():
         bad = int(np.isfinite(scores).argmin())
         word, related = (vocabulary.words[ids[bad]].as_py() for ids in (pairs.word, pairs.related))
@@ -104,7 +100,12 @@ def best(
         spelling |= vocabulary.alphabetical[pairs.word].astype(np.int64) << 32
     keys = (-order_key(scores).astype(np.int64), -pairs.count, spelling)
     order, offsets = sorted_in_groups(lists, int(lists.max(initial=0)) + 1, keys, ranking.top)
-    return order, np.arange(1, len(order) + 1) - np.repeat(offsets[:-1], np.diff(offsets))
+    return order, ranks_in(offsets)
+
+
+def ranks_in(offsets: Int64s) -> Int64s:
+    """1, 2, 3, ... within each run."""
+    return np.arange(1, offsets[-1] + 1) - np.repeat(offsets[:-1], np.diff(offsets))
 
 
 def top_pairs(pairs: Pairs, vocabulary: Vocabulary, ranking: Ranking) -> tuple[Pairs, Int64s]:

@@ -42,7 +42,8 @@ class Shortlist:
 
     def add(self, pairs: Pairs) -> None:
         """Take pairs from one triangle, each with its final count."""
-        for directed, scores in self._both_ways(self._eligible(pairs)):
+        pairs = eligible(pairs, self._vocabulary, self._ranking, self._max_log_p, self.passed)
+        for directed, scores in self._both_ways(pairs):
             if self._ranking.top:
                 kept = np.flatnonzero(scores >= self._floors[self._lists(directed)])
                 self._scores.append(scores[kept])
@@ -65,22 +66,10 @@ class Shortlist:
     def __len__(self) -> int:
         return self._size
 
-    def _eligible(self, pairs: Pairs) -> Pairs:
-        self.passed[FREQUENT] += len(pairs)
-        if not self._ranking.keep_negative:
-            pairs = pairs.where(table_of(pairs, self._vocabulary, self._ranking.by).surplus > 0)
-            self.passed[ABOVE_EXPECTATION] += len(pairs)
-        if self._max_log_p is not None:
-            pairs = pairs.where(log_p_values(pairs, self._vocabulary) <= self._max_log_p)
-            self.passed[SIGNIFICANT] += len(pairs)
-        return pairs
-
     def _both_ways(self, pairs: Pairs) -> Iterator[tuple[Pairs, Floats]]:
         vocabulary, by = self._vocabulary, self._ranking.by
         if self._ranking.as_pairs:
-            ascending = vocabulary.alphabetical[pairs.word] < vocabulary.alphabetical[pairs.related]
-            word = np.where(ascending, pairs.word, pairs.related)
-            pairs = Pairs(word, pairs.word + pairs.related - word, pairs.count)
+            pairs = pairs.alphabetised(vocabulary.alphabetical)
         scores = score(pairs, vocabulary, by) if self._ranking.top else np.empty(0)
         yield pairs, scores
         if not self._ranking.as_pairs:
@@ -97,23 +86,43 @@ class Shortlist:
             return
         pairs, scores = Pairs.concat(self._pairs), np.concatenate(self._scores)
         lists = self._lists(pairs)
-        sizes = np.bincount(lists)
-        offsets = offsets_of(np.where(sizes >= top, min(top, len(pairs)), 0))
-        heaps = np.full(offsets[-1], -np.inf)
-        _keep_highest.sized(4 * len(lists))(lists, scores, offsets, heaps)
-        full = np.flatnonzero(sizes >= top)
-        lowest = heaps[offsets[full]]
-        self._floors[full] = np.maximum(self._floors[full], lowest - _MARGIN * np.abs(lowest))
-
+        np.maximum(self._floors, floors_of(lists, scores, top, len(self._floors)), out=self._floors)
         kept = np.flatnonzero(scores >= self._floors[lists])
         pairs, scores = pairs[kept], scores[kept]
-        if (
-            len(pairs) > 1.5 * np.minimum(sizes, top).sum()
-        ):  # ties, which only the full order settles
+        if len(pairs) > 1.5 * np.minimum(np.bincount(lists[kept]), top).sum():
+            # Many ties, which only the full order settles.
             kept = best(pairs, scores, self._vocabulary, self._ranking)[0]
             pairs, scores = pairs[kept], scores[kept]
         self._pairs, self._scores = [pairs], [scores]
         self._size = self._pruned_size = len(pairs)
+
+
+def eligible(
+    pairs: Pairs,
+    vocabulary: Vocabulary,
+    ranking: Ranking,
+    max_log_p: float | None,
+    passed: Counter[str],
+) -> Pairs:
+    """Of pairs at the minimum count, those that the other rules let through."""
+    passed[FREQUENT] += len(pairs)
+    if not ranking.keep_negative:
+        pairs = pairs.where(table_of(pairs, vocabulary).surplus > 0)
+        passed[ABOVE_EXPECTATION] += len(pairs)
+    if max_log_p is not None:
+        pairs = pairs.where(log_p_values(pairs, vocabulary) <= max_log_p)
+        passed[SIGNIFICANT] += len(pairs)
+    return pairs
+
+
+def floors_of(lists: Int32s, scores: Floats, top: int, size: int) -> Floats:
+    """For each of `size` lists, a little under its `top`th highest score, if it has so many."""
+    full = np.bincount(lists, minlength=size) >= top
+    offsets = offsets_of(full * top)
+    heaps, floors = np.full(offsets[-1], -np.inf), np.full(size, -np.inf)
+    _keep_highest.sized(4 * len(lists))(lists, scores, offsets, heaps)
+    floors[full] = heaps[::top] - _MARGIN * np.abs(heaps[::top])
+    return floors
 
 
 def no_floors(vocabulary: Vocabulary) -> Floats:

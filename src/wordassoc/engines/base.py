@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import pyarrow as pa
 
 from wordassoc.core.documents import BAD_LINES, Documents
 from wordassoc.core.ranking import Ranking
+from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.readers.base import check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.storage import Folder
 from wordassoc.summary import Summary
 from wordassoc.writers.formats import part_name, write_tables
+
+if TYPE_CHECKING:
+    from wordassoc.core.trends import Changes
 
 T = TypeVar("T")
 Batches = Any  # an engine's own collection of `Documents`
@@ -46,6 +50,11 @@ class Engine(Protocol):
     def locate(self, path: str) -> Folder: ...
 
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> Rows: ...
+
+    def changes(
+        self, recent: Source, before: Source, keep: WordFilter, fdr: float
+    ) -> tuple["Changes", Vocabulary, Tally]:
+        """Candidate changes, the vocabulary of both windows, and the recent one's word counts."""
 
     def rows(self, source: Source) -> Batches:
         """Parsed and cleaned, but not grouped."""

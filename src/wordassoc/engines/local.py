@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from wordassoc.core.pairs import Corpus, Pairs, count_pairs
 from wordassoc.core.ranking import Ranking, list_sizes, result_rows, split_lists, top_pairs
 from wordassoc.core.shortlist import Shortlist, no_floors
 from wordassoc.core.significance import BINS, log_p_cutoff, p_value_histogram
-from wordassoc.core.tally import add_tallies, tally_words
+from wordassoc.core.tally import Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
 from wordassoc.engines.base import Segments, Sizing, note_vocabulary, write_part
 from wordassoc.engines.threads import MemoryLimit, draining, parallel, usable_cores
@@ -26,6 +26,9 @@ from wordassoc.readers.base import Chunk, check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.storage import Folder, locate
 from wordassoc.summary import Summary
+
+if TYPE_CHECKING:
+    from wordassoc.core.trends import Changes
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -53,6 +56,29 @@ class LocalEngine:
         candidates = self.shortlist(corpus, vocabulary, ranking)
         del corpus
         return self.ranked(candidates, vocabulary, ranking)
+
+    def changes(
+        self, recent: Source, before: Source, keep: WordFilter, fdr: float
+    ) -> tuple["Changes", Vocabulary, Tally]:
+        from wordassoc.core.trends import Changes, find_changes
+
+        batches = self.documents(recent)
+        recent_words = add_tallies(self.map(tally_words, batches))
+        all_batches = batches + self.documents(before)
+        vocabulary = self.vocabulary(all_batches, keep)
+        note_vocabulary(vocabulary, recent, self._summary)
+        both, late = self.encode(all_batches, vocabulary), self.encode(batches, vocabulary)
+        share = recent_words.totals.documents / vocabulary.N
+
+        def compare(bounds: tuple[int, int]) -> Changes:
+            frequent = (block.pairs() for block in count_pairs(both, bounds, keep.min_count))
+            return find_changes(
+                frequent, (block.pairs() for block in count_pairs(late, bounds)), share, fdr
+            )
+
+        with self._summary.stage("counting pairs"):
+            found = list(self.map(compare, self.word_ranges(vocabulary)))
+        return Changes.concat(found), vocabulary, recent_words
 
     def corpus(
         self, source: Source, keep: WordFilter, *, stratified: bool = False
@@ -126,14 +152,17 @@ class LocalEngine:
             even_cuts(np.maximum(cost * tasks / max(cost.sum(), 1), places / room), 1.001)
         )
 
+    def log_p_cutoff(
+        self, corpus: Corpus, vocabulary: Vocabulary, ranking: Ranking
+    ) -> float | None:
+        if ranking.fdr is None:
+            return None
+        count = partial(p_value_histogram, vocabulary=vocabulary)
+        histograms = self.over_pairs(corpus, vocabulary, ranking.min_count, count)
+        return log_p_cutoff(sum(histograms, np.zeros(BINS, np.int64)), vocabulary, ranking.fdr)
+
     def shortlist(self, corpus: Corpus, vocabulary: Vocabulary, ranking: Ranking) -> list[Pairs]:
-        over_pairs = partial(self.over_pairs, corpus, vocabulary, ranking.min_count)
-        cutoff = None
-        if ranking.fdr is not None:
-            histograms = over_pairs(lambda blocks: p_value_histogram(blocks, vocabulary))
-            cutoff = log_p_cutoff(
-                sum(histograms, np.zeros(BINS, np.int64)), vocabulary, ranking.fdr
-            )
+        cutoff = self.log_p_cutoff(corpus, vocabulary, ranking)
         floors = no_floors(vocabulary)
         shortlisting = ranking if self._sizing.shortlist else replace(ranking, top=0)
         shortlists: list[Shortlist] = []
@@ -151,7 +180,7 @@ class LocalEngine:
                 self.memory.check(held, "the pairs to be ranked", _FEWER_ROWS)
             return shortlist.candidates()
 
-        for _ in over_pairs(choose):
+        for _ in self.over_pairs(corpus, vocabulary, ranking.min_count, choose):
             pass
         self._summary.pairs = dict(sum((shortlist.passed for shortlist in shortlists), Counter()))
         return [pairs for shortlist in draining(shortlists) for pairs in shortlist.candidates()]

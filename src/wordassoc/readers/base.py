@@ -1,7 +1,7 @@
 """What every reader shares: the plan of a run, pieces, chunks, frames and places."""
 
 import re
-from collections.abc import Generator, Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, runtime_checkable
 

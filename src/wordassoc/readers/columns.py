@@ -104,13 +104,14 @@ def as_text(column: Any, name: str, place: Place) -> Coded:
     if pa.types.is_integer(column.type):
         column = column.dictionary_encode()
     if pa.types.is_dictionary(column.type):
-        values = as_text(
-            pa.concat_arrays([column.dictionary, pa.nulls(1, column.type.value_type)]), name, place
-        )
-        indices = column.indices.cast(pa.int64())
-        return values[
-            to_numpy(indices.fill_null(len(column.dictionary)) if indices.null_count else indices)
-        ]
+        distinct = pa.concat_arrays([column.dictionary, pa.nulls(1, column.type.value_type)])
+        ids = column.indices
+        ids = ids.cast(pa.int64()).fill_null(len(distinct) - 1) if ids.null_count else ids
+        return _spelled(distinct, name, place)[to_numpy(ids)]
+    return _spelled(column, name, place)
+
+
+def _spelled(column: pa.Array, name: str, place: Place) -> Coded:
     if pa.types.is_floating(column.type):
         # Ids turn into floats when a column has gaps, and must read as they do elsewhere.
         column = pc.if_else(pc.is_nan(column), None, column)

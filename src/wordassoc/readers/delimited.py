@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordassoc.core.arrays import Mask, run_sums
+from wordassoc.core.arrays import Mask, run_sums, strings
 from wordassoc.core.documents import Dropped
 from wordassoc.core.fields import Quoting, Records, count_lines, split_records
 from wordassoc.core.interning import Coded, Interner, Spans
-from wordassoc.core.arrays import strings
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import BadLine, Frame, Place, Reading
 from wordassoc.readers.columns import find_column, no_such_column
@@ -92,7 +91,7 @@ class DelimitedRows:
             for record in np.flatnonzero(
                 misshapen & (fields.data[fields.starts[records.offsets[:-1]]] <= 32)
             ):
-                misshapen[record] = bool("".join(records.cells(record)).strip(" \t\x1a"))
+                misshapen[record] = bool("".join(records.cells(int(record))).strip(" \t\x1a"))
         usable[: self.rows_above] = misshapen[: self.rows_above] = False
         return usable, misshapen
 

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import BinaryIO
 
 from wordassoc.errors import WordassocError
@@ -32,6 +33,7 @@ class FilePiece:
     path: str
     name: str  # as the user knows it
     file_size: int
+    modified: float = 0.0
     on_driver: bool = False
     kind: str = ""  # known for a part of a file; a whole one is recognised when it is opened
     start: int = 0
@@ -57,10 +59,7 @@ class FilePiece:
             return [self]
         count = -(-self.size // reading.chunk_bytes)
         bounds = sorted({self.file_size * i // count for i in range(count + 1)})
-        return [
-            replace(self, kind=kind, start=a, end=b)
-            for a, b in zip(bounds, bounds[1:], strict=False)
-        ]
+        return [replace(self, kind=kind, start=a, end=b) for a, b in pairwise(bounds)]
 
     def kind_for_hadoop(self, reading: Reading) -> str:
         """How Hadoop could cut the file up: as Parquet, or into lines, which it can decompress."""

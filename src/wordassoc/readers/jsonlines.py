@@ -5,17 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
-from wordassoc.core.arrays import TEXT, whole
-from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.fields import count_lines
+from wordassoc.core.arrays import whole
 from wordassoc.readers.base import BadLine, Frame, Place, Reading
 from wordassoc.readers.cells import matching_rows
 from wordassoc.readers.columns import (
-    as_text,
     column_of,
     find_column,
     find_path,

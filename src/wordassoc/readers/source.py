@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO
@@ -12,7 +12,6 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from wordassoc.core.arrays import to_arrow
-from wordassoc.core.documents import Documents
 from wordassoc.core.interning import Coded
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, flag_name
@@ -48,6 +47,11 @@ class Source:
     @property
     def size(self) -> int:
         return sum(piece.size for piece in self.pieces)
+
+    def query_name(self) -> str:
+        """What a database source is known by. Pipes and data in memory have no name."""
+        urls, options = list(filter(is_database, self.names)), self.reading.options
+        return f"{urls[0]} {options.table or options.query}" if urls else ""
 
     def cleaning(self) -> dict[str, Any]:
         """How a word that someone asks about is to be spelled, to match those that were read."""
@@ -138,7 +142,7 @@ def file_pieces(listing: Listing, cleanup: ExitStack) -> Iterator[FilePiece]:
         else:
             # Executors have their own working folder.
             path = os.path.abspath(entry.path) if isinstance(storage, Disk) else entry.path
-            yield FilePiece(storage, path, entry.path, entry.size)
+            yield FilePiece(storage, path, entry.path, entry.size, entry.modified)
 
 
 def settled(source: Source) -> Source:
@@ -164,7 +168,12 @@ def settled(source: Source) -> Source:
         times = _sample(frames, reading.column("time"), reading, limit=50_000)
         column = f"{where}, column {options.time_column!r}"
         reading = replace(reading, time_format=settle_time_format(times, column))
+    return in_parts(replace(source, reading=reading, notes=notes))
 
+
+def in_parts(source: Source) -> Source:
+    """With large files cut into parts that can be read independently."""
+    reading = source.reading
     # Larger chunks repeat less of the vocabulary, but there must be enough to share out.
     size = min(max(source.size // 16, reading.chunk_bytes), _MAX_CHUNK_BYTES)
     reading = replace(
@@ -175,7 +184,7 @@ def settled(source: Source) -> Source:
         for piece in source.pieces
         for part in (piece.split(reading) if isinstance(piece, FilePiece) else [piece])
     ]
-    return replace(source, pieces=pieces, reading=reading, notes=notes)
+    return replace(source, pieces=pieces, reading=reading)
 
 
 def _first_chunk(piece: Piece, reading: Reading) -> list[Chunk]:

@@ -1,7 +1,8 @@
 """The rows of a database table or query, streamed through a server-side cursor."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -39,7 +40,7 @@ class SqlPiece:
                 else None
             )
             wanted = sorted({path[0] for path in paths.values()}) if paths else names
-            select = sa.select(*map(sa.column, wanted)).select_from(rows)
+            select: sa.Select[Any] = sa.select(*map(sa.column, wanted)).select_from(rows)
             streaming = connection.execution_options(
                 stream_results=True, max_row_buffer=_FETCH_ROWS
             )

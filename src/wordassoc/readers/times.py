@@ -60,7 +60,7 @@ def settle_time_format(sample: Sequence[str], where: str) -> str | None:
     numbers = [value for value in values if re.match(_NUMBER, value)]
     if numbers and len(numbers) * 2 > len(values):
         return _settle_numbers(numbers, where)
-    if short := next((v for v in values if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d(\D|$)", v)), None):
+    if short := next((v for v in values if re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d?(\D|$)", v)), None):
         raise WordassocError(
             f"{where}: in {short!r} it is not clear which is the year, the month and the day; "
             "give --time-format, such as '%y/%m/%d %H:%M'"

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.fields import Quoting, split_records
@@ -111,10 +112,16 @@ def _sign_of_table(rows: list[list[str]]) -> str:
         return ""
     numbered = [holds(_NUMBER, column) for column in columns]
     named = len(body) > 1 and any(numbered) and not any(map(_NUMBER.fullmatch, header))
-    if is_header(header) or named:
+    unique = len(body) >= 5 and all(header) and not set(header) & set().union(*columns)
+    filled = all(len(column) == len(body) for column in columns)
+    if (
+        is_header(header)
+        or named
+        or (unique and filled and any(map(_FIELD_NAME.fullmatch, header)))
+    ):
         return "it has a header"
     serials = [int(row[0]) if row[0].isdecimal() else -1 for row in rows]
-    counting = all(0 <= b - a <= 1 for a, b in zip(serials, serials[1:], strict=False))
+    counting = all(0 <= b - a <= 1 for a, b in pairwise(serials))
     if counting and len(rows) > 4 and serials[0] < serials[-1] and not all(numbered):
         return "it has a column of ids"
     return ""

@@ -1,6 +1,5 @@
 """Standard output: a table for a person at a terminal, and plain formats for a pipe."""
 
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable

@@ -36,7 +36,7 @@ class Cluster:
 
     @property
     def is_local(self) -> bool:
-        return self.context.master.partition("[")[0] == "local"
+        return str(self.context.master).partition("[")[0] == "local"
 
     @property
     def slots(self) -> int:
@@ -124,7 +124,7 @@ class _FirstComplaint(AccumulatorParam[str]):
     def zero(self, value: str) -> str:
         return ""
 
-    def addInPlace(self, value1: str, value2: str) -> str:  # noqa: N802
+    def addInPlace(self, value1: str, value2: str) -> str:
         return value1 or value2
 
 

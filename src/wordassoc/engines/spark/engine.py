@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import add
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,19 +14,24 @@ from pyspark import RDD, StorageLevel
 
 from wordassoc.core.arrays import even_cuts
 from wordassoc.core.documents import Documents
+from wordassoc.core.measures import count
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.significance import log_p_cutoff
+from wordassoc.core.tally import Tally, add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import Segments, Sizing, note_vocabulary
 from wordassoc.engines.spark import frames, job, reading, tasks
 from wordassoc.engines.spark.cluster import Cluster, explaining_spark
 from wordassoc.engines.spark.hadoop import Hadoop
 from wordassoc.engines.spark.session import get_session, is_configured
-from wordassoc.engines.spark.writing import SparkRows, finished_parts, spark_path
+from wordassoc.engines.spark.writing import SparkRows, check_arrived, finished_parts, spark_path
 from wordassoc.readers.source import Source
-from wordassoc.storage import Folder, locate, scheme_of
+from wordassoc.storage import Disk, Folder, locate, scheme_of
 from wordassoc.summary import Summary
+
+if TYPE_CHECKING:
+    from wordassoc.core.trends import Changes
 
 T = TypeVar("T")
 
@@ -66,7 +71,9 @@ class SparkEngine:
                 note_vocabulary(vocabulary, source, self._summary)
             with stage("counting pairs"):
                 plan = self._plan(vocabulary, ranking, documents.getNumPartitions())
-                pairs, candidates = self._shortlisted(job.count_pairs(documents, plan), plan)
+                pairs, candidates = self._shortlisted(
+                    job.count_pairs(documents, plan).values(), plan
+                )
             ranked = job.rank_pairs(
                 frames.pairs_frame(cluster.spark, pairs),
                 frames.marginals_frame(cluster.spark, plan.broadcast, len(vocabulary)),
@@ -76,6 +83,26 @@ class SparkEngine:
             )
             self._summary.rows = candidates if self._sizing.shortlist else ranked.count()
         return SparkRows(cluster, ranked, ranking, self._summary.rows)
+
+    def changes(
+        self, recent: Source, before: Source, keep: WordFilter, fdr: float
+    ) -> tuple["Changes", Vocabulary, Tally]:
+        from wordassoc.core.trends import Changes
+
+        cluster, late = self.cluster, self.documents(recent)
+        cluster.check_imports(["scipy"])
+        both = late.union(self.documents(before))
+        with self._summary.stage("counting"), explaining_spark("count"):
+            vocabulary = job.count_words(cluster, both, keep, stratified=False)
+            note_vocabulary(vocabulary, recent, self._summary)
+            plan = self._plan(
+                vocabulary, Ranking(count, {}, 0, keep.min_count), both.getNumPartitions()
+            )
+            recent_words = late.map(plan.known_words).treeReduce(lambda a, b: add_tallies([a, b]))
+            share = recent_words.totals.documents / vocabulary.N
+            sums = job.count_pairs(both, plan).cogroup(job.count_pairs(late, plan), plan.partitions)
+            found = sums.values().map(partial(plan.changes, share, fdr)).collect()
+        return Changes.concat(found), vocabulary, recent_words
 
     def rows(self, source: Source) -> RDD[Documents]:
         return self._read(reading.read_rows, source)
@@ -107,6 +134,13 @@ class SparkEngine:
             ).parquet(spark_path(folder), partitionBy="segment", compression="zstd")
         for segment in finished_parts(folder):
             finished_parts(folder / segment)
+        if isinstance(folder.storage, Disk) and not self.cluster.is_local:
+            parts = [
+                folder / segment / part
+                for segment in folder.names()
+                for part in (folder / segment).names()
+            ]
+            check_arrived(parts, "parquet", named.map(len).sum())
 
     @cached_property
     def _hadoop(self) -> Hadoop:
@@ -143,8 +177,10 @@ class SparkEngine:
 
         lists = np.empty(len(vocabulary))
         lists[vocabulary.alphabetical] = np.minimum(vocabulary.partners, ranking.top)
-        count = self._partitions(lists.sum() / self._sizing.part_rows, int(lists.sum()) // 50_000)
-        list_bounds = even_cuts(np.ones(1) if ranking.as_pairs else lists, lists.sum() / count + 1)
+        mergers = self._partitions(lists.sum() / self._sizing.part_rows, int(lists.sum()) // 50_000)
+        list_bounds = even_cuts(
+            np.ones(1) if ranking.as_pairs else lists, lists.sum() / mergers + 1
+        )
         broadcast = self.cluster.context.broadcast(vocabulary)
         plan = tasks.Plan(broadcast, ranking, bounds, partitions, list_bounds)
         return plan if self._sizing.shortlist else plan.without_shortlist()

@@ -56,7 +56,9 @@ def ranked_as_one_list(scored: DataFrame, order: list[Column], partitions: int) 
         else F.pmod(F.col("count"), F.lit(1)).cast("int")
     )
     banded = scored.withColumn("score band", above)
-    sizes = dict(banded.groupBy("score band").count().collect()) if cuts else {}
+    sizes = (
+        {row[0]: row[1] for row in banded.groupBy("score band").count().collect()} if cuts else {}
+    )
     before = np.cumsum([0, *(sizes.get(band, 0) for band in range(len(cuts)))]).tolist()
     offset = F.array(*(F.lit(rows).cast("long") for rows in before))[F.col("score band")]
     place = F.row_number().over(Window.partitionBy("score band").orderBy(*order))

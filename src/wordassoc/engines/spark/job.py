@@ -10,8 +10,8 @@ from pyspark.sql import functions as F
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import Table
 from wordassoc.core.ranking import Ranking, order_key
-from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
 from wordassoc.core.tally import add_tallies
+from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
 from wordassoc.engines.spark import frames, tasks
 from wordassoc.engines.spark.cluster import Cluster
 
@@ -30,11 +30,11 @@ def count_words(
     return build_vocabulary(add_tallies(cluster.collect_vocabulary(word_counts)), keep)
 
 
-def count_pairs(documents: RDD[Documents], plan: tasks.Plan) -> RDD[tasks.Sum]:
+def count_pairs(documents: RDD[Documents], plan: tasks.Plan) -> RDD[tuple[int, tasks.Sum]]:
     # 1. Each partition's documents become their sorted word pairs, combined into sparse blocks.
     blocks = documents.mapPartitions(plan.sorted_pairs)
     # 2. Blocks with the same range of words are added up.
-    return blocks.reduceByKey(add, plan.partitions, tasks.same).values()
+    return blocks.reduceByKey(add, plan.partitions, tasks.same)
 
 
 def rank_pairs(
@@ -52,7 +52,9 @@ def rank_pairs(
 
     # 4. Column expressions score each pair: the core's own formulas, and no UDF.
     table = Table(
-        *(F.col(name).cast("double") for name in ("count", "word_count", "related_count")),
+        count=F.col("count").cast("double"),
+        word_count=F.col("word_count").cast("double"),
+        related_count=F.col("related_count").cast("double"),
         N=float(vocabulary.N),
         word_partners=F.col("word_partners"),
         related_partners=F.col("related_partners"),

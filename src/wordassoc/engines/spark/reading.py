@@ -120,7 +120,7 @@ def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
     reading = replace(
         source.reading, chunk_bytes=min(source.reading.chunk_bytes, max(int(share / 8), 1 << 16))
     )
-    opened = cluster.guarded(lambda pieces: (c for piece in pieces for c in piece.chunks(reading)))
+    opened = cluster.guarded(partial(_chunks_of, reading))
     small: list[Piece] = []
     long: list[Piece] = []
     hadoop: list[FilePiece] = []
@@ -159,6 +159,10 @@ def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
         )
         even.append(dealt.partitionBy(count, tasks.same).values())
     return even[0] if len(even) == 1 else context.union(even)
+
+
+def _chunks_of(reading: Reading, pieces: Iterable[Piece]) -> Iterator[Chunk]:
+    return (chunk for piece in pieces for chunk in piece.chunks(reading))
 
 
 def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:

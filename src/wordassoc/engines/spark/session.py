@@ -6,7 +6,7 @@ import shutil
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wordassoc.engines.threads import machine_memory
 from wordassoc.errors import WordassocError, missing_extra
@@ -77,7 +77,7 @@ def first_cause(error: BaseException) -> str:
     return (python or causes or lines[:1])[-1].removeprefix("Caused by").lstrip(": ")[:500]
 
 
-def _own_settings(master: str) -> dict[str, str]:
+def _own_settings(master: str) -> dict[str, Any]:
     settings = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",

@@ -114,6 +114,16 @@ class Plan:
                     held = [self._top(held)]
         yield from self._checked(self._top(held))
 
+    def known_words(self, batch: Documents) -> Tally:
+        tally = tally_words(batch)
+        return tally.take(np.flatnonzero(self.vocabulary.ids_of(tally.words) >= 0))
+
+    def changes(self, share: float, fdr: float, sums: tuple[Iterable[Sum], Iterable[Sum]]) -> Any:
+        from wordassoc.core.trends import find_changes
+
+        recent = (block.pairs() for total in sums[1] for block in add_blocks(total.parts))
+        return find_changes(self.frequent_pairs(sums[0]), recent, share, fdr)
+
     def without_shortlist(self) -> "Plan":
         return replace(self, ranking=replace(self.ranking, top=0))
 

@@ -47,8 +47,8 @@ class SparkRows:
         with explaining_spark(f"write {form} files"):
             self._write(spark_path(folder), form)
         parts = finished_parts(folder)
-        if isinstance(folder.storage, Disk):
-            self._check_arrived(folder, parts, form)
+        if isinstance(folder.storage, Disk) and not self.cluster.is_local:
+            check_arrived([folder / name for name in parts], form, self.count)
         if form != "parquet" or isinstance(folder.storage, Disk):
             for number, name in enumerate(parts):
                 folder.storage.rename((folder / name).path, (folder / part_name(number, form)).path)
@@ -70,25 +70,21 @@ class SparkRows:
                 **_PLAIN_TEXT, sep=DELIMITERS[form], header=True, escape='"', quoteAll=form == "csv"
             ).options(ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False).csv(path)
 
-    def _check_arrived(self, folder: Folder, parts: list[str], form: str) -> None:
-        """Executors on other machines would each write to their own disk, and report success."""
-        import pyarrow.parquet as pq
 
-        def rows(name: str) -> int:
-            part = folder / name
-            if form == "parquet":
-                return int(pq.read_metadata(part.path).num_rows)
-            return count_lines(part.read()) - (form != "jsonl")
+def check_arrived(parts: list[Folder], form: str, count: int) -> None:
+    """Executors on other machines would each write to their own disk, and report success."""
+    import pyarrow.parquet as pq
 
-        if sum(map(rows, parts)) < self.count:
-            raise not_shared()
+    def rows(part: Folder) -> int:
+        if form == "parquet":
+            return int(pq.read_metadata(part.path).num_rows)
+        return count_lines(part.read()) - (form != "jsonl")
 
-
-def not_shared() -> WordassocError:
-    return WordassocError(
-        "not all that the executors wrote reached this machine: a local path must be shared by all "
-        "of them. Write to HDFS or an object store instead"
-    )
+    if sum(map(rows, parts)) < count:
+        raise WordassocError(
+            "not all that the executors wrote reached this machine: a local path must be shared by "
+            "all of them. Write to HDFS or an object store instead"
+        )
 
 
 def spark_path(folder: Folder) -> str:

@@ -1,0 +1,68 @@
+"""cluster and report: a result seen as a network of words."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from wordassoc.commands.run import Receiver, Run
+from wordassoc.engines.base import HeldRows, Rows
+from wordassoc.errors import WordassocError
+from wordassoc.explore.clusters import Network, find_clusters
+from wordassoc.explore.report import render
+from wordassoc.explore.result import ResultFiles
+from wordassoc.options import ClusterOptions, ReportOptions
+from wordassoc.storage import Folder, locate
+from wordassoc.storage.base import explaining
+from wordassoc.summary import log
+
+
+def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
+    result = ResultFiles.at(path)
+    graphml = options.graphml and _own_file(options.graphml, [path, options.output])
+    with Run(options) as run:
+        summary = run.summary
+        summary.inputs = [path]
+
+        def compute() -> Rows:
+            with summary.stage("clustering"):
+                clusters = find_clusters(Network.of(result.lists()), options)
+            summary.rows = len(clusters.cluster)
+            summary.notes.append(f"{len(clusters.labels):,} clusters")
+            if graphml:
+                with tempfile.TemporaryDirectory() as scratch, explaining(f"write {graphml}"):
+                    clusters.write_graphml(f"{scratch}/network")
+                    graphml.storage.put(graphml.path, Path(scratch, "network").read_bytes())
+            return HeldRows(clusters.rows())
+
+        return run.deliver("cluster", compute, [locate(path)], receive)
+
+
+def report(path: str, options: ReportOptions) -> None:
+    result, page = ResultFiles.at(path), _own_file(options.output, [path, options.trends])
+    trends = ResultFiles.at(str(options.trends), ["trends"]).rows() if options.trends else None
+    content = render(result, find_clusters(Network.of(result.lists()), options), trends)
+    with explaining(f"write {page}"):
+        page.storage.put(page.path, content)
+    log.info(f"wrote {page} ({len(content) / 1e6:.1f} MB)")
+
+
+def _own_file(path: object, results: list[Any]) -> Folder:
+    """A file that may be replaced: a new one, or one that wordassoc wrote."""
+    file = locate(str(path))
+    for result in filter(None, results):
+        if "://" not in str(result) and file.overlaps(locate(str(result))):
+            raise WordassocError(
+                f"{file} would lie in the result {result}, which is replaced whole; put it beside it"
+            )
+    with explaining(f"write {file}"):
+        found = file.storage.stat(file.path)
+        if found and (found.is_folder or found.is_stream):
+            raise WordassocError(f"{file} is not a file; give a file's name")
+        if found and found.size:
+            with file.storage.open(file.path) as existing:
+                head = existing.read(2048)
+            if b'"generator"' not in head or b"wordassoc" not in head:
+                raise WordassocError(
+                    f"{file} was not written by wordassoc; move it, or choose another name"
+                )
+    return file

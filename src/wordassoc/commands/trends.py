@@ -1,0 +1,41 @@
+"""trends: the pairs that are new, rising or fading in a store's latest periods."""
+
+from typing import Any
+
+from wordassoc.commands.run import Receiver, Run
+from wordassoc.core.trends import trend_rows
+from wordassoc.engines.base import HeldRows, Rows
+from wordassoc.errors import WordassocError
+from wordassoc.options import InputOptions, TrendsOptions, WindowOptions, narrowed
+from wordassoc.store.catalog import read_catalog
+from wordassoc.store.window import choose_window, store_filter, window_source
+
+
+def trends(store_path: str, options: TrendsOptions, receive: Receiver) -> Any:
+    with Run(options) as run:
+        store, summary = run.engine.locate(store_path), run.summary
+        catalog = read_catalog(store)
+        window = choose_window(store, catalog, narrowed(options, WindowOptions))
+        before = window_source(
+            store, catalog, range(window[0] - options.against, window[0]), summary
+        )
+        recent = window_source(store, catalog, window, summary)
+        if not recent.pieces or not before.pieces:
+            raise WordassocError(f"one of the two windows of {store} holds no documents")
+        keep = store_filter(catalog, narrowed(options, InputOptions), options.min_count)
+        summary.inputs = recent.names
+        summary.notes.append(f"{recent.notes[0]}, against {before.notes[0].partition(' ')[2]}")
+
+        def compute() -> Rows:
+            changes, vocabulary, recent_words = run.engine.changes(
+                recent, before, keep, options.fdr
+            )
+            rows = trend_rows(changes, vocabulary, recent_words, options.fdr)
+            summary.pairs = {"tested": changes.tested, "changed": len(rows)}
+            if not len(rows):
+                summary.warn(f"the result is empty: no pair's rate changed at --fdr {options.fdr}")
+            rows = rows.slice(0, options.top or len(rows))
+            summary.rows = len(rows)
+            return HeldRows(rows)
+
+        return run.deliver("trends", compute, [store], receive)

@@ -1,0 +1,1 @@
+"""Answers for people: look-up, explanation, similar words, clusters and the report."""

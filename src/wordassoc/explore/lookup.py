@@ -1,0 +1,152 @@
+"""Looking words up in a result."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import strings, to_arrow, to_numpy, whole
+from wordassoc.core.cleaning import clean_word
+from wordassoc.errors import WordassocError
+from wordassoc.explore.result import ResultFiles
+
+_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+_KATAKANA = {hiragana: katakana for katakana, hiragana in _HIRAGANA.items()}
+_MAX_COMPARED = 3000
+
+
+class Result:
+    """A result held in memory, for many look-ups. It stays as it was when opened."""
+
+    def __init__(self, path: str) -> None:
+        files = ResultFiles.at(path)
+        self.manifest: dict[str, Any] = files.manifest
+        self.table: pa.Table = files.lists()
+        runs = pc.run_end_encode(
+            whole(self.table["word"].cast(pa.large_string())), run_end_type=pa.int64()
+        )
+        ends = to_numpy(runs.run_ends).tolist()
+        self._words = runs.values
+        self._rows = dict(
+            zip(runs.values.to_pylist(), zip([0, *ends], ends, strict=False), strict=True)
+        )
+
+    def __contains__(self, word: str) -> bool:
+        return spelled(word, self.manifest["cleaning"]) in self._rows
+
+    def related(self, *words: str, top: int = 0) -> pa.Table:
+        """A word's rows or, for several words, one combined list."""
+
+        def rows_of(word: str) -> pa.Table:
+            start, end = self._rows.get(word, (0, 0))
+            return self.table.slice(start, end - start)
+
+        return answer(words, top, self.manifest, rows_of, lambda: self._words)
+
+
+def look_up(path: str, words: Sequence[str], top: int) -> pa.Table:
+    """The same answer as an opened result gives, reading only what it needs."""
+    files = ResultFiles.at(path)
+    return answer(words, top, files.manifest, lambda word: files.lists([word]), files.words)
+
+
+def answer(
+    queries: Sequence[str],
+    top: int,
+    manifest: Mapping[str, Any],
+    rows_of: Callable[[str], pa.Table],
+    known_words: Callable[[], pa.Array],
+) -> pa.Table:
+    if not queries:
+        raise WordassocError("give at least one word to look up")
+    lists: dict[str, pa.Table] = {}
+    for query in queries:
+        word = spelled(query, manifest["cleaning"])
+        found = {word: rows_of(word)}
+        if not len(found[word]):
+            found = {
+                part: rows_of(part) for part in tokenized(query, manifest["cleaning"])
+            } or found
+        for word, rows in found.items():
+            if not len(rows):
+                raise WordassocError(
+                    f"{word!r} has no rows in this result{suggestions(word, known_words())} "
+                    "('wordassoc explain' says why a pair is not listed)"
+                )
+        lists |= found
+    rows = _combined(lists) if len(lists) > 1 else next(iter(lists.values()))
+    return rows.slice(0, top or len(rows))
+
+
+def spelled(word: str, cleaning: Mapping[str, Any]) -> str:
+    """As the input's words were."""
+    text = str(word).encode(errors="replace").decode()
+    cleaned = clean_word(text, verbatim=cleaning["verbatim"])
+    return str(cleaning["synonyms"].get(cleaned, cleaned))
+
+
+def tokenized(text: str, cleaning: Mapping[str, Any]) -> list[str]:
+    """If the input was raw text, the words of a query as its tokenizer sees them."""
+    if not cleaning["tokenize"]:
+        return []
+    from wordassoc.readers.tokens import lines_to_words
+
+    lists = lines_to_words(text.encode(errors="replace"), cleaning["tokenize"]).word_lists()
+    return [word for token in lists.flatten().to_pylist() if (word := spelled(token, cleaning))]
+
+
+def suggestions(word: str, known: pa.Array) -> str:
+    """The end of a sentence, with near spellings if there are any."""
+    forms = list(
+        {word, word.lower(), word.upper(), word.translate(_HIRAGANA), word.translate(_KATAKANA)}
+        - {""}
+    )
+    near = known.filter(pc.is_in(known, value_set=strings(forms).cast(known.type))).to_pylist()
+    lengths = to_numpy(pc.utf8_length(known))
+    known = known.filter(to_arrow(abs(lengths - len(word)) <= 2 + len(word) // 4))
+    # One slip leaves either half of a word whole. Failing that, try those with its first letter.
+    for head, tail in (
+        (word[: len(word) // 2 or 1], word[len(word) // 2 + (len(word) > 3) :]),
+        (word[:1], word),
+    ):
+        alike = pc.or_(
+            pc.starts_with(known, head, ignore_case=True),
+            pc.ends_with(known, tail, ignore_case=True),
+        )
+        candidates = known.filter(alike)
+        if len(candidates) > _MAX_COMPARED:
+            edits = "|".join(
+                f"{re.escape(word[:i])}.{{0,2}}{re.escape(word[i + 2 :])}"
+                for i in range(min(len(word), 40))
+            )
+            candidates = candidates.filter(pc.match_substring_regex(candidates, f"^(?:{edits})$"))
+        near += get_close_matches(
+            word, candidates[:_MAX_COMPARED].to_pylist(), 5, 0.6 if len(word) > 2 else 0.5
+        )
+        if near:
+            return f". Did you mean {', '.join(map(repr, dict.fromkeys(near)))}?"
+    return "."
+
+
+def _combined(lists: dict[str, pa.Table]) -> pa.Table:
+    """Words on more of the lists come first, then those that stand higher on them."""
+    places = defaultdict(list)
+    for rows in lists.values():
+        for place, related in enumerate(rows["related"].to_pylist(), 1):
+            if related not in lists:
+                places[related].append(place)
+    scores = {related: sum(1 / place for place in sorted(held)) for related, held in places.items()}
+    order = sorted(places, key=lambda related: (-len(places[related]), -scores[related], related))
+    columns = {
+        "word": strings([" + ".join(lists)] * len(order)).cast(pa.string()),
+        "related": strings(order).cast(pa.string()),
+        "rank": to_arrow(np.arange(1, len(order) + 1)),
+        "lists": to_arrow(np.array([len(places[related]) for related in order], np.int64)),
+        "score": to_arrow(np.array([scores[related] for related in order])),
+    }
+    return pa.Table.from_arrays(list(columns.values()), names=list(columns))

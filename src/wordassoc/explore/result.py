@@ -1,0 +1,168 @@
+"""Reading a result folder back: all of it, or only the row groups that can hold some words."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import strings
+from wordassoc.core.ranking import COUNT_COLUMNS
+from wordassoc.errors import WordassocError, missing_extra
+from wordassoc.storage import Folder, locate
+from wordassoc.storage.base import explaining
+from wordassoc.storage.results import current_result
+from wordassoc.writers.text import DELIMITERS, FORMULA_START
+
+_TEXT_COLUMNS = {"word", "related", "direction", "cause"}
+
+
+@dataclass(frozen=True)
+class ResultFiles:
+    folder: Folder
+    manifest: dict[str, Any]
+
+    @staticmethod
+    def at(path: str, commands: Collection[str] = ("rank", "similar", "chiword")) -> "ResultFiles":
+        folder, manifest = current_result(locate(path))
+        if manifest["command"] not in commands:
+            raise WordassocError(
+                f"{path} was written by '{manifest['command']}'; this needs a result of {' or '.join(commands)}"
+            )
+        return ResultFiles(folder, manifest)
+
+    @property
+    def is_one_list(self) -> bool:
+        return bool(self.manifest["options"].get("pairs") or self.manifest["command"] == "chiword")
+
+    @property
+    def measure(self) -> str:
+        """The column that the rows are ranked by."""
+        by = self.manifest["options"].get("by", self.manifest["columns"][-1]).strip().casefold()
+        return next(str(name) for name in self.manifest["columns"] if name.casefold() == by)
+
+    def lists(self, words: Collection[str] | None = None) -> pa.Table:
+        """Each word's rows together and in rank order, also when the result lists each pair once."""
+        if not self.is_one_list:
+            return self.rows(words)
+        rows = self.rows()
+        swapped = {
+            "word": "related",
+            "related": "word",
+            "word_count": "related_count",
+            "related_count": "word_count",
+        }
+        mirrored = rows.rename_columns([swapped.get(name, name) for name in rows.column_names])
+        # Any other score may differ between the two directions.
+        formulas = [
+            text.partition("=")[0].strip() for text in self.manifest["options"].get("formula", [])
+        ]
+        kept = [
+            name
+            for name in rows.column_names
+            if name not in {"confidence", "relatedness", *formulas}
+        ]
+        both = _of_words(pa.concat_tables([rows.select(kept), mirrored.select(kept)]), words)
+        return both.take(pc.sort_indices(both, [("word", "ascending"), ("rank", "ascending")]))
+
+    def rows(
+        self, words: Collection[str] | None = None, columns: list[str] | None = None
+    ) -> pa.Table:
+        tables = [_of_words(table, words) for table in self._tables(words, columns)]
+        empty = pa.Table.from_batches([], self._schema()).select(
+            columns or self.manifest["columns"]
+        )
+        return pa.concat_tables(
+            [empty, *(table.select(empty.column_names).cast(empty.schema) for table in tables)]
+        )
+
+    def words(self) -> pa.Array:
+        columns = ["word", "related"] if self.is_one_list else ["word"]
+        found = [
+            pc.unique(t[name]).cast(pa.string())
+            for t in self._tables(None, columns, coded=True)
+            for name in columns
+        ]
+        return pc.unique(pa.chunked_array(found, pa.string()))
+
+    def _schema(self) -> pa.Schema:
+        def kind(name: str) -> pa.DataType:
+            is_text = name in (
+                _TEXT_COLUMNS if self.manifest["command"] == "trends" else COUNT_COLUMNS[:2]
+            )
+            return (
+                pa.string()
+                if is_text
+                else pa.int64()
+                if name in {*COUNT_COLUMNS, "count_before"}
+                else pa.float64()
+            )
+
+        return pa.schema((name, kind(name)) for name in self.manifest["columns"])
+
+    def _tables(
+        self, words: Collection[str] | None, columns: list[str] | None, *, coded: bool = False
+    ) -> Iterator[pa.Table]:
+        form = self.manifest["format"]
+        for part in (self.folder / name for name in self.manifest["files"]):
+            try:
+                with explaining(f"read {part}"), part.storage.open(part.path) as file:
+                    if form == "parquet":
+                        yield _read_parquet(file, words, columns, coded=coded)
+                    else:
+                        yield _read_whole(file, form, self._schema())
+            except pa.ArrowInvalid as error:
+                raise WordassocError(f"{part} is damaged: {error}") from None
+
+
+def _of_words(table: pa.Table, words: Collection[str] | None) -> pa.Table:
+    if words is None:
+        return table
+    return table.filter(pc.is_in(table["word"], value_set=strings(list(words)).cast(pa.string())))
+
+
+def _read_parquet(
+    file: BinaryIO, words: Collection[str] | None, columns: list[str] | None, *, coded: bool
+) -> pa.Table:
+    import pyarrow.parquet as pq
+
+    parquet = pq.ParquetFile(file, read_dictionary=columns if coded else None)
+
+    def may_hold(group: int) -> bool:
+        known = parquet.metadata.row_group(group).column(0).statistics
+        if words is None or not known or not known.has_min_max:
+            return True
+        return any(known.min_raw <= word.encode() <= known.max_raw for word in words)
+
+    return parquet.read_row_groups(list(filter(may_hold, range(parquet.num_row_groups))), columns)
+
+
+def _read_whole(file: BinaryIO, form: str, schema: pa.Schema) -> pa.Table:
+    import pyarrow.csv
+    import pyarrow.json
+
+    content = pa.BufferReader(file.read())
+    if not content.size():
+        return pa.Table.from_batches([], schema)
+    if form == "jsonl":
+        return pyarrow.json.read_json(content, parse_options=pyarrow.json.ParseOptions(explicit_schema=schema))
+    if form == "xlsx":
+        try:
+            from python_calamine import CalamineWorkbook
+        except ImportError:
+            raise missing_extra("reading an xlsx result", "xlsx") from None
+        header, *rows = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0).to_python()
+        return pa.table({name: [row[i] for row in rows] for i, name in enumerate(header)}).cast(
+            schema
+        )
+    table = pyarrow.csv.read_csv(
+        content,
+        parse_options=pyarrow.csv.ParseOptions(delimiter=DELIMITERS[form], newlines_in_values=True),
+        convert_options=pyarrow.csv.ConvertOptions(column_types=schema),
+    )
+    for i in range(2 * (form == "csv")):
+        table = table.set_column(
+            i, schema[i], pc.replace_substring_regex(table[i], f"^'({FORMULA_START})", r"\1")
+        )
+    return table

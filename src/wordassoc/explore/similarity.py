@@ -1,0 +1,82 @@
+"""Words that keep the same company: cosine over sparse PPMI vectors.
+
+A word keeps only its best contexts, and a context only its strongest words, so both time and
+memory grow with the vocabulary and never with its square.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from wordassoc.core.arrays import Floats, Int32s, Int64s, even_cuts, ranges
+from wordassoc.core.pairs import Pairs
+from wordassoc.core.ranking import order_key, ranks_in, table_of
+from wordassoc.core.shortlist import floors_of
+from wordassoc.core.sorting import sorted_in_groups
+from wordassoc.core.vocabulary import Vocabulary
+
+WORDS_PER_CONTEXT = 1000
+_BLOCK_PRODUCTS = 1 << 22
+_SMOOTHING = (
+    0.75  # flattens context frequencies, so rare contexts do not dominate (Levy et al. 2015)
+)
+
+
+@dataclass(frozen=True)
+class Vectors:
+    rows: sparse.csr_array
+    columns: sparse.csr_array
+    vocabulary: Vocabulary
+
+    @staticmethod
+    def of(contexts: Pairs, vocabulary: Vocabulary) -> "Vectors":
+        size, table = len(vocabulary), table_of(contexts, vocabulary)
+        flattened = vocabulary.partners**_SMOOTHING
+        expected = table.word_partners * flattened[contexts.related] / max(flattened.sum(), 1)
+        weights = np.log2(table.count / expected)
+        contexts, weights = contexts.where(weights > 0), weights[weights > 0]
+        strength = weights / np.sqrt(np.bincount(contexts.word, weights**2, size))[contexts.word]
+        kept = _highest(
+            contexts.related,
+            strength,
+            vocabulary.alphabetical[contexts.word],
+            size,
+            WORDS_PER_CONTEXT,
+        )[0]
+        contexts, weights = contexts[kept], weights[kept]
+        weights /= np.sqrt(np.bincount(contexts.word, weights**2, size))[contexts.word]
+        rows = sparse.csr_array((weights, (contexts.word, contexts.related)), shape=(size, size))
+        return Vectors(rows, rows.T.tocsr(), vocabulary)
+
+    def blocks(self) -> list[tuple[int, int]]:
+        products = (self.rows > 0).astype(np.int64) @ np.diff(self.columns.indptr)
+        return ranges(even_cuts(products, _BLOCK_PRODUCTS))
+
+    def nearest(self, block: tuple[int, int], top: int) -> tuple[Pairs, Floats, Int64s]:
+        """For a range of words: their most similar, the cosines and the ranks. Counts are left 0."""
+        start, end = block
+        product = self.rows[start:end] @ self.columns
+        words = np.repeat(np.arange(end - start, dtype=np.int32), np.diff(product.indptr))
+        floors = (
+            floors_of(words, product.data, top + 1, end - start) if top else np.zeros(end - start)
+        )
+        kept = np.flatnonzero((product.data >= floors[words]) & (product.indices != words + start))
+        words, related = words[kept], product.indices[kept].astype(np.int32)
+        cosines = np.minimum(product.data[kept], 1.0)
+        order, offsets = _highest(
+            words, cosines, self.vocabulary.alphabetical[related], end - start, top
+        )
+        pairs = Pairs(
+            words[order] + np.int32(start), related[order], np.zeros(len(order), np.int64)
+        )
+        return pairs, cosines[order], ranks_in(offsets)
+
+
+def _highest(
+    groups: Int32s, scores: Floats, ties: Int32s, size: int, top: int
+) -> tuple[Int64s, Int64s]:
+    spelling = ties.astype(np.int64)
+    return sorted_in_groups(
+        groups, size, (-order_key(scores).astype(np.int64), spelling, spelling), top
+    )

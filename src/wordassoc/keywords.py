@@ -1,0 +1,50 @@
+"""Giving a function the fields of an options class as typed keyword arguments."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+
+from wordassoc.options import Options, build_options
+
+P = ParamSpec("P")
+OptionsT = TypeVar("OptionsT", bound=Options)
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class takes(Generic[P, OptionsT]):
+    """Decorates a function whose last parameter is `options`."""
+
+    kind: Callable[P, OptionsT]
+
+    @overload
+    def __call__(self, function: Callable[[A, OptionsT], R]) -> Callable[Concatenate[A, P], R]: ...
+
+    @overload
+    def __call__(
+        self, function: Callable[[A, B, OptionsT], R]
+    ) -> Callable[Concatenate[A, B, P], R]: ...
+
+    @overload
+    def __call__(
+        self, function: Callable[[A, B, C, OptionsT], R]
+    ) -> Callable[Concatenate[A, B, C, P], R]: ...
+
+    def __call__(self, function: Callable[..., R]) -> Callable[..., R]:
+        kind: Any = self.kind
+        signature = inspect.signature(function)
+        *leading, _ = signature.parameters.values()
+
+        @wraps(function)
+        def call(*arguments: Any, **given: Any) -> R:
+            named = {each.name: given.pop(each.name) for each in leading if each.name in given}
+            return function(*arguments, **named, options=build_options(kind, given))
+
+        keywords = inspect.signature(kind).parameters.values()
+        vars(call)["__signature__"] = signature.replace(parameters=[*leading, *keywords])
+        return call

@@ -1,0 +1,57 @@
+import os
+import sys
+
+import pytest
+
+from wordassoc.core import jit
+
+pytest.register_assert_rewrite("support")
+pytest_plugins = ["servers"]
+
+
+@pytest.fixture(autouse=True)
+def _compiled_kernels(monkeypatch):
+    """Test inputs are small, and would otherwise never reach the compiled loops."""
+    monkeypatch.setattr(jit, "interpreted_steps_left", 0)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _spark_on_loopback():
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+
+
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    """One real session for all tests. `viewfs://test/` is a file system that only Hadoop reaches."""
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "OFF",
+        "spark.sql.shuffle.partitions": "2",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
+        "spark.hadoop.fs.viewfs.mounttable.test.link./files": tmp_path_factory.getbasetemp().as_uri(),
+    }
+    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def hadoop_path(spark, tmp_path_factory):
+    return lambda path: f"viewfs://test/files/{path.relative_to(tmp_path_factory.getbasetemp())}"
+
+
+@pytest.fixture(params=["local", pytest.param("spark", marks=pytest.mark.spark)])
+def engine(request):
+    if request.param == "spark":
+        request.getfixturevalue("spark")
+    return request.param
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "spark" in item.fixturenames:
+            item.add_marker(pytest.mark.spark)

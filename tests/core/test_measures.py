@@ -1,0 +1,142 @@
+import math
+from decimal import Decimal, getcontext
+
+import numpy as np
+import pytest
+
+from wordassoc.core.formula import Formula
+from wordassoc.core.measures import MEASURES, Table
+from wordassoc.core.ranking import order_key
+
+import oracle
+from support import refuses
+
+HUGE = 10**12
+RANGES = dict.fromkeys(["jaccard", "dice", "simpson", "cosine", "confidence"], (0, 1)) | {
+    "npmi": (-1, 1),
+    "logdice": (-math.inf, 14),
+    "chi2": (-HUGE, HUGE),
+}
+
+
+@pytest.fixture(
+    params=["numpy", *(pytest.param(m, marks=pytest.mark.spark) for m in ("ansi", "legacy"))]
+)
+def evaluate(request):
+    """Measures over tables of (count, word_count, related_count) that share an N."""
+
+    def on_arrays(measures, tables, n):
+        o, a, b = np.array(tables, float).T
+        table = Table(o, a, b, float(n), 3 * a, 2 * b, 9.0 * n)
+        return [
+            dict(zip(measures, row, strict=True))
+            for row in np.array([m(table) for m in measures.values()]).T
+        ]
+
+    def on_columns(measures, tables, n):
+        import wordassoc.engines.spark.columns  # noqa: F401
+
+        frame = spark.createDataFrame(
+            [tuple(map(float, t)) for t in tables], "o double, a double, b double"
+        )
+        table = Table(frame.o, frame.a, frame.b, float(n), 3 * frame.a, 2 * frame.b, 9.0 * n)
+        return [
+            row.asDict()
+            for row in frame.select([m(table).alias(k) for k, m in measures.items()]).collect()
+        ]
+
+    if request.param == "numpy":
+        yield on_arrays
+        return
+    spark = request.getfixturevalue("spark")
+    spark.conf.set("spark.sql.ansi.enabled", request.param == "ansi")
+    yield on_columns
+    spark.conf.unset("spark.sql.ansi.enabled")
+
+
+def test_published_values(evaluate):
+    """From Manning and Schütze (1999), and Dunning (1993)."""
+    some = {name: MEASURES[name] for name in ("chi2", "t", "pmi", "llr")}
+    assert evaluate(some, [(59, 67, 65)], 571007)[0]["chi2"] == pytest.approx(456399.76, abs=0.005)
+    companies, khomeini = evaluate(some, [(8, 15828, 4675), (20, 42, 20)], 14307668)
+    assert companies["chi2"] == pytest.approx(1.5489, abs=5e-5)
+    assert companies["t"] == pytest.approx(0.99993, abs=5e-6)
+    assert khomeini["pmi"] == pytest.approx(18.378, abs=5e-4)
+    assert evaluate(some, [(110, 2552, 221)], 31777)[0]["llr"] == pytest.approx(270.722, abs=5e-4)
+
+
+def test_every_small_table_matches_the_oracle(evaluate):
+    n = 9
+    tables = [
+        (o, a, b)
+        for a in range(1, 10)
+        for b in range(1, 10)
+        for o in range(max(1, a + b - n), min(a, b) + 1)
+    ]
+    for (o, a, b), scores in zip(tables, evaluate(MEASURES, tables, n), strict=True):
+        assert scores == pytest.approx(
+            oracle.measures(o, a, b, n, (3 * a, 2 * b, 9 * n)), rel=1e-12, abs=1e-12
+        )
+
+
+def test_scores_are_finite_and_in_range_at_the_edges(evaluate):
+    sizes = [0, 1, 2, HUGE // 2, HUGE - 1, HUGE]
+    tables = [(o, a, b) for a in sizes for b in sizes for o in {max(0, a + b - HUGE), min(a, b)}]
+    for (_, a, b), scores in zip(tables, evaluate(MEASURES, tables, HUGE), strict=True):
+        assert all(map(math.isfinite, scores.values())), scores
+        for name, (low, high) in RANGES.items():
+            assert low * (1 + 1e-15) <= scores[name] <= high * (1 + 1e-15)
+        if HUGE in {a, b}:
+            assert scores["chi2"] == scores["llr"] == 0
+
+
+def test_llr_keeps_its_digits_near_independence(evaluate):
+    o, a, b, n = 250_000_100, 500_000_000, 500_000_000, 10**9
+    getcontext().prec = 50
+    exact = 2 * sum(
+        Decimal(c) * (Decimal(4 * c) / n).ln() for c in (o, a - o, b - o, n - a - b + o)
+    )
+    assert evaluate({"llr": MEASURES["llr"]}, [(o, a, b)], n)[0]["llr"] == pytest.approx(
+        float(exact), rel=1e-8
+    )
+
+
+def test_formulas_agree_with_python_and_carry_undefined_steps(evaluate):
+    expressions = {
+        "log2(count * N / (word_count * related_count)) - pmi": 0,
+        "-count ** 2 + max(word_count, 7) / min(2, 4) + abs(-1) + sqrt(9) + exp(0)": 4.5,
+        "where(count >= 2, log10(100), 1 / 0)": 2,
+        "neither + word_only + related_only + count": 10,
+        "min(1, 1 / (count - 2))": math.nan,
+        "where(log(0) > 1, 1, 2)": math.nan,
+    }
+    formulas = {f"f{i}": Formula.parse(f"f={text}") for i, text in enumerate(expressions)}
+    scores = evaluate(formulas, [(2, 3, 4)], 10)[0]
+    assert list(scores.values()) == pytest.approx(list(expressions.values()), nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("count*2", "NAME=EXPRESSION"),
+        ("x=count +", "syntax"),
+        ("x=cuont", "Did you mean 'count'"),
+        ("x=__import__('os')", "unknown function"),
+        ("x=count.real", "not allowed"),
+        ("x=log(1, 2)", "takes 1"),
+        ("PMI=count", "taken"),
+    ],
+)
+def test_wrong_formulas_are_refused(text, cause):
+    with refuses(cause):
+        Formula.parse(text)
+
+
+def test_order_key_is_rounding_to_ten_digits():
+    rng = np.random.default_rng(0)
+    base = np.concatenate(
+        [rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300), 10.0 ** np.arange(-9, 9), [0]]
+    )
+    scores = np.sort(np.outer(base, [1, 1 + 1e-15, 1 - 1e-15, 1 + 3e-9]).ravel())
+    rounded = np.array([float(f"{score:.9e}") for score in scores])
+    assert (np.sign(np.diff(order_key(scores))) == np.sign(np.diff(rounded))).all()

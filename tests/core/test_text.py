@@ -1,0 +1,88 @@
+import csv
+import io
+import random
+import re
+import unicodedata
+
+import numpy as np
+import pytest
+
+from wordassoc.core import jit
+from wordassoc.core.arrays import strings
+from wordassoc.core.cleaning import SETTLED, clean_words
+from wordassoc.core.fields import Quoting, split_records
+from wordassoc.core.interning import Interner, Spans
+
+
+@pytest.fixture(params=[0, 10**12], ids=["compiled", "interpreted"])
+def _either_way(request, monkeypatch):
+    monkeypatch.setattr(jit, "interpreted_steps_left", request.param)
+
+
+def split(text, separator=",", quoting=Quoting.LINE):
+    records = split_records(text.encode(), separator, quoting)
+    return [records.cells(i) for i in range(len(records))]
+
+
+@pytest.mark.usefixtures("_either_way")
+def test_interner_numbers_strings_like_a_dict():
+    rng = random.Random(1)
+    words = ["".join(rng.choices("ab\0é", k=rng.randrange(20))) for _ in range(6000)]
+    table, seen = Interner(), {}
+    for batch in (words[:2000], words[2000:]):
+        assert table.add(Spans.of(strings(batch))).tolist() == [
+            seen.setdefault(w, len(seen)) for w in batch
+        ]
+    assert table.values().to_pylist() == list(seen)
+    assert table.find(Spans.of(strings(["absent", words[5]]))).tolist() == [-1, seen[words[5]]]
+
+
+def test_long_strings_with_equal_hashes_stay_apart(monkeypatch):
+    monkeypatch.setattr(Spans, "keys", lambda self: np.full(len(self), -1))
+    words = ["aaaaaaaaX", "aaaaaaaaY", "Xaaaaaaaa", "aaaaaaaaX", "aaaaaaaaaa"]
+    assert Interner().add(Spans.of(strings(words))).tolist() == [0, 1, 2, 0, 3]
+
+
+@pytest.mark.usefixtures("_either_way")
+@pytest.mark.parametrize("separator", [",", ";", "、"])
+def test_splitting_undoes_the_csv_module(separator):
+    rng = random.Random(2)
+    rows = [
+        ["".join(rng.choices('a あ",;、\n\r', k=rng.randrange(5))) for _ in range(3)]
+        for _ in range(200)
+    ]
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    assert split(text.getvalue(), separator, Quoting.MULTILINE) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"a,b\nc",d\n', [['"a', "b"], ['c"', "d"]]),
+        ('a, "b, c" ,d', [["a", "b, c", "d"]]),
+        ('"a"b,c', [['"a"b', "c"]]),
+        ('\ufeff"a"\r\ufeffb\r\n\nc', [["a"], ["b"], [""], ["c"]]),
+        ("", []),
+    ],
+)
+def test_quotes_line_ends_and_byte_order_marks(text, expected):
+    assert split(text) == expected
+
+
+def test_stray_quotes_in_tsv_swallow_no_rows():
+    assert split('1\t"a\n2\tb"\n', "\t", Quoting.MULTILINE) == [["1", '"a'], ["2", 'b"']]
+
+
+def test_characters_that_skip_normalising_need_none():
+    settled = [c for c in map(chr, range(0x80, 0xD800)) if re.match(f"[{SETTLED}]", c)]
+    assert all(
+        unicodedata.normalize("NFKC", c).lower() == c and not unicodedata.combining(c)
+        for c in settled
+    )
+
+
+def test_cleaning():
+    words = strings([" Tea\u3000", "ＴＥＡ", "ｶﾞｽ", "カ\u3099ス", "ΟΔΟΣ", "\ufeffÉ", "\xa0", "犬"])
+    assert clean_words(words).to_pylist() == ["tea", "tea", "ガス", "ガス", "οδος", "é", "", "犬"]
+    assert clean_words(words, verbatim=True).to_pylist()[:2] == ["Tea", "ＴＥＡ"]

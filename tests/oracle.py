@@ -1,0 +1,67 @@
+"""The contract in plain Python, sharing no code with wordassoc."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from itertools import combinations, permutations
+
+
+def measures(o, a, b, n, partners=(1, 1, 1)):
+    e = Fraction(a * b, n)
+    observed = [o, a - o, b - o, n - a - b + o]
+    expected = [e, a - e, b - e, n - a - b + e]
+    cells = [(obs, exp) for obs, exp in zip(observed, expected, strict=True) if exp]
+    sign = (o > e) - (o < e)
+    pmi = math.log2(o / e)
+    by_length = partners[0] * partners[1] / partners[2]
+    return {
+        "count": o,
+        "chi2": sign * float(sum((obs - exp) ** 2 / exp for obs, exp in cells)),
+        "pmi": pmi,
+        "npmi": pmi / math.log2(n / o) if o < n else 0.0,
+        "llr": sign * 2 * math.fsum(obs * math.log1p(obs / exp - 1) for obs, exp in cells if obs),
+        "t": float(o - e) / math.sqrt(o),
+        "z": float(o - e) / math.sqrt(e),
+        "jaccard": o / (a + b - o),
+        "dice": 2 * o / (a + b),
+        "logdice": 14 + math.log2(2 * o / (a + b)),
+        "simpson": o / min(a, b),
+        "cosine": o / math.sqrt(a * b),
+        "lift": float(o / e),
+        "confidence": o / a,
+        "relatedness": (o - 1.3 * by_length) * math.sqrt(math.log2(n / b) / o) * b / (b + 6),
+    }
+
+
+MEASURES = list(measures(1, 1, 1, 2))
+
+
+def rank(documents, by="chi2", top=20, min_count=3, keep_negative=False, pairs=False, hidden=()):
+    documents = [sorted(set(words)) for words in documents if words]
+    n, words = len(documents), Counter(word for words in documents for word in words)
+    partners = Counter(a for words in documents for a, _ in permutations(words, 2))
+    pairing = combinations if pairs else permutations
+    lists = {}
+    for (a, b), o in Counter(pair for words in documents for pair in pairing(words, 2)).items():
+        listed = o >= min_count and (keep_negative or o * n > words[a] * words[b])
+        if listed and a not in hidden and b not in hidden:
+            scores = measures(
+                o, words[a], words[b], n, (partners[a], partners[b], partners.total())
+            )
+            row = {"word": a, "related": b, "word_count": words[a], "related_count": words[b]}
+            lists.setdefault("" if pairs else a, []).append(row | scores)
+    ranked = []
+    for _, rows in sorted(lists.items()):
+        rows.sort(key=lambda r: (-float(f"{r[by]:.9e}"), -r["count"], r["word"], r["related"]))
+        ranked += [row | {"rank": place} for place, row in enumerate(rows[: top or None], 1)]
+    return ranked
+
+
+def chiword(lines):
+    events = [(a, b) for words in lines for a, b in combinations(sorted(words), 2) if a != b]
+    n, words = len(events), Counter(word for event in events for word in event)
+    scores = {}
+    for (a, b), o in Counter(events).items():
+        margins = words[a] * words[b] * (n - words[a]) * (n - words[b])
+        scores[a, b] = n * (o * n - words[a] * words[b]) ** 2 / margins if margins else 0
+    return scores

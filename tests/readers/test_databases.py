@@ -1,0 +1,143 @@
+import math
+import threading
+from collections import Counter
+from itertools import permutations
+
+import pytest
+
+import wordassoc
+
+import oracle
+from servers import PASSWORD, execute
+from support import (
+    AWKWARD_WORDS,
+    EVERYTHING,
+    assert_reads_as,
+    assert_refused,
+    cli,
+    random_documents,
+    refuses,
+)
+
+DOCUMENTS = random_documents(3)
+LONG = {"doc_column": "basket", "word_column": "item"}
+
+
+def fill(url):
+    rows = [{"b": key, "i": word} for key, words in enumerate(DOCUMENTS) for word in words]
+    execute(
+        url,
+        "CREATE TABLE sales (basket INT, item VARCHAR(50))",
+        ("INSERT INTO sales VALUES (:b, :i)", rows),
+    )
+
+
+def test_a_table_and_a_query(database):
+    fill(database)
+    assert_reads_as(database, DOCUMENTS, table="SALES", **LONG)
+    query = "SELECT basket, item FROM sales WHERE basket < 50 AND item NOT LIKE '%:none%';"
+    assert_reads_as(database, DOCUMENTS[:50], query=query, **LONG)
+    with refuses("Its tables: sales"):
+        wordassoc.rank(database, **LONG)
+    with refuses("Its columns are: basket, item"):
+        wordassoc.rank(database, table="sales", words_column="tags")
+
+
+def test_spark_reads_and_writes_a_database(spark, tmp_path):
+    url = f"sqlite:///{tmp_path}/test.db"
+    fill(url)
+    wordassoc.rank(url, table="sales", output=url, engine="spark", **LONG)
+    expected = [(row["word"], row["related"], row["rank"]) for row in oracle.rank(DOCUMENTS)]
+    assert execute(url, "SELECT word, related, rank FROM related_words") == expected
+
+
+def test_any_word_reaches_a_table_whole(database):
+    words = [*AWKWARD_WORDS, "'); DROP TABLE x; --", "ハハ", "パパ", "\\.", "\\N"]
+    wordassoc.rank([words], output=database, verbatim=True, **EVERYTHING)
+    assert sorted(execute(database, "SELECT DISTINCT word FROM related_words")) == sorted(
+        (w,) for w in words
+    )
+
+
+def test_readers_see_the_old_table_or_the_new(database):
+    sizes = {wordassoc.rank(DOCUMENTS, top=1, output=database).rows}
+    execute(database, "CREATE INDEX by_count ON related_words (word_count)")
+    seen, done = [], threading.Event()
+
+    def watch():
+        while not done.is_set():
+            try:
+                seen.append(execute(database, "SELECT COUNT(*) FROM related_words")[0][0])
+            except Exception as error:
+                seen.append(error)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        sizes |= {wordassoc.rank(DOCUMENTS, top=top, output=database).rows for top in (5, 1, 5, 1)}
+    finally:
+        done.set()
+        watcher.join()
+    assert seen
+    assert set(seen) <= sizes
+
+
+def test_a_failed_run_and_a_users_own_table_lose_nothing(database):
+    import sqlalchemy as sa
+
+    from wordassoc.storage.database import Database
+
+    fill(database)
+    rows = wordassoc.rank(DOCUMENTS, output=database).rows
+    with refuses("not a wordassoc result"):
+        wordassoc.rank(DOCUMENTS, output=database, output_table="sales")
+    with refuses("no finite value"):
+        wordassoc.rank(DOCUMENTS, output=database, formula="x=1/0")
+    assert execute(database, "SELECT COUNT(*) FROM related_words") == [(rows,)]
+    with Database(database).connect() as connection:
+        assert sorted(sa.inspect(connection).get_table_names()) == ["related_words", "sales"]
+
+
+def test_passwords_reach_no_message_or_manifest(postgresql, tmp_path):
+    url = f"{postgresql}/postgres"
+    query = ["--query", "SELECT 'a,b' AS w", "--words-column", "w"]
+    good = cli("rank", url, *query, "-o", tmp_path / "out")
+    assert good.returncode == 0
+    wrong = cli("rank", url.replace(PASSWORD, f"{PASSWORD}@x"), *query)
+    assert_refused(wrong, "authentication failed")
+    others = [
+        cli("rank", url.replace("postgresql", "oracle")),
+        cli("rank", f"{url}?password={PASSWORD}&x=1", *query),
+    ]
+    shown = (
+        "".join(run.stderr for run in [good, wrong, *others])
+        + (tmp_path / "out/_manifest.json").read_text()
+    )
+    assert PASSWORD not in shown
+
+
+def test_mutual_info(database):
+    documents = [sorted({int(word[-1]) for word in words}) for words in DOCUMENTS]
+    execute(
+        database,
+        "CREATE TABLE documents (id INT)",
+        "CREATE TABLE terms (id INT, idf FLOAT)",
+        "CREATE TABLE document_terms (document_id INT, term_id INT)",
+        "CREATE TABLE term_matual_infos (term_id INT NOT NULL, tar_term_id INT NOT NULL, score FLOAT NOT NULL)",
+        ("INSERT INTO documents VALUES (:d)", [{"d": d} for d in range(len(documents) + 5)]),
+        ("INSERT INTO terms VALUES (:t, :idf)", [{"t": t, "idf": t} for t in range(12)]),
+        (
+            "INSERT INTO document_terms VALUES (:d, :t)",
+            [{"d": d, "t": t} for d, ts in enumerate(documents) for t in ts],
+        ),
+    )
+    wordassoc.mutual_info(database)
+    counts = Counter(term for terms in documents for term in terms)
+    together = Counter(
+        pair for terms in documents for pair in permutations(terms, 2) if min(pair) > 2
+    )
+    expected = {
+        (a, b): math.log(12 * n * 125 / (counts[a] * counts[b])) for (a, b), n in together.items()
+    }
+    rows = execute(database, "SELECT term_id, tar_term_id, score FROM term_matual_infos")
+    assert {(a, b): score for a, b, score in rows} == pytest.approx(expected, rel=1e-5)

@@ -1,0 +1,253 @@
+import csv
+import io
+import random
+from datetime import datetime
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import wordassoc
+from wordassoc.readers import source
+
+from support import assert_reads_as, json_lines, random_documents, refuses, write
+
+DOCUMENTS = random_documents(2)
+ROWS = [(key, word) for key, words in enumerate(DOCUMENTS) for word in words]
+random.Random(0).shuffle(ROWS)
+LONG = {"doc_column": "order", "word_column": "item"}
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(path, **sheets):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+TABLE = as_csv([("order", "item"), *ROWS])
+MESSY = {
+    "semicolons": as_csv([("order", "item"), *ROWS], delimiter=";", quoting=csv.QUOTE_ALL),
+    "title": "Sales, March\n\n" + TABLE,
+    "header spelling": TABLE.replace("order,item", "\ufeff ORDER , Item "),
+    "blank rows": TABLE.replace("\r\n", "\r\n,\r\n\r\n \r\n"),
+    "padding": TABLE.replace("\r\n", ",,\r\n"),
+    "notes with line ends": as_csv(
+        [("note", "order", "item"), *(('a,\n"b"', *row) for row in ROWS)]
+    ),
+    "concatenated": as_csv([("order", "item"), *ROWS[:9], ("\ufefforder", "item"), *ROWS[9:]]),
+}
+
+
+@pytest.mark.parametrize("form", MESSY)
+def test_saved_any_way_a_table_reads_the_same(form, tmp_path):
+    assert_reads_as(write(tmp_path / "in.csv", MESSY[form]), DOCUMENTS, **LONG)
+
+
+def test_a_document_scattered_over_files_of_every_format(engine, tmp_path):
+    write(tmp_path / "a.csv", as_csv([("order", "item"), *ROWS[0::5]]))
+    write(
+        tmp_path / "b.tsv",
+        as_csv([("Item", "Order"), *(r[::-1] for r in ROWS[1::5])], delimiter="\t"),
+    )
+    write(
+        tmp_path / "c.jsonl",
+        json_lines({"order": k if k % 2 else str(k), "item": w} for k, w in ROWS[2::5]),
+    )
+    pd.DataFrame(ROWS[3::5], columns=["order", "item"]).astype({"order": float}).to_parquet(
+        tmp_path / "d.parquet"
+    )
+    workbook(
+        tmp_path / "e.xlsx",
+        notes=[["read me"]],
+        sales=[["Sales"], [], ["order", "item"], *ROWS[4::5]],
+    )
+    assert_reads_as(tmp_path, DOCUMENTS, engine=engine, **LONG)
+
+
+def test_quoted_line_ends_survive_any_cut_between_chunks(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "_MAX_CHUNK_BYTES", 997)
+    rows = [("note", "order", "item"), *(("x\n1,2,3\r\n" * 9, *row) for row in ROWS * 6)]
+    assert_reads_as(write(tmp_path / "in", as_csv(rows)), DOCUMENTS, **LONG)
+
+
+@pytest.mark.parametrize(
+    "spell", ["|".join, ", ".join, repr, lambda words: json_lines([words]).strip()]
+)
+def test_a_list_in_a_cell(spell, tmp_path):
+    path = write(tmp_path / "in", as_csv([("id", "tags"), *enumerate(map(spell, DOCUMENTS))]))
+    assert_reads_as(path, DOCUMENTS, words_column="tags")
+
+
+def test_numbered_columns(tmp_path):
+    assert_reads_as(
+        write(tmp_path / "in", as_csv(ROWS, delimiter="\t")), DOCUMENTS, doc_column=1, word_column=2
+    )
+
+
+def test_nested_json_filtered_and_grouped(engine, tmp_path):
+    events = [
+        {"type": "ping", "extra": 1},
+        {
+            "type": "Search",
+            "user": {"ID": 1},
+            "hits": [{"name": "tea"}, {"name": "milk"}],
+            "extra": "x",
+        },
+        {"type": "view", "user": {"ID": 1}, "hits": [{"name": "ad"}]},
+        {"type": "search", "user": {"ID": 1}, "hits": [{"name": "jam"}]},
+        {"type": "search", "user": {"ID": 2}, "hits": [{"name": "tea"}]},
+    ]
+    options = {
+        "doc_column": "user.id",
+        "words_column": "hits.name",
+        "where": "type=search",
+        "engine": engine,
+    }
+    assert_reads_as(
+        write(tmp_path / "log", json_lines(events)), [["tea", "milk", "jam"], ["tea"]], **options
+    )
+
+
+def test_weights(engine, tmp_path):
+    path = write(tmp_path / "in", 'q,n\na|b,2.0\na|c,"1,000"\nd,0\nb,１\n')
+    documents = [["a", "b"]] * 2 + [["a", "c"]] * 1000 + [["b"]]
+    assert_reads_as(path, documents, words_column="q", weight_column="n", engine=engine)
+
+
+def test_one_users_repeats_count_once(engine):
+    table = {
+        "user": ["u", "u", "v", "u", None, None],
+        "q": ["a,b", "b,a", "a,b", "c", "a,c", "a,c"],
+    }
+    documents = [["a", "b"], ["a", "b"], ["c"], ["a", "c"], ["a", "c"]]
+    assert_reads_as(table, documents, words_column="q", user_column="user", engine=engine)
+
+
+def test_visits_end_at_a_longer_gap(engine):
+    minutes = [61, 0, 30, 5, 70]
+    table = {
+        "user": [1, 1, 1, 2, 1],
+        "page": list("cabad"),
+        "ts": [datetime(2026, 3, 8, m // 60, m % 60) for m in minutes],
+    }
+    options = {
+        "doc_column": "user",
+        "word_column": "page",
+        "time_column": "ts",
+        "session_gap": "30m",
+    }
+    assert_reads_as(table, [["a", "b"], ["c", "d"], ["a"]], engine=engine, **options)
+
+
+def test_python_data():
+    import polars as pl
+
+    frame = pd.DataFrame(ROWS, columns=["order", "item"]).assign(other=object())
+    for table in (
+        frame,
+        frame.astype({"item": "category"}),
+        pl.DataFrame(ROWS, ["order", "item"], orient="row"),
+    ):
+        assert_reads_as(table, DOCUMENTS, **LONG)
+    for lists in (
+        iter(DOCUMENTS),
+        list(map(set, DOCUMENTS)),
+        pd.Series(DOCUMENTS),
+        pa.table({"w": DOCUMENTS}),
+        pl.Series(DOCUMENTS),
+    ):
+        assert_reads_as(lists, DOCUMENTS)
+    assert_reads_as([[1, "a", None], [1]], [["1", "a"], ["1"]])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "message"),
+    [
+        (
+            "a.csv",
+            "order,item\n1,tea\n",
+            {"doc_column": "ordr"},
+            "no column 'ordr'. Its columns are: order, item",
+        ),
+        (
+            "a.csv",
+            'order,item\n1,"a\nb"\n2,tea,milk\n',
+            {},
+            "line 4: 3 fields where the table has 2",
+        ),
+        ("a.csv", "order,item\n1,tea\n2\n", {}, "line 3: 1 fields"),
+        (
+            "a.csv",
+            "order,item,n\n1,tea,1.5\n",
+            {"weight_column": "n"},
+            "line 2: '1.5' in column 'n'",
+        ),
+        ("a.csv", "order,item,n\n1,tea,1\n1,jam,2\n", {"weight_column": "n"}, "different weights"),
+        ("a.csv", "order,item,ITEM \n1,a,b\n", {"word_column": "Item"}, "columns 2 and 3"),
+        ("a.csv", "order,item\n7,a\n7,b\n", {"max_words": 1}, "order '7' has 2 distinct words"),
+        ("a.jsonl", '{"order":1,"item":"a"}\n\n{"order":\n', {}, "line 3: not valid JSON"),
+        (
+            "a.jsonl",
+            '{"order":1,"x":{"y":2}}\n',
+            {},
+            "no column 'item'. Its columns are: order, x.y",
+        ),
+        ("a.json", '[{"order":1}]', {}, "JSON Lines"),
+        ("a.parquet", "PAR1", {}, "cut short or corrupt"),
+        ("a.xlsx", "PK", {}, "not a workbook"),
+    ],
+)
+def test_bad_tables_name_the_cause_and_place(name, text, options, message, tmp_path):
+    with refuses(message):
+        wordassoc.rank(write(tmp_path / name, text), **LONG | options)
+
+
+def test_the_limit_on_bad_lines_is_for_the_whole_run(engine, tmp_path):
+    for name in "ab":
+        write(tmp_path / "in" / name, '{"order":1,"item":"a"}\nbroken\n{"order":1}\n')
+    with refuses("more than --max-bad-lines 1"):
+        wordassoc.rank(tmp_path / "in", max_bad_lines=1, engine=engine, **LONG)
+    summary = wordassoc.rank(
+        tmp_path / "in",
+        max_bad_lines=2,
+        min_count=1,
+        engine=engine,
+        output=tmp_path / "out",
+        **LONG,
+    )
+    assert summary.dropped == {"bad lines": 2, "rows with no words": 2}
+
+
+def test_parquet_is_split_by_row_group(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "_MAX_CHUNK_BYTES", 3000)
+    pq.write_table(
+        pa.table({"n": range(len(DOCUMENTS)), "w": DOCUMENTS}), tmp_path / "in", row_group_size=7
+    )
+    assert_reads_as(tmp_path / "in", DOCUMENTS, words_column=2)
+    with refuses("its columns: n, w"):
+        wordassoc.rank(tmp_path / "in")
+
+
+def test_workbooks(tmp_path):
+    assert_reads_as(workbook(tmp_path / "lists.xlsx", a=DOCUMENTS), DOCUMENTS)
+    path = workbook(
+        tmp_path / "two.xlsx", march=[("order", "item"), *ROWS], april=[("order", "item"), (1, "x")]
+    )
+    with refuses("--sheet: march, april"):
+        wordassoc.rank(path, **LONG)
+    assert_reads_as(path, DOCUMENTS, sheet="March", **LONG)
+    with refuses("looks like a table"):
+        wordassoc.rank(path, sheet="march")

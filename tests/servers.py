@@ -1,0 +1,234 @@
+"""Real servers on loopback. scripts/test installs them; a missing one fails its tests."""
+
+import glob
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+
+PASSWORD = "s3cr3t-Pa55"
+
+
+def program(name):
+    folders = [
+        os.environ["PATH"],
+        str(ROOT / ".tools/bin"),
+        "/usr/sbin",
+        *glob.glob("/usr/lib/postgresql/*/bin"),
+    ]
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    assert found, f"{name} is not installed: run scripts/test"
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextmanager
+def scratch():
+    """A folder, and the user to run as: database servers refuse to be root."""
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory(prefix="wordassoc-test-") as folder:
+        if user:
+            shutil.chown(folder, user)
+        yield Path(folder), {"user": user, "cwd": folder}
+
+
+@contextmanager
+def serving(command, probe, folder, **options):
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
+    try:
+        for _ in range(600):
+            try:
+                probe()
+                break
+            except Exception:
+                assert process.poll() is None, (folder / "log").read_text()
+                time.sleep(0.1)
+        else:
+            probe()
+        yield
+    finally:
+        process.terminate()
+        try:
+            process.wait(3)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def execute(url, *statements):
+    """Run SQL without wordassoc, and return the last statement's rows."""
+    import sqlalchemy as sa
+
+    url = url.replace("postgresql:", "postgresql+psycopg:").replace("mysql:", "mysql+pymysql:")
+    with sa.create_engine(url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT").begin() as connection:
+        for statement in statements:
+            text, *rows = [statement] if isinstance(statement, str) else statement
+            result = connection.execute(sa.text(text), *rows)
+        return [tuple(row) for row in result] if result.returns_rows else None
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with scratch() as (folder, as_user):
+        (folder / "password").write_text(PASSWORD)
+        setup = [
+            "-D",
+            "data",
+            "-U",
+            "tester",
+            "-A",
+            "scram-sha-256",
+            "--pwfile=password",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "-N",
+        ]
+        subprocess.run([program("initdb"), *setup], check=True, capture_output=True, **as_user)
+        port = free_port()
+        url = f"postgresql://tester:{PASSWORD}@127.0.0.1:{port}"
+        command = [
+            program("postgres"),
+            "-D",
+            "data",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port,
+            "-k",
+            folder,
+            "-F",
+        ]
+        with serving(command, lambda: execute(f"{url}/postgres", "SELECT 1"), folder, **as_user):
+            yield url
+
+
+@contextmanager
+def mariadb_server():
+    with scratch() as (folder, as_user):
+        common = ["--no-defaults", f"--datadir={folder}/data"]
+        subprocess.run(
+            [program("mariadb-install-db"), *common], check=True, capture_output=True, **as_user
+        )
+        (folder / "init.sql").write_text(
+            f"GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';"
+        )
+        port = free_port()
+        url = f"mysql://tester:{PASSWORD}@127.0.0.1:{port}"
+        network = [
+            "--bind-address=127.0.0.1",
+            f"--port={port}",
+            f"--socket={folder}/socket",
+            "--skip-name-resolve",
+        ]
+        command = [program("mariadbd"), *common, *network, f"--init-file={folder}/init.sql"]
+        with serving(command, lambda: execute(url, "SELECT 1"), folder, **as_user):
+            yield url
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    with mariadb_server() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql", "mysql"])
+def database(request, tmp_path):
+    """The URL of an empty database."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/test.db"
+    server, name = request.getfixturevalue(request.param), f"test_{os.urandom(4).hex()}"
+    if request.param == "mysql":
+        execute(server, f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
+    else:
+        execute(f"{server}/postgres", f"CREATE DATABASE {name}")
+    return f"{server}/{name}"
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    from pyarrow.fs import S3FileSystem
+
+    with scratch() as (folder, _), pytest.MonkeyPatch.context() as patch:
+        keys = {"accessKey": "tester", "secretKey": PASSWORD}
+        identity = {
+            "name": "tester",
+            "credentials": [keys],
+            "actions": ["Admin", "Read", "List", "Write"],
+        }
+        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        names = [
+            f"{part}.port{kind}"
+            for part in ("master", "volume", "filer", "s3")
+            for kind in ("", ".grpc")
+        ]
+        ports = {name: free_port() for name in names}
+        command = [
+            program("weed"), "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3",
+            "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-s3.config=s3.json", "-master.telemetry=false",
+            "-master.volumeSizeLimitMB=64", "-volume.max=30", "-volume.minFreeSpace=0",
+            *(f"-{name}={port}" for name, port in ports.items()),
+        ]  # fmt: skip
+        endpoint = f"http://127.0.0.1:{ports['s3.port']}"
+        environment = {
+            "AWS_ENDPOINT_URL": endpoint,
+            "AWS_ACCESS_KEY_ID": "tester",
+            "AWS_SECRET_ACCESS_KEY": PASSWORD,
+            "AWS_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        for name, value in environment.items():
+            patch.setenv(name, value)
+
+        def make_bucket():
+            socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
+            files = S3FileSystem(
+                access_key="tester",
+                secret_key=PASSWORD,
+                region="us-east-1",
+                endpoint_override=endpoint,
+                allow_bucket_creation=True,
+            )
+            files.create_dir("bucket")
+            with files.open_output_stream("bucket/ready") as file:
+                file.write(os.urandom(1 << 16))
+
+        with serving(command, make_bucket, folder, cwd=folder):
+            yield "s3://bucket"
+
+
+@pytest.fixture(params=["disk", "s3"])
+def root(request, tmp_path):
+    """An empty place for stores and results."""
+    if request.param == "disk":
+        return str(tmp_path / "root")
+    return f"{request.getfixturevalue('s3_server')}/{os.urandom(4).hex()}"
+
+
+@pytest.fixture(scope="module")
+def standalone_cluster(tmp_path_factory):
+    script = [
+        sys.executable,
+        ROOT / "scripts/cluster",
+        "--state",
+        tmp_path_factory.mktemp("cluster"),
+    ]
+    try:
+        yield subprocess.check_output([*script, "start", "--port", "0"], text=True).strip()
+    finally:
+        subprocess.run([*script, "stop"], check=True)

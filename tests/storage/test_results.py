@@ -1,0 +1,81 @@
+import json
+import os
+import platform
+
+import pytest
+
+import wordassoc
+from wordassoc.storage import lease, locate, results
+from wordassoc.storage.lease import Lease
+
+import oracle
+from support import assert_rows, lines, random_documents, refuses, snapshot, write
+
+DOCUMENTS = random_documents(1)
+
+
+def test_a_result_is_replaced_whole(root):
+    wordassoc.rank(DOCUMENTS, output=f"{root}/out", format="tsv")
+    wordassoc.rank(DOCUMENTS, output=f"{root}/out", top=2)
+    assert_rows(wordassoc.open_result(f"{root}/out").table, oracle.rank(DOCUMENTS, top=2))
+    assert locate(root).names() == ["out"]
+
+
+@pytest.mark.parametrize("can_exchange", [True, False])
+def test_a_linked_private_folder_stays_linked_and_private(can_exchange, tmp_path, monkeypatch):
+    if not can_exchange:
+        monkeypatch.setattr(results, "exchange", lambda *_: False)
+    (tmp_path / "real").mkdir(mode=0o700)
+    (tmp_path / "out").symlink_to("real")
+    wordassoc.rank(DOCUMENTS, output=tmp_path / "out")
+    assert sorted(os.listdir(tmp_path)) == ["out", "real"]
+    assert (tmp_path / "out").stat().st_mode & 0o777 == 0o700
+    assert sorted(os.listdir(tmp_path / "real")) == ["_manifest.json", "part-00000.parquet"]
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("data", "overlaps"), ("data/logs/out", "overlaps"), ("link/out", "overlaps"), ("notes", "did not write"),
+        ("notes/todo", "is a file"), ("result", "such as 'mine.txt'"), ("other", "did not write"),
+    ],
+)  # fmt: skip
+def test_dangerous_outputs_are_refused(output, message, tmp_path):
+    logs = write(tmp_path / "data/logs/a", lines(DOCUMENTS)).parent
+    (tmp_path / "link").symlink_to(logs)
+    wordassoc.rank(logs, output=tmp_path / "result")
+    for name in ("notes/todo", "result/mine.txt", "other/_manifest.json"):
+        write(tmp_path / name, "{}")
+    before = snapshot(tmp_path)
+    with refuses(message):
+        wordassoc.rank(logs, output=tmp_path / output)
+    assert snapshot(tmp_path) == before
+
+
+def test_a_newer_format_is_neither_read_nor_replaced(tmp_path):
+    write(tmp_path / "out/_manifest.json", json.dumps({"format_version": 2}))
+    with refuses("version 2.*upgrade"):
+        wordassoc.related(tmp_path / "out", "a")
+    with refuses("version 2.*upgrade"):
+        wordassoc.rank(DOCUMENTS, output=tmp_path / "out")
+
+
+def test_a_second_writer_is_refused(root):
+    with (
+        Lease(locate(root), "it"),
+        refuses("another wordassoc run is writing it"),
+        Lease(locate(root), "it"),
+    ):
+        pass
+
+
+def test_a_claim_from_another_machine_lapses_and_its_owner_cannot_commit(tmp_path, monkeypatch):
+    folder = locate(str(tmp_path))
+    with Lease(folder, "it") as stalled:
+        monkeypatch.setattr(platform, "node", lambda: "elsewhere")
+        with refuses("another wordassoc run"), Lease(folder, "it"):
+            pass
+        for claim in tmp_path.glob("_locks/*"):
+            os.utime(claim, (1, claim.stat().st_mtime - lease.EXPIRY_SECONDS - 1))
+        with Lease(folder, "it"), refuses("took over"):
+            stalled.confirm()

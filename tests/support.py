@@ -1,0 +1,85 @@
+"""Helpers that many tests share."""
+
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import wordassoc
+
+import oracle
+
+ROOT = Path(__file__).parent.parent
+EVERYTHING = {"min_count": 1, "keep_negative": True, "top": 0}
+AWKWARD_WORDS = [
+    "tab\there", 'say "hi"', "line\nbreak", "cr\rhere", "back\\slash", "=1+1", "'=x", "+a", "@b", "007",
+    "null", "#hash", "a,b", "a;=b", "\x1b[31mred", "bell\x07", "</script><b>", "_x0041_", "髙①𠮷", "100%s",
+]  # fmt: skip
+
+
+def cli(*arguments, **options):
+    command = [sys.executable, "-m", "wordassoc", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def assert_refused(finished, *phrases):
+    assert finished.returncode == 2, finished.stderr
+    assert "Traceback" not in finished.stderr
+    assert finished.stderr.count("error: ") == 1
+    for phrase in phrases:
+        assert phrase in finished.stderr
+
+
+def refuses(pattern):
+    return pytest.raises(wordassoc.WordassocError, match=pattern)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def lines(documents, separator=","):
+    return "".join(separator.join(words) + "\n" for words in documents)
+
+
+def json_lines(records):
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def random_documents(seed, size=120, vocabulary=30, longest=7):
+    """Skewed, with repeats, and with words on both sides of eight bytes."""
+    rng = random.Random(seed)
+    stems = ["w", "言葉", "a-rather-long-word-", "𠮷", "z"]
+    words = [f"{stems[i % len(stems)]}{i}" for i in range(vocabulary)]
+    weights = [1 / (i + 1) for i in range(vocabulary)]
+    return [rng.choices(words, weights, k=rng.randint(1, longest)) for _ in range(size)]
+
+
+def assert_rows(table, expected):
+    rows = table if isinstance(table, list) else table.to_pylist()
+    assert [(r["word"], r["related"]) for r in rows] == [
+        (r["word"], r["related"]) for r in expected
+    ]
+    for row, wanted in zip(rows, expected, strict=True):
+        for name, value in row.items():
+            is_score = isinstance(value, float)
+            assert value == (pytest.approx(wanted[name], rel=1e-9, abs=1e-12) if is_score else wanted[name]), (name, row)
+
+
+def assert_reads_as(source, documents, **options):
+    expected = oracle.rank(documents, **EVERYTHING)
+    assert expected
+    assert_rows(wordassoc.rank(source, **EVERYTHING, **options), expected)
+
+
+def snapshot(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def manifest(folder):
+    return json.loads((folder / "_manifest.json").read_text("utf-8"))

@@ -1,0 +1,136 @@
+import inspect
+import os
+import subprocess
+import sys
+
+import pytest
+
+import wordassoc
+from wordassoc import summary
+
+import oracle
+from support import assert_refused, cli, lines, manifest, random_documents, refuses, snapshot, write
+
+TEXT = lines(random_documents(1))
+
+
+def test_standard_input_to_tsv():
+    finished = cli("rank", "--min-count", "1", "--measures", "Dice", input="tea,milk\njam\n")
+    assert finished.stdout.splitlines() == [
+        "word\trelated\trank\tcount\tword_count\trelated_count\tchi2\tpmi\tdice",
+        "milk\ttea\t1\t1\t1\t1\t2\t1\t1",
+        "tea\tmilk\t1\t1\t1\t1\t2\t1\t1",
+    ]
+    assert "separator: comma\nread 2 documents, 3 words" in finished.stderr
+
+
+def test_chiword_prints_numbers_as_perl_does():
+    documents = random_documents(2)
+    printed = cli("chiword", input=lines(documents)).stdout.splitlines()
+    assert sorted(printed) == sorted(
+        f"{s:.15g}\t{a}\t{b}" for (a, b), s in oracle.chiword(documents).items()
+    )
+    assert cli("chiword", input="a,b\n").stdout == "0\ta\tb\n"
+
+
+def test_flags_win_over_the_config_file(tmp_path):
+    write(tmp_path / "in", TEXT)
+    write(
+        tmp_path / "job.toml",
+        'inputs = ["in"]\noutput = "out"\nmin-count = 2\ntop = 5\npairs = true\nkeep = 9\n',
+    )
+    assert (
+        cli("rank", "--config", "job.toml", "--top", "1", "--no-pairs", cwd=tmp_path).returncode
+        == 0
+    )
+    options = manifest(tmp_path / "out")["options"]
+    assert (options["min_count"], options["top"], options["pairs"]) == (2, 1, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "phrase"),
+    [
+        (["absent"], "absent: no such file"),
+        (["*.nothing"], "no file matches"),
+        (["in", "--by", "pmii"], "Did you mean 'pmi'"),
+        (["in", "--formula", "x=count/"], "--formula"),
+        (["in", "--top", "-1"], "--top must be at least 0"),
+        (["in", "--tpo", "1"], "--top"),
+        (["in", "--config", "typo.toml"], "Did you mean 'min_count'"),
+        (["in", "--encoding", "klingon"], "no such encoding"),
+        (["in", "--timezone", "Mars/Olympus"], "--timezone"),
+        (["in", "--last", "7"], "store"),
+        (["latin"], "latin, line 2"),
+        (["latin", "--engine", "spark"], "latin, line 2"),
+        (["in", "--engine", "spark", "-o", "in/below"], "overlaps the input"),
+        (["in", "-o", "latin/below"], "cannot write"),
+    ],
+)
+def test_mistakes_give_one_message_and_spare_the_result(arguments, phrase, tmp_path):
+    wordassoc.rank(write(tmp_path / "in", TEXT), output=tmp_path / "out")
+    write(tmp_path / "latin", b"a,b\ncaf\xe9,b\n")
+    write(tmp_path / "typo.toml", "min_cuont = 1")
+    before = snapshot(tmp_path)
+    finished = cli("rank", "-o", "out", *arguments, cwd=tmp_path)
+    assert_refused(finished, phrase)
+    assert len(finished.stderr.splitlines()) == 1  # so no JVM started either
+    assert snapshot(tmp_path) == before
+
+
+def test_a_missing_jdk(tmp_path):
+    environment = {name: value for name, value in os.environ.items() if name != "JAVA_HOME"} | {
+        "PATH": ""
+    }
+    assert_refused(
+        cli("rank", write(tmp_path / "in", TEXT), "--engine", "spark", env=environment),
+        "needs Java",
+    )
+
+
+def test_piping_into_head_prints_no_error(tmp_path):
+    path = write(tmp_path / "in", lines([list(map(str, range(300))), ["x"]]))
+    command = f"set -o pipefail; '{sys.executable}' -m wordassoc rank '{path}' --min-count 1 --top 0 -q | head -1"
+    finished = subprocess.run(["bash", "-c", command], capture_output=True, text=True, check=True)
+    assert (finished.stdout[:5], finished.stderr) == ("word\t", "")
+
+
+def test_a_small_job_loads_no_heavy_library(tmp_path):
+    finished = cli(
+        "rank",
+        write(tmp_path / "in", "a,b\nc\n" * 3),
+        "-o",
+        tmp_path / "out",
+        env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"},
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "pyarrow.lib" in loaded
+    assert not loaded & {
+        "numba.core",
+        "pandas.core",
+        "scipy.special",
+        "pyspark.sql",
+        "sqlalchemy.sql",
+    }
+
+
+def test_long_stages_report_progress(monkeypatch, caplog):
+    import threading
+
+    monkeypatch.setattr(summary, "PROGRESS_SECONDS", 0.01)
+    heard = threading.Event()
+    monkeypatch.setattr(
+        summary.log, "filters", [lambda record: "40%" in record.msg and heard.set()]
+    )
+    with caplog.at_level("INFO", "wordassoc"), summary.Summary().stage("counting") as progress:
+        progress.state = "40%"
+        assert heard.wait(30)
+
+
+def test_the_api_shows_and_checks_its_options():
+    assert inspect.signature(wordassoc.rank).parameters["min_count"].default == 3
+    with refuses("Did you mean 'min_count'"):
+        wordassoc.rank([["a"]], mincount=1)
+    with refuses("--top must be a whole number"):
+        wordassoc.rank([["a"]], top="5")
+    with refuses("list of words, not one string"):
+        wordassoc.rank(iter(["a b"]))
