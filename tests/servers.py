@@ -75,7 +75,9 @@ def execute(url, *statements):
     import sqlalchemy as sa
 
     url = url.replace("postgresql:", "postgresql+psycopg:").replace("mysql:", "mysql+pymysql:")
-    with sa.create_engine(url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT").begin() as connection:
+    with sa.create_engine(
+        url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT"
+    ).begin() as connection:
         for statement in statements:
             text, *rows = [statement] if isinstance(statement, str) else statement
             result = connection.execute(sa.text(text), *rows)

@@ -68,7 +68,9 @@ def assert_rows(table, expected):
     for row, wanted in zip(rows, expected, strict=True):
         for name, value in row.items():
             is_score = isinstance(value, float)
-            assert value == (pytest.approx(wanted[name], rel=1e-9, abs=1e-12) if is_score else wanted[name]), (name, row)
+            assert value == (
+                pytest.approx(wanted[name], rel=1e-9, abs=1e-12) if is_score else wanted[name]
+            ), (name, row)
 
 
 def assert_reads_as(source, documents, **options):

@@ -28,7 +28,7 @@ def flag_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Options:
     config: PathLike | None = option("A TOML file that holds any option. Flags win.", "FILE")
 
@@ -39,7 +39,7 @@ class Options:
             setattr(self, spec.name, value)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class InputOptions(Options):
     sep: str | None = option("What separates words, such as ',', tab or space. [detected]", "TEXT")
     encoding: str = option("Encoding of text files, such as cp932 or utf-16.", "NAME", "utf-8")
@@ -74,7 +74,7 @@ class InputOptions(Options):
     max_bad_lines: int = option("Pass over this many unreadable lines.", "N", 0, kind=int, least=0)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class LimitOptions(Options):
     threads: int | None = option(
         "Threads for the local engine. [all cores]", "N", kind=int, least=1
@@ -82,7 +82,7 @@ class LimitOptions(Options):
     memory: str | None = option("Limit for the local engine, such as 4G. [the machine's]", "SIZE")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class EngineOptions(LimitOptions):
     engine: Literal["local", "spark"] | None = option(
         "Where to compute. [local; spark with --master]", choices=("local", "spark")
@@ -90,7 +90,7 @@ class EngineOptions(LimitOptions):
     master: str | None = option("The Spark master, such as local[4] or yarn.", "URL")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class OutputOptions(Options):
     output: PathLike | None = option(
         "The result folder, or a database URL. [standard output]", "DIR", short="-o"
@@ -99,13 +99,13 @@ class OutputOptions(Options):
     output_table: str = option("The table to fill at a database URL.", "NAME", "related_words")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ListOptions(Options):
     top: int | None = option("Rows for each word; 0 lists all. [20]", "K", kind=int, least=0)
     min_count: int = option("Fewest documents that a pair may share.", "N", 3, kind=int, least=1)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ScoreOptions(ListOptions):
     by: str = option("The measure or formula to rank by.", "NAME", "chi2")
     keep_negative: bool = flag("List pairs at or below expectation too.")
@@ -117,19 +117,19 @@ class ScoreOptions(ListOptions):
     )
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class WindowOptions(Options):
     last: int | None = option("Of a store, the newest N periods.", "N", kind=int, least=1)
     since: str | None = option("Of a store, the first period to read.", "PERIOD")
     until: str | None = option("Of a store, the last period to read.", "PERIOD")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class RankOptions(EngineOptions, WindowOptions, InputOptions, OutputOptions, ScoreOptions):
     pass
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ChiwordOptions(EngineOptions, OutputOptions):
     sep: str = option("What separates words.", "TEXT", ",")
     encoding: str = option("Encoding of the files.", "NAME", "utf-8")
@@ -138,7 +138,7 @@ class ChiwordOptions(EngineOptions, OutputOptions):
     )
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class MutualInfoOptions(EngineOptions):
     min_idf: float = option("Only terms whose stored idf is over this.", "X", 2.0, kind=float)
     output_table: str = option("The table to fill.", "NAME", "term_matual_infos")
@@ -147,7 +147,7 @@ class MutualInfoOptions(EngineOptions):
     )
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class AddOptions(EngineOptions, InputOptions):
     period: str | None = option(
         "Replace this period, such as 2026-03-08, with the input.", "PERIOD"
@@ -157,20 +157,20 @@ class AddOptions(EngineOptions, InputOptions):
     )
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ExpireOptions(Options):
     keep: int | None = option("Keep the newest N calendar periods.", "N", kind=int, least=1)
     before: str | None = option("Remove the periods before this one.", "PERIOD")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class TickOptions(AddOptions, OutputOptions, ScoreOptions):
     period: str | None = option("The period that is due. [the last one that has ended]", "PERIOD")
     last: int = option("How many periods to rank.", "N", 7, kind=int, least=1)
     keep: int | None = option("How many periods to keep. [all]", "N", kind=int, least=1)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class TrendsOptions(EngineOptions, OutputOptions):
     last: int = option("Periods in the recent window.", "N", 1, kind=int, least=1)
     against: int = option("Periods before it to compare with.", "M", 7, kind=int, least=1)
@@ -183,12 +183,12 @@ class TrendsOptions(EngineOptions, OutputOptions):
     output_table: str = option("The table to fill at a database URL.", "NAME", "trends")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ExplainOptions(LimitOptions, WindowOptions, InputOptions, ScoreOptions):
     examples: int = option("How many documents to show.", "N", 3, kind=int, least=0)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class CompareOptions(LimitOptions, WindowOptions, InputOptions, ListOptions):
     measures: Sequence[str] = option(
         "The lists to show. [count,pmi,chi2,relatedness]", "NAME,...", (), many=True
@@ -198,7 +198,7 @@ class CompareOptions(LimitOptions, WindowOptions, InputOptions, ListOptions):
     format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class SimilarOptions(LimitOptions, WindowOptions, InputOptions, OutputOptions, ListOptions):
     min_count: int = option(
         "Fewest documents shared with a context word.", "N", 3, kind=int, least=1
@@ -207,25 +207,25 @@ class SimilarOptions(LimitOptions, WindowOptions, InputOptions, OutputOptions, L
     output_table: str = option("The table to fill at a database URL.", "NAME", "similar_words")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class RelatedOptions(Options):
     top: int = option("Rows to show. [all that the result holds]", "K", 0, kind=int, least=0)
     format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class GraphOptions(Options):
     neighbours: int = option("Links to draw from each word.", "K", 10, kind=int, least=1)
     resolution: float = option("Higher gives smaller clusters.", "X", 1.0, kind=float, least=0)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ClusterOptions(OutputOptions, GraphOptions):
     graphml: PathLike | None = option("Also write the network, for Gephi.", "FILE")
     output_table: str = option("The table to fill at a database URL.", "NAME", "word_clusters")
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ReportOptions(GraphOptions):
     output: PathLike = option("The page to write.", "FILE", "report.html", short="-o")
     trends: PathLike | None = option("A folder that 'trends' wrote, to show too.", "DIR")

@@ -115,7 +115,8 @@ def topics(seed, count, size):
     groups = [[f"t{t}w{w}" for w in range(rng.randint(*size))] for t in range(count)]
     noise = [word for group in groups for word in group]
     return [
-        [*rng.sample(rng.choice(groups), 4), rng.choice(noise), "the"] for _ in range(count * 200)
+        [*rng.sample(rng.choice(groups), 4), rng.choice(noise), "the"]
+        for _ in range(len(noise) * 40)
     ]
 
 

@@ -1,5 +1,7 @@
 """How a verb runs at the command line: flags from its options class, one message on failure."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -116,6 +118,8 @@ def _flags(kind: type[Options]) -> list[click.Option]:
 def _prepare_process(options: Options) -> None:
     """Start-up savings that a program may make for itself, and a library may not."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin while we import
+    gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     if getattr(options, "engine", None) != "spark" and not getattr(options, "master", None):
         # Arrow imports pandas, if it is installed, just to check that a value is not one of its.

@@ -19,7 +19,7 @@ from wordassoc.core.arrays import (
     to_arrow,
 )
 from wordassoc.core.interning import Coded, hashes, scrambled
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.sorting import by_group
 
 BAD_LINES = "bad lines"
@@ -175,6 +175,9 @@ def _renumber(
     count = 0
     for document in range(len(offsets) - 1):
         for at in range(offsets[document], offsets[document + 1]):
+            soon = ids[min(at + 24, len(ids) - 1)]
+            prefetch(new_ids, soon)
+            prefetch(last_seen, soon)
             word = new_ids[ids[at]]
             wanted = word >= 0
             if len(last_seen):

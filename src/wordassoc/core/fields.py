@@ -139,7 +139,7 @@ def _split(  # noqa: C901, PLR0912
                     break
             starts[fields], ends[fields] = start, stop if end < 0 else end
             fields += 1
-            if data[stop] != separator[0]:
+            if is_line_end(stop):
                 break
             at = stop + len(separator)
         at = stop + 2 if data[stop] == _CR and data[stop + 1] == _LF else stop + 1

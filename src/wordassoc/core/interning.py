@@ -19,7 +19,7 @@ from wordassoc.core.arrays import (
     strings_from,
     to_arrow,
 )
-from wordassoc.core.jit import Kernel, Out, Windows
+from wordassoc.core.jit import Kernel, Out, Windows, prefetch
 from wordassoc.errors import WordassocError
 
 PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
@@ -186,6 +186,7 @@ def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
 def _make_keys(text: Windows, starts: Int64s, ends: Int64s, keys: Out[Int64s]) -> None:
     """A string of under eight bytes is its own, positive, key. A longer one gets a negative hash."""
     for i in range(len(keys)):
+        prefetch(text, starts[min(i + 16, len(keys) - 1)])
         start = starts[i]
         length = ends[i] - start
         if length < 8:
@@ -214,9 +215,17 @@ def _probe(
 ) -> tuple[int, int]:
     """Find each string, adding new ones until the table holds `room` (never, if that is -1)."""
     mask = len(slots) // 2 - 1
+
+    def home(i: int) -> int:
+        key = keys[min(i, len(keys) - 1)]
+        return int(((key ^ key >> 29) * _MIX) >> shift & mask)
+
     for i in range(len(keys)):
-        key = keys[i]
-        slot = ((key ^ key >> 29) * _MIX) >> shift & mask
+        # A look-up misses the cache up to three times in turn, so each step starts well ahead.
+        prefetch(slots, 2 * home(i + 24))
+        prefetch(offsets, slots[2 * home(i + 12) + 1] * (keys[min(i + 12, len(keys) - 1)] < 0))
+        prefetch(heap, offsets[slots[2 * home(i + 6) + 1] * (keys[min(i + 6, len(keys) - 1)] < 0)])
+        key, slot = keys[i], home(i)
         while slots[2 * slot] != 0:
             if slots[2 * slot] == key:
                 if key > 0:

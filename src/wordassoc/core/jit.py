@@ -1,18 +1,13 @@
-"""Loops that are written once in plain Python and compiled by Numba when that pays.
+"""Loops that are written once in plain Python, and run as machine code when that pays.
 
-Loading Numba takes longer than a small job, so a process interprets its first few thousand steps.
-A kernel allocates nothing and calls no other kernel, which keeps compiling quick.
+A process interprets its first few thousand steps, so a small job needs no compiler. A kernel takes
+one-dimensional arrays and whole numbers, allocates nothing, raises nothing and calls no other.
 """
 
-import hashlib
 import inspect
-import os
-import sys
 import threading
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from types import FunctionType
+from functools import cached_property
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -24,10 +19,15 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Out = Annotated[T, "written"]
-Windows = Annotated[NDArray[np.int64], "strided"]
+Windows = Annotated[NDArray[np.int64], "overlapping"]  # items that start one byte apart
 
-interpreted_steps_left = 60_000
+interpreted_steps_left = 40_000
+_DTYPES = {Bytes: "uint8", Int32s: "int32", Int64s: "int64", Floats: "float64"}
 _compiling = threading.Lock()
+
+
+def prefetch(array: NDArray[Any], index: Any) -> None:
+    """In machine code, start loading an item that will soon be wanted. Any index is safe."""
 
 
 class Kernel(Generic[P, T]):
@@ -35,57 +35,40 @@ class Kernel(Generic[P, T]):
 
     def __init__(self, loop: Callable[P, T]) -> None:
         self._loop = loop
-        self._compiled: Callable[P, T] | None = None
+        self._machine_code: Callable[[int], None] | None = None
 
     def sized(self, steps: int) -> Callable[P, T]:
         global interpreted_steps_left  # noqa: PLW0603
         interpreted_steps_left -= steps
-        if interpreted_steps_left > 0:
-            return np.errstate(over="ignore")(self._loop)
-        if self._compiled is None:
+        return np.errstate(over="ignore")(self._loop) if interpreted_steps_left > 0 else self._run
+
+    @cached_property
+    def _parameters(self) -> list[tuple[str, int, bool]]:
+        """For each, its type's name, its stride (0 for a number) and whether it is written."""
+        found = []
+        for parameter in inspect.signature(self._loop).parameters.values():
+            hint = parameter.annotation
+            hint, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+            name = _DTYPES.get(hint, "int64")
+            stride = 1 if "overlapping" in notes else np.dtype(name).itemsize * (hint is not int)
+            found.append((name, stride, "written" in notes))
+        return found
+
+    def _run(self, *arguments: Any, **_: Any) -> Any:
+        if self._machine_code is None:
+            from wordassoc.core.machine_code import load
+
             with _compiling:
-                self._compiled = self._compiled or _compile(self._loop)
-        return self._compiled
-
-
-def _compile(loop: Any) -> Any:
-    import numba
-
-    signature = tuple(
-        _numba_type(numba.types, parameter.annotation)
-        for parameter in inspect.signature(loop).parameters.values()
-    )
-    source = _cached_source(loop.__module__)
-    if source:
-        loop = FunctionType(loop.__code__.replace(co_filename=str(source)), loop.__globals__)
-    return numba.njit(signature, nogil=True, cache=bool(source))(loop)
-
-
-def _numba_type(types: Any, hint: Any) -> Any:
-    scalars = {int: types.int64, bool: types.boolean}
-    if hint in scalars:
-        return scalars[hint]
-    hint, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
-    items = {Bytes: types.uint8, Int32s: types.int32, Int64s: types.int64, Floats: types.float64}
-    layout = "A" if "strided" in notes else "C"
-    return types.Array(items[hint], 1, layout, readonly="written" not in notes)
-
-
-@cache
-def _cached_source(module: str) -> Path | None:
-    """A copy of the module at a path that depends on its text alone, if one can be kept.
-
-    Numba finds compiled code by the source's path, and Spark puts our zip somewhere new each run.
-    """
-    text = inspect.getsource(sys.modules[module]).encode()
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    path = Path(home, "wordassoc", hashlib.sha256(text).hexdigest()[:16], f"{module}.py")
-    try:
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(text)
-            draft.replace(path)
-    except OSError:
-        return None
-    return path if os.access(path.parent, os.W_OK) else None
+                self._machine_code = self._machine_code or load(self._loop, self._parameters)
+        cells = [0, 0]  # for what it returns; then two for each argument
+        for value, (name, stride, written) in zip(arguments, self._parameters, strict=True):
+            if not stride:
+                cells += [value, 0]
+                continue
+            laid_out = value.ndim == 1 and (len(value) < 2 or value.strides[0] == stride)
+            if value.dtype != name or not laid_out or (written and not value.flags.writeable):
+                raise TypeError(f"{self._loop.__name__} wants {name} items {stride} bytes apart")
+            cells += [value.ctypes.data, len(value)]
+        frame = np.array(cells, np.int64)
+        self._machine_code(frame.ctypes.data)
+        return int(frame[0]), int(frame[1])

@@ -10,13 +10,15 @@ import numpy as np
 
 from wordassoc.core.arrays import Indices, Int32s, Int64s, Mask, offsets_of
 from wordassoc.core.documents import Documents
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.sorting import by_group, sort_runs
 from wordassoc.core.vocabulary import Vocabulary
 
 BLOCK_PAIRS = 1 << 17
 _LENGTH_BITS = 24  # a run is one integer: where it starts, then its length
 MAX_DOCUMENT_WORDS = (1 << _LENGTH_BITS) - 1
+_FIRST, _ID = -(2**31), 2**31 - 1
+_PICKED = 4096
 _NO_WEIGHTS = np.empty(0, np.int64)
 
 
@@ -105,51 +107,46 @@ class Block:
 class Corpus:
     """Documents in the vocabulary's numbering, each sorted, so its rarest word is last."""
 
-    ids: Int32s
-    before: Int32s  # for each token, how many words precede it in its document
+    ids: Int32s  # with the sign bit set on each document's first
     weights: Int64s  # for each token; empty when every document counts once
+    places: Int64s  # for each word, how often another precedes it
 
     @property
     def nbytes(self) -> int:
-        return self.ids.nbytes + self.before.nbytes + self.weights.nbytes
+        return self.ids.nbytes + self.weights.nbytes + self.places.nbytes
 
     @staticmethod
-    def of(documents: Documents, vocabulary: Vocabulary) -> "Corpus":
-        new_ids = vocabulary.ids_of(documents.tokens.values)
-        ids, offsets = documents.renumbered(new_ids, len(vocabulary), keep_repeats=True)
-        before = np.empty_like(ids)
-        _count_before.sized(len(ids))(offsets, before)
-        weights = documents.weights
-        return Corpus(
-            sort_runs(ids, offsets),
-            before,
-            _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets)),
-        )
-
-    @staticmethod
-    def concat(parts: Iterable["Corpus"], tokens: int) -> "Corpus":
-        """Parts are copied in as they come, so they are never all held twice."""
-        ids, before, weights = np.empty(tokens, np.int32), np.empty(tokens, np.int32), _NO_WEIGHTS
+    def of(parts: Iterable[tuple[Int32s, Int64s]], tokens: int, words: int) -> "Corpus":
+        """From what `encode` gives. Parts are copied in as they come, and so never held twice."""
+        ids, weights, places = np.empty(tokens, np.int32), _NO_WEIGHTS, np.zeros(words, np.int64)
         end = 0
-        for part in parts:
-            start, end = end, end + len(part.ids)
-            ids[start:end], before[start:end] = part.ids, part.before
-            if len(part.weights):
+        for part_ids, part_weights in parts:
+            start, end = end, end + len(part_ids)
+            ids[start:end] = part_ids
+            _count_places.sized(len(part_ids))(part_ids, places)
+            if len(part_weights):
                 weights = weights if len(weights) else np.ones(tokens, np.int64)
-                weights[start:end] = part.weights
-        return Corpus(ids[:end], before[:end], weights[:end])
+                weights[start:end] = part_weights
+        return Corpus(ids[:end], weights[:end], places)
+
+
+def encode(documents: Documents, vocabulary: Vocabulary) -> tuple[Int32s, Int64s]:
+    """A batch's share of a corpus's ids and weights."""
+    new_ids = vocabulary.ids_of(documents.tokens.values)
+    ids, offsets = documents.renumbered(new_ids, len(vocabulary), keep_repeats=True)
+    ids, weights = sort_runs(ids, offsets), documents.weights
+    _mark_firsts.sized(len(offsets))(offsets, ids)
+    return ids, _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets))
 
 
 def count_pairs(corpus: Corpus, bounds: Sequence[int], min_count: int = 1) -> Iterator[Block]:
     """Rows `bounds[0]` to `bounds[-1]` of the triangle, in blocks that cross no bound."""
     low, high = bounds[0], bounds[-1]
-    index = _index_runs.sized(2 * len(corpus.ids))
-    sizes = np.zeros(high - low, np.int64)
-    index(corpus.ids, corpus.before, low, sizes, np.empty(0, np.int64))
-    offsets = offsets_of(sizes)
+    offsets = offsets_of(corpus.places[low:high])
     runs = np.empty(offsets[-1], np.int64)
     if len(runs):
-        index(corpus.ids, corpus.before, low, offsets[:-1].copy(), runs)
+        picked = np.empty(_PICKED + 1, np.int64)
+        _index_runs.sized(2 * len(corpus.ids))(corpus.ids, low, offsets[:-1].copy(), picked, runs)
         yield from _sum_runs(runs, offsets, corpus.ids, corpus.weights, bounds, min_count)
 
 
@@ -193,24 +190,39 @@ def _sum_runs(
 
 
 @Kernel
-def _count_before(offsets: Int64s, before: Out[Int32s]) -> None:
+def _mark_firsts(offsets: Int64s, ids: Out[Int32s]) -> None:
     for document in range(len(offsets) - 1):
-        for at in range(offsets[document], offsets[document + 1]):
-            before[at] = at - offsets[document]
+        if offsets[document] < len(ids):
+            ids[offsets[document]] |= _FIRST
 
 
 @Kernel
-def _index_runs(
-    ids: Int32s, before: Int32s, low: int, cursors: Out[Int64s], runs: Out[Int64s]
-) -> None:
-    """For each word from `low` on, list the runs of words that precede it, or only count them."""
+def _count_places(ids: Int32s, places: Out[Int64s]) -> None:
     for at in range(len(ids)):
-        row = ids[at] - low
-        if (row >= 0) & (row < len(cursors)) & (before[at] > 0):
-            if len(runs):
-                length = np.int64(before[at])
-                runs[cursors[row]] = (at - length) << _LENGTH_BITS | length
-            cursors[row] += 1
+        prefetch(places, ids[min(at + 32, len(ids) - 1)] & _ID)
+        places[ids[at] & _ID] += int(ids[at] >= 0)
+
+
+@Kernel
+def _index_runs(ids: Int32s, low: int, cursors: Out[Int64s], picked: Out[Int64s], runs: Out[Int64s]) -> None:
+    """For each word from `low` on, list the runs of words that precede it in its documents."""
+
+    def row_of(run: int) -> int:
+        return int(ids[(run >> _LENGTH_BITS) + (run & MAX_DOCUMENT_WORDS)] - low)
+
+    start = 0
+    for block in range(0, len(ids), _PICKED):
+        found = 0
+        for at in range(block, min(block + _PICKED, len(ids))):  # with no branch to mispredict
+            word = np.int64(ids[np.uint64(at)])
+            start = at if word < 0 else start
+            picked[np.uint64(found)] = start << _LENGTH_BITS | at - start
+            found += int((word >= low) & (word < low + len(cursors)))
+        for i in range(found):
+            prefetch(cursors, row_of(picked[min(i + 24, found - 1)]))
+            prefetch(runs, cursors[row_of(picked[min(i + 12, found - 1)])])
+            runs[cursors[row_of(picked[i])]] = picked[i]
+            cursors[row_of(picked[i])] += 1
 
 
 @Kernel
@@ -238,9 +250,14 @@ def _accumulate(
         dense = work > row  # then sweeping the whole row is cheaper than noting what was touched
         found = 0
         for run in range(first, last):
+            soon = runs[min(run + 12, len(runs) - 1)]
+            prefetch(ids, soon >> _LENGTH_BITS)
+            prefetch(ids, (soon >> _LENGTH_BITS) + (soon & MAX_DOCUMENT_WORDS))
+            if len(weights):
+                prefetch(weights, soon >> _LENGTH_BITS)
             start = np.uint64(runs[run] >> _LENGTH_BITS)
             for at in range(start, start + np.uint64(runs[run] & MAX_DOCUMENT_WORDS)):
-                column = np.uint32(ids[at])
+                column = np.uint32(ids[at] & _ID)
                 if not dense:
                     touched[np.uint32(found)] = column
                     found += int(sums[column] == 0)

@@ -7,11 +7,12 @@ import numpy as np
 
 from wordassoc.core.arrays import Floats, Int32s, Int64s, offsets_of
 from wordassoc.core.formula import Formula
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.measures import DIRECTED
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking, best, score, table_of
 from wordassoc.core.significance import log_p_values
+from wordassoc.core.sorting import group_sizes
 from wordassoc.core.vocabulary import Vocabulary
 
 FREQUENT, ABOVE_EXPECTATION, SIGNIFICANT = "at --min-count", "above expectation", "significant"
@@ -89,7 +90,7 @@ class Shortlist:
         np.maximum(self._floors, floors_of(lists, scores, top, len(self._floors)), out=self._floors)
         kept = np.flatnonzero(scores >= self._floors[lists])
         pairs, scores = pairs[kept], scores[kept]
-        if len(pairs) > 1.5 * np.minimum(np.bincount(lists[kept]), top).sum():
+        if len(pairs) > 1.5 * np.minimum(group_sizes(lists[kept], len(self._floors)), top).sum():
             # Many ties, which only the full order settles.
             kept = best(pairs, scores, self._vocabulary, self._ranking)[0]
             pairs, scores = pairs[kept], scores[kept]
@@ -117,7 +118,7 @@ def eligible(
 
 def floors_of(lists: Int32s, scores: Floats, top: int, size: int) -> Floats:
     """For each of `size` lists, a little under its `top`th highest score, if it has so many."""
-    full = np.bincount(lists, minlength=size) >= top
+    full = group_sizes(lists, size) >= top
     offsets = offsets_of(full * top)
     heaps, floors = np.full(offsets[-1], -np.inf), np.full(size, -np.inf)
     _keep_highest.sized(4 * len(lists))(lists, scores, offsets, heaps)
@@ -133,6 +134,9 @@ def no_floors(vocabulary: Vocabulary) -> Floats:
 def _keep_highest(lists: Int32s, scores: Floats, offsets: Int64s, heaps: Out[Floats]) -> None:
     """Each list's slice of `heaps` is a min-heap of its highest scores."""
     for i in range(len(lists)):
+        prefetch(offsets, lists[min(i + 24, len(lists) - 1)])
+        for line in range(3):
+            prefetch(heaps, offsets[lists[min(i + 12, len(lists) - 1)]] + 8 * line)
         root = offsets[lists[i]]
         size = offsets[lists[i] + 1] - root
         if size and scores[i] > heaps[root]:

@@ -3,12 +3,19 @@
 import numpy as np
 
 from wordassoc.core.arrays import Int32s, Int64s, offsets_of
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.jit import Kernel, Out, prefetch
+
+
+def group_sizes(groups: Int32s, size: int) -> Int64s:
+    """`np.bincount`, without its copy and its two passes for bounds, and without the GIL."""
+    sizes = np.zeros(size, np.int64)
+    _count.sized(len(groups))(groups, sizes)
+    return sizes
 
 
 def by_group(groups: Int32s, size: int) -> tuple[Int64s, Int64s]:
     """A stable order that brings each group together, and where each of `size` groups starts."""
-    offsets = offsets_of(np.bincount(groups, minlength=size))
+    offsets = offsets_of(group_sizes(groups, size))
     order = np.empty(len(groups), np.int64)
     _scatter.sized(len(groups))(groups, offsets[:-1].copy(), order)
     return order, offsets
@@ -39,8 +46,16 @@ def sort_runs(ids: Int32s, offsets: Int64s) -> Int32s:
 
 
 @Kernel
+def _count(groups: Int32s, sizes: Out[Int64s]) -> None:
+    for i in range(len(groups)):
+        sizes[np.uint32(groups[i])] += 1
+
+
+@Kernel
 def _scatter(groups: Int32s, next_place: Out[Int64s], order: Out[Int64s]) -> None:
     for i in range(len(groups)):
+        prefetch(next_place, groups[min(i + 24, len(groups) - 1)])
+        prefetch(order, next_place[groups[min(i + 12, len(groups) - 1)]])
         order[next_place[groups[i]]] = i
         next_place[groups[i]] += 1
 
@@ -86,12 +101,16 @@ def _merge_sort(
         size = 4 * int(offsets[group + 1] - offsets[group])
         wanted = 4 * int(kept[group + 1] - kept[group])
         for at in range(0, size, 4):
-            index = order[offsets[group] + at // 4]
+            index, soon = order[offsets[group] + at // 4], order[min(offsets[group] + at // 4 + 16, len(order) - 1)]
+            prefetch(first, soon)
+            prefetch(second, soon)
+            prefetch(third, soon)
             rows[at], rows[at + 1] = first[index], second[index]
             rows[at + 2], rows[at + 3] = third[index], index
         source, target, width = 0, size, 4
         while width < size:
-            for start in range(0, size, 2 * width):
+            for pair in range((size + 2 * width - 1) // (2 * width)):
+                start = 2 * width * pair
                 left, right = source + start, source + min(start + width, size)
                 left_end, right_end = right, source + min(start + 2 * width, size)
                 for at in range(target + start, target + start + min(right_end - left, wanted), 4):

@@ -9,7 +9,7 @@ import pyarrow as pa
 from wordassoc.core.arrays import Int32s, Int64s, to_arrow
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.interning import Interner, Spans, hashes
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.sorting import by_group
 from wordassoc.errors import WordassocError
 
@@ -120,6 +120,9 @@ def _tally(
     for document in range(len(offsets) - 1):
         start, end, weight = offsets[document], offsets[document + 1], weights[document]
         for at in range(start, end):
+            soon = ids[min(at + 24, len(ids) - 1)]
+            prefetch(repeats, soon)
+            prefetch(counts, width * np.int64(soon))
             repeats[ids[at]] += 1
         for at in range(start, end):
             times, row = np.int64(repeats[ids[at]]), width * np.int64(ids[at])
@@ -133,5 +136,6 @@ def _tally(
 @Kernel
 def _add_rows(ids: Int32s, rows: Int64s, width: int, counts: Out[Int64s]) -> None:
     for i in range(len(ids)):
+        prefetch(counts, width * np.int64(ids[min(i + 16, len(ids) - 1)]))
         for column in range(width):
             counts[width * np.int64(ids[i]) + column] += rows[width * i + column]

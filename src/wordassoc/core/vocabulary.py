@@ -54,10 +54,6 @@ class Vocabulary:
         share_before = (np.cumsum(self.partners) - self.partners / 2) / total
         return self.partners * share_before * self._held_share + 1
 
-    def places(self) -> Floats:
-        """About how many times each word stands in the documents as they are held."""
-        return self.counts * (self.totals.tokens / max(self.counts.sum(), self.totals.tokens, 1))
-
     @property
     def _held_share(self) -> float:
         """Under 1 when documents have weights, and so cost less than their counts suggest."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from wordassoc.core.arrays import even_cuts, ranges
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.grouping import route_by_content, route_by_key
-from wordassoc.core.pairs import Corpus, Pairs, count_pairs
+from wordassoc.core.pairs import Corpus, Pairs, count_pairs, encode
 from wordassoc.core.ranking import Ranking, list_sizes, result_rows, split_lists, top_pairs
 from wordassoc.core.shortlist import Shortlist, no_floors
 from wordassoc.core.significance import BINS, log_p_cutoff, p_value_histogram
@@ -77,7 +77,7 @@ class LocalEngine:
             )
 
         with self._summary.stage("counting pairs"):
-            found = list(self.map(compare, self.word_ranges(vocabulary)))
+            found = list(self.map(compare, self._word_ranges(both, vocabulary)))
         return Changes.concat(found), vocabulary, recent_words
 
     def corpus(
@@ -118,11 +118,11 @@ class LocalEngine:
         """Takes the batches out of their list, to free each when it is done."""
         tokens = sum(len(batch.tokens.ids) for batch in batches)
         weighted = any(batch.weights is not None for batch in batches)
-        held = tokens * (16 if weighted else 8) + vocabulary.nbytes
+        held = tokens * (12 if weighted else 4) + vocabulary.nbytes
         self.memory.check(held, f"the documents' {tokens:,} words")
         with self._summary.stage("encoding"):
-            parts = self.map(partial(Corpus.of, vocabulary=vocabulary), draining(batches))
-            return Corpus.concat(parts, tokens)
+            parts = self.map(partial(encode, vocabulary=vocabulary), draining(batches))
+            return Corpus.of(parts, tokens, len(vocabulary))
 
     def over_pairs(
         self,
@@ -136,15 +136,15 @@ class LocalEngine:
         def count(bounds: tuple[int, int]) -> B:
             return work(block.pairs() for block in count_pairs(corpus, bounds, min_count))
 
-        tasks = self.word_ranges(vocabulary)
+        tasks = self._word_ranges(corpus, vocabulary)
         with self._summary.stage("counting pairs") as progress:
             for done, result in enumerate(self.map(count, tasks), 1):
                 progress.state = f"{done / len(tasks):.0%}"
                 yield result
 
-    def word_ranges(self, vocabulary: Vocabulary) -> list[tuple[int, int]]:
+    def _word_ranges(self, corpus: Corpus, vocabulary: Vocabulary) -> list[tuple[int, int]]:
         """Of even cost, and each with an index of its words' places that fits the workspace."""
-        places = vocabulary.places()
+        places = corpus.places
         cost = vocabulary.pairing_work() + 10 * places
         tasks = self._sizing.partitions or (2 * self.threads if cost.sum() > 1e6 else 1)
         room = min(self.memory.workspace // (16 * self.threads), 1 << 25)

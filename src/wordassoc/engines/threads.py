@@ -41,9 +41,12 @@ def usable_cores() -> int:
 
 
 def machine_memory() -> int:
-    import psutil
+    if hasattr(os, "sysconf"):
+        total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    else:
+        import psutil
 
-    total = int(psutil.virtual_memory().total)
+        total = psutil.virtual_memory().total
     with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
         return min(total, int(container.read()))
     return total

@@ -146,7 +146,9 @@ def _read_whole(file: BinaryIO, form: str, schema: pa.Schema) -> pa.Table:
     if not content.size():
         return pa.Table.from_batches([], schema)
     if form == "jsonl":
-        return pyarrow.json.read_json(content, parse_options=pyarrow.json.ParseOptions(explicit_schema=schema))
+        return pyarrow.json.read_json(
+            content, parse_options=pyarrow.json.ParseOptions(explicit_schema=schema)
+        )
     if form == "xlsx":
         try:
             from python_calamine import CalamineWorkbook

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, runtime_checkable
 
+from wordassoc.core.arrays import Int64s
 from wordassoc.core.documents import BAD_LINES, Dropped
 from wordassoc.core.fields import count_lines
 from wordassoc.errors import WordassocError
@@ -134,6 +135,7 @@ class Frame:
     origin: Place
     dropped: Dropped = field(default_factory=Dropped)
     locate_row: Callable[[int], Place] | None = None  # when rows are not simply consecutive
+    copies: Int64s | None = None  # how many equal lines each row stands for
 
     def place_of(self, row: int) -> Place:
         return self.locate_row(row) if self.locate_row else self.origin + row

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Int64s, Mask, strings, to_numpy
+from wordassoc.core.arrays import Int64s, Mask, run_sums, strings, to_numpy
 from wordassoc.core.cleaning import clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.grouping import group_rows, merge_duplicates
@@ -21,7 +21,7 @@ from wordassoc.readers.columns import as_text
 def parse(chunk: Chunk, reading: Reading) -> Documents:
     """A document for each usable row. Rows that have keys are yet to be grouped."""
     frame = chunk.frame(reading)
-    rows = _clean(_words(frame, reading), reading)
+    rows = _clean(replace(_words(frame, reading), weights=frame.copies), reading)
     selection = _Selection(frame, len(rows))
     if reading.columns:
         rows = _label(rows, selection, reading)
@@ -72,7 +72,8 @@ class _Selection:
         self.frame, self.kept, self.dropped = frame, np.ones(size, np.bool_), frame.dropped
 
     def drop(self, rows: Mask, reason: str) -> None:
-        self.dropped += Dropped.of(reason, np.count_nonzero(rows & self.kept))
+        gone, copies = rows & self.kept, self.frame.copies
+        self.dropped += Dropped.of(reason, np.count_nonzero(gone) if copies is None else copies[gone].sum())
         self.kept &= ~rows
 
     def reject(self, rows: Mask, column: str, cause: str) -> None:
@@ -110,7 +111,7 @@ def _clean(rows: Documents, reading: Reading) -> Documents:
     if reading.synonyms:
         variants, kept = strings(list(reading.synonyms)), strings(list(reading.synonyms.values()))
         found = pc.index_in(rows.tokens.values, value_set=variants)
-        changed = np.count_nonzero(to_numpy(found.is_valid())[rows.tokens.ids])
+        changed = run_sums(to_numpy(found.is_valid())[rows.tokens.ids], rows.offsets) @ rows.weights_or_ones()
         rows = rows.respelled(lambda words: pc.coalesce(kept.take(found), words))
         rows = rows.noting(Dropped.of("words respelled by --synonyms", changed))
     return rows.tidied()

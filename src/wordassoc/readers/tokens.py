@@ -25,7 +25,7 @@ _local = threading.local()
 
 
 def lines_to_words(text: bytes, method: str) -> Documents:
-    records = split_records(text, " " if method == "words" else "\0", Quoting.NONE)
+    records = split_records(text, " " if method == "words" else "\n", Quoting.NONE)
     return cut_into_words(Documents(Coded.of(records.fields), records.offsets), method)
 
 

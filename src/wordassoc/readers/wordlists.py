@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from wordassoc.core.documents import Documents
-from wordassoc.core.fields import Quoting, split_records
+from wordassoc.core.fields import Quoting, joined_lines, split_records
 from wordassoc.core.interning import Coded
+from wordassoc.core.sorting import group_sizes
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import WORD_LIST, Frame, Place, Reading
 from wordassoc.readers.separators import check_separator
@@ -37,8 +38,23 @@ class WordLines:
 
     def frame(self, reading: Reading) -> Frame:
         text, dropped = without_wrong_bytes(self.text, self.place, reading.options.encoding)
-        lists = split_words(text, reading, self.place)
-        return Frame({WORD_LIST: lists}, self.place, dropped)
+        if not _mostly_repeats(text):
+            return Frame({WORD_LIST: split_words(text, reading, self.place)}, self.place, dropped)
+        lines = Coded.of(split_records(text, "\n", Quoting.NONE).fields)
+        return Frame(
+            {WORD_LIST: split_words(joined_lines(lines.values), reading, self.place)},
+            self.place,
+            dropped,
+            locate_row=lambda row: self.place + int((lines.ids == row).argmax()),
+            copies=group_sizes(lines.ids, len(lines.values)),
+        )
+
+
+def _mostly_repeats(text: bytes) -> bool:
+    """Whether to parse each distinct line once. Repeats only grow likelier past the sample."""
+    sample = text[: 1 << 18].split(b"\n")
+    filled = [line for line in sample if line.strip()]
+    return len(filled) > 1000 and len(set(filled)) < 0.7 * len(filled)
 
 
 def split_words(text: bytes, reading: Reading, place: Place) -> Documents:

@@ -20,7 +20,7 @@ from wordassoc.store.catalog import Segment
 
 Key = tuple[int, int]  # a batch's origin and period; 0 where it has none
 EARLIEST_ROWS = 32
-_WORDS = pa.large_list(pa.field("element", pa.large_string()))
+_WORDS = pa.list_(pa.field("element", pa.string()))
 DOCUMENTS = pa.schema([("words", _WORDS), ("weight", pa.int64())])
 
 
@@ -83,8 +83,8 @@ def hexadecimal(number: int) -> str:
 def rows_schema(reading: Reading) -> pa.Schema:
     """Rows keep what grouping needs, so that late ones can join their documents."""
     wanted = {
-        "key": reading.options.doc_column and pa.large_string(),
-        "user": reading.options.user_column and pa.large_string(),
+        "key": reading.options.doc_column and pa.string(),
+        "user": reading.options.user_column and pa.string(),
         "time": reading.options.session_gap and pa.timestamp("us", "UTC"),
         "period": pa.int64(),
     }
@@ -138,7 +138,7 @@ def _column(part: Documents, column: pa.Field, period: int) -> pa.Array:
     if column.name == "words":
         return part.word_lists().cast(column.type)
     if coded := {"key": part.keys, "user": part.users}.get(column.name):
-        return coded.values.take(to_arrow(coded.ids))
+        return coded.values.take(to_arrow(coded.ids)).cast(column.type)
     numbers = {"weight": part.weights_or_ones(), "time": part.times}.get(column.name)
     return to_arrow(np.full(len(part), period) if numbers is None else numbers).cast(column.type)
 

@@ -12,8 +12,8 @@ def write_tables(tables: Iterable[pa.Table], schema: pa.Schema, file: BinaryIO, 
     if form == "parquet":
         import pyarrow.parquet as pq
 
-        # Dictionaries of scores take long to build and save nothing.
-        repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+        # Dictionaries of the other columns take long to build and save little.
+        repeating = ["word", "rank", "count", "word_count", "label"]
         with pq.ParquetWriter(
             file, schema, use_dictionary=repeating, write_statistics=schema.names[:1]
         ) as writer:

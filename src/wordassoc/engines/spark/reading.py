@@ -66,10 +66,12 @@ class FramePiece:
             for f in frame.schema
         )
         paths = resolve_paths(reading, schema, self.place.name)
-        wanted = [
-            "`" + name.replace("`", "``") + "`" for name in {path[0] for path in paths.values()}
-        ]
-        return frames.from_frame(frame.select(wanted), partial(_table_chunks, self.place, paths))
+        # Under plain names, since Spark takes a dot in one for a path.
+        plain = {name: f"c{i}" for i, name in enumerate(frame.columns)}
+        paths = {name: [plain[root], *rest] for name, (root, *rest) in paths.items()}
+        numbered = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
+        wanted = numbered.select(sorted({path[0] for path in paths.values()}))
+        return frames.from_frame(wanted, partial(_table_chunks, self.place, paths))
 
 
 def partition_count(cluster: Cluster, source: Source) -> int:

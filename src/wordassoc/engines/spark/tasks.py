@@ -9,7 +9,7 @@ import numpy as np
 
 from wordassoc.core.arrays import Int64s
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairs import Block, Corpus, Pairs, add_blocks, count_pairs
+from wordassoc.core.pairs import Block, Corpus, Pairs, add_blocks, count_pairs, encode
 from wordassoc.core.ranking import Ranking, score, split_lists, top_pairs
 from wordassoc.core.shortlist import Shortlist
 from wordassoc.core.significance import p_value_histogram
@@ -75,8 +75,8 @@ class Plan:
         return vocabulary
 
     def sorted_pairs(self, batches: Iterable[Documents]) -> Iterator[tuple[int, Sum]]:
-        parts = [Corpus.of(batch, self.vocabulary) for batch in batches]
-        corpus = Corpus.concat(parts, sum(len(part.ids) for part in parts))
+        parts = [encode(batch, self.vocabulary) for batch in batches]
+        corpus = Corpus.of(parts, sum(len(ids) for ids, _ in parts), len(self.vocabulary))
         for block in count_pairs(corpus, self.bounds.tolist()):
             key = int(np.searchsorted(self.bounds, block.first_row, side="right"))
             yield key, Sum([block.packed()], _added_blocks)

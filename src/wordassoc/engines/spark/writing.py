@@ -67,7 +67,10 @@ class SparkRows:
             writer.options(**_PLAIN_TEXT).json(path)
         else:
             writer.options(
-                **_PLAIN_TEXT, sep=DELIMITERS[form], header=True, escape='"', quoteAll=form == "csv"
+                **_PLAIN_TEXT,
+                sep=DELIMITERS[form],
+                header=True,
+                escape='"',
             ).options(ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False).csv(path)
 
 
