@@ -30,7 +30,7 @@ class Shape:
 
 
 SHAPES = {
-    "seven": Shape(7, 12, 5),
+    "seven": Shape(7, 7, 6),
     "text": Shape(200_000, 150_000, 46),  # over 200M pairs
     "logs": Shape(5_000_000, 500_000, 5),
     "baskets": Shape(2_000_000, 2_000, 10),

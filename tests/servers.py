@@ -1,6 +1,5 @@
 """Real servers on loopback. scripts/test installs them; a missing one fails its tests."""
 
-import glob
 import json
 import os
 import shutil
@@ -14,19 +13,13 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from support import ROOT, find_program
 
 PASSWORD = "s3cr3t-Pa55"
 
 
 def program(name):
-    folders = [
-        os.environ["PATH"],
-        str(ROOT / ".tools/bin"),
-        "/usr/sbin",
-        *glob.glob("/usr/lib/postgresql/*/bin"),
-    ]
-    found = shutil.which(name, path=os.pathsep.join(folders))
+    found = find_program(name)
     assert found, f"{name} is not installed: run scripts/test"
     return found
 

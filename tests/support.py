@@ -1,7 +1,10 @@
 """Helpers that many tests share."""
 
+import glob
 import json
+import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +21,11 @@ AWKWARD_WORDS = [
     "tab\there", 'say "hi"', "line\nbreak", "cr\rhere", "back\\slash", "=1+1", "'=x", "+a", "@b", "007",
     "null", "#hash", "a,b", "a;=b", "\x1b[31mred", "bell\x07", "</script><b>", "_x0041_", "髙①𠮷", "100%s",
 ]  # fmt: skip
+
+
+def find_program(name):
+    usual = [str(ROOT / ".tools/bin"), "/usr/sbin", *glob.glob("/usr/lib/postgresql/*/bin")]
+    return shutil.which(name, path=os.pathsep.join([os.environ["PATH"], *usual]))
 
 
 def cli(*arguments, **options):

@@ -73,7 +73,9 @@ def test_any_order_partitioning_and_block_size(engine, measure, tmp_path, monkey
 
 
 @pytest.mark.parametrize("as_pairs", [False, True])
-def test_a_corpus_that_fills_many_blocks(engine, as_pairs, tmp_path):
+def test_a_corpus_that_fills_many_blocks(engine, as_pairs, tmp_path, monkeypatch):
+    if engine == "spark":
+        monkeypatch.setattr("wordassoc.engines.spark.ranks.BAND_ROWS", 2000)
     documents = random_documents(3, size=1500, vocabulary=300, longest=12)
     options = {"by": "jaccard", "top": 0 if as_pairs else 4, "min_count": 1, "pairs": as_pairs}
     rows = rank_sized(

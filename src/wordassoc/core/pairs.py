@@ -204,7 +204,9 @@ def _count_places(ids: Int32s, places: Out[Int64s]) -> None:
 
 
 @Kernel
-def _index_runs(ids: Int32s, low: int, cursors: Out[Int64s], picked: Out[Int64s], runs: Out[Int64s]) -> None:
+def _index_runs(
+    ids: Int32s, low: int, cursors: Out[Int64s], picked: Out[Int64s], runs: Out[Int64s]
+) -> None:
     """For each word from `low` on, list the runs of words that precede it in its documents."""
 
     def row_of(run: int) -> int:

@@ -61,7 +61,7 @@ class Shortlist:
 
     def drain(self) -> list[Pairs]:
         """Hand over what is held so far. Only for unlimited lists, which nothing can displace."""
-        pairs, self._pairs = self._pairs, []
+        pairs, self._pairs, self._size = self._pairs, [], 0
         return pairs
 
     def __len__(self) -> int:

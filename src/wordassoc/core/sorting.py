@@ -101,7 +101,10 @@ def _merge_sort(
         size = 4 * int(offsets[group + 1] - offsets[group])
         wanted = 4 * int(kept[group + 1] - kept[group])
         for at in range(0, size, 4):
-            index, soon = order[offsets[group] + at // 4], order[min(offsets[group] + at // 4 + 16, len(order) - 1)]
+            index, soon = (
+                order[offsets[group] + at // 4],
+                order[min(offsets[group] + at // 4 + 16, len(order) - 1)],
+            )
             prefetch(first, soon)
             prefetch(second, soon)
             prefetch(third, soon)

@@ -73,7 +73,9 @@ class _Selection:
 
     def drop(self, rows: Mask, reason: str) -> None:
         gone, copies = rows & self.kept, self.frame.copies
-        self.dropped += Dropped.of(reason, np.count_nonzero(gone) if copies is None else copies[gone].sum())
+        self.dropped += Dropped.of(
+            reason, np.count_nonzero(gone) if copies is None else copies[gone].sum()
+        )
         self.kept &= ~rows
 
     def reject(self, rows: Mask, column: str, cause: str) -> None:
@@ -111,7 +113,10 @@ def _clean(rows: Documents, reading: Reading) -> Documents:
     if reading.synonyms:
         variants, kept = strings(list(reading.synonyms)), strings(list(reading.synonyms.values()))
         found = pc.index_in(rows.tokens.values, value_set=variants)
-        changed = run_sums(to_numpy(found.is_valid())[rows.tokens.ids], rows.offsets) @ rows.weights_or_ones()
+        changed = (
+            run_sums(to_numpy(found.is_valid())[rows.tokens.ids], rows.offsets)
+            @ rows.weights_or_ones()
+        )
         rows = rows.respelled(lambda words: pc.coalesce(kept.take(found), words))
         rows = rows.noting(Dropped.of("words respelled by --synonyms", changed))
     return rows.tidied()

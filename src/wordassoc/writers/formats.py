@@ -6,16 +6,16 @@ from typing import BinaryIO
 import pyarrow as pa
 
 ROW_GROUP = 1 << 16  # small enough that looking up one word reads little
+# Dictionaries of the other columns take long to build and save little.
+REPEATING_COLUMNS = ["word", "rank", "count", "word_count", "label"]
 
 
 def write_tables(tables: Iterable[pa.Table], schema: pa.Schema, file: BinaryIO, form: str) -> None:
     if form == "parquet":
         import pyarrow.parquet as pq
 
-        # Dictionaries of the other columns take long to build and save little.
-        repeating = ["word", "rank", "count", "word_count", "label"]
         with pq.ParquetWriter(
-            file, schema, use_dictionary=repeating, write_statistics=schema.names[:1]
+            file, schema, use_dictionary=REPEATING_COLUMNS, write_statistics=schema.names[:1]
         ) as writer:
             for table in tables:
                 writer.write_table(table, ROW_GROUP)

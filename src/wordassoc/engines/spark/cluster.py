@@ -48,20 +48,14 @@ class Cluster:
         # Nested, so that it travels whole and needs none of what it checks.
         def missing(_: object) -> list[str]:
             import importlib.util
-            import sys
 
             absent = [name for name in modules if not importlib.util.find_spec(name)]
             return [f"{sys.executable} lacks {', '.join(absent)}"] if absent else []
 
-        if self.is_local and self.context.pythonExec == sys.executable:
-            found = missing(None)
-        else:
-            with explaining_spark("start Python on the executors (see PYSPARK_PYTHON)"):
-                found = (
-                    self.context.parallelize(range(self.slots), self.slots)
-                    .flatMap(missing)
-                    .collect()
-                )
+        with explaining_spark("start Python on the executors (see PYSPARK_PYTHON)"):
+            found = (
+                self.context.parallelize(range(self.slots), self.slots).flatMap(missing).collect()
+            )
         if found:
             raise WordassocError(
                 f"the executors' Python {found[0]}. Ship wordassoc with --py-files "

@@ -15,7 +15,6 @@ from pyspark import RDD, StorageLevel
 from wordassoc.core.arrays import even_cuts
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import count
-from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.significance import log_p_cutoff
 from wordassoc.core.tally import Tally, add_tallies
@@ -79,7 +78,7 @@ class SparkEngine:
                 frames.marginals_frame(cluster.spark, plan.broadcast, len(vocabulary)),
                 vocabulary,
                 ranking,
-                self._partitions(candidates / self._sizing.part_rows, candidates // 50_000),
+                candidates,
             )
             self._summary.rows = candidates if self._sizing.shortlist else ranked.count()
         return SparkRows(cluster, ranked, ranking, self._summary.rows)
@@ -176,8 +175,13 @@ class SparkEngine:
         )
 
         lists = np.empty(len(vocabulary))
-        lists[vocabulary.alphabetical] = np.minimum(vocabulary.partners, ranking.top)
-        mergers = self._partitions(lists.sum() / self._sizing.part_rows, int(lists.sum()) // 50_000)
+        lists[vocabulary.alphabetical] = np.minimum(
+            vocabulary.partners / ranking.min_count, ranking.top or len(vocabulary)
+        )
+        mergers = self._partitions(
+            lists.sum() / self._sizing.part_rows / (2 if ranking.top else 8),
+            int(lists.sum()) // 50_000,
+        )
         list_bounds = even_cuts(
             np.ones(1) if ranking.as_pairs else lists, lists.sum() / mergers + 1
         )
@@ -185,7 +189,9 @@ class SparkEngine:
         plan = tasks.Plan(broadcast, ranking, bounds, partitions, list_bounds)
         return plan if self._sizing.shortlist else plan.without_shortlist()
 
-    def _shortlisted(self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan) -> tuple[RDD[Pairs], int]:
+    def _shortlisted(
+        self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan
+    ) -> tuple[RDD[tasks.Finalists], int]:
         """The pairs worth scoring in Spark, computed and kept, and how many they are."""
         cluster = self.cluster
         if plan.ranking.fdr is not None:
@@ -195,7 +201,7 @@ class SparkEngine:
                 plan, max_log_p=log_p_cutoff(histogram, plan.vocabulary, plan.ranking.fdr)
             )
         candidates = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
-        if plan.ranking.top and plan.partitions > 1:
+        if not plan.is_one_whole_list and plan.partitions * (len(plan.list_bounds) - 1) > 1:
             candidates = candidates.partitionBy(max(len(plan.list_bounds) - 1, 1), tasks.same)
         finalists: RDD[Any] = candidates.mapPartitions(cluster.guarded(plan.finalists))
         finalists.persist(StorageLevel.DISK_ONLY)
@@ -203,7 +209,7 @@ class SparkEngine:
         passed = sum(counts, Counter())
         size = passed.pop(tasks.FINALISTS, 0)
         self._summary.pairs = dict(passed)
-        return finalists.filter(lambda record: isinstance(record, Pairs)), size
+        return finalists.filter(lambda record: isinstance(record, tasks.Finalists)), size
 
     def _partitions(self, needed: float, useful: int) -> int:
         """Whole waves of tasks: as many as memory needs, and no more than there is work for."""

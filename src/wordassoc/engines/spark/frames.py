@@ -10,19 +10,22 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from pyspark import RDD
-from pyspark.sql import Column, DataFrame, SparkSession, Window
-from pyspark.sql import functions as F
+from pyspark.sql import DataFrame, SparkSession
 
-import wordassoc.engines.spark.columns  # noqa: F401
-from wordassoc.core.pairs import Pairs
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.engines.spark.tasks import Finalists
 
 _RECORD_WORDS = 1 << 16
 
 
-def pairs_frame(spark: SparkSession, pairs: RDD[Pairs]) -> DataFrame:
-    records = pairs.map(lambda p: (_packed(p.word), _packed(p.related), _packed(p.count)))
-    return _unnested(spark, records, {"word_id": "int", "related_id": "int", "count": "long"})
+def pairs_frame(spark: SparkSession, finalists: RDD[Finalists]) -> DataFrame:
+    def record(some: Finalists) -> tuple[Any, ...]:
+        return tuple(
+            map(_packed, (some.pairs.word, some.pairs.related, some.pairs.count, some.rows_before))
+        )
+
+    types = {"word_id": "int", "related_id": "int", "count": "long", "`rows before`": "int"}
+    return _unnested(spark, finalists.map(record), types)
 
 
 def marginals_frame(spark: SparkSession, broadcast: Any, size: int) -> DataFrame:
@@ -41,28 +44,6 @@ def marginals_frame(spark: SparkSession, broadcast: Any, size: int) -> DataFrame
     return _unnested(
         spark, records, {"id": "int", "word": "string", "count": "long", "partners": "double"}
     )
-
-
-def ranked_as_one_list(scored: DataFrame, order: list[Column], partitions: int) -> DataFrame:
-    """A global rank with no single partition: bands of scores are ranked apart, then offset."""
-    key = F.col("order key")
-    shares = [i / partitions for i in range(1, partitions)]
-    cuts = (
-        sorted(set(scored.approxQuantile("order key", shares, 0.1 / partitions))) if shares else []
-    )
-    above = (
-        F.size(F.filter(F.array(*map(F.lit, cuts)), lambda cut: cut > key))
-        if cuts
-        else F.pmod(F.col("count"), F.lit(1)).cast("int")
-    )
-    banded = scored.withColumn("score band", above)
-    sizes = (
-        {row[0]: row[1] for row in banded.groupBy("score band").count().collect()} if cuts else {}
-    )
-    before = np.cumsum([0, *(sizes.get(band, 0) for band in range(len(cuts)))]).tolist()
-    offset = F.array(*(F.lit(rows).cast("long") for rows in before))[F.col("score band")]
-    place = F.row_number().over(Window.partitionBy("score band").orderBy(*order))
-    return banded.repartitionByRange(len(before), "score band").withColumn("rank", offset + place)
 
 
 def from_frame(

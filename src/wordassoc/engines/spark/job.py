@@ -4,15 +4,16 @@ from functools import partial
 from operator import add
 
 from pyspark import RDD
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+import wordassoc.engines.spark.columns  # noqa: F401
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import Table
 from wordassoc.core.ranking import Ranking, order_key
 from wordassoc.core.tally import add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
-from wordassoc.engines.spark import frames, tasks
+from wordassoc.engines.spark import ranks, tasks
 from wordassoc.engines.spark.cluster import Cluster
 
 
@@ -38,17 +39,13 @@ def count_pairs(documents: RDD[Documents], plan: tasks.Plan) -> RDD[tuple[int, t
 
 
 def rank_pairs(
-    pairs: DataFrame,
-    marginals: DataFrame,
-    vocabulary: Vocabulary,
-    ranking: Ranking,
-    partitions: int,
+    pairs: DataFrame, marginals: DataFrame, vocabulary: Vocabulary, ranking: Ranking, size: int
 ) -> DataFrame:
+    """From the shortlist of each word's pairs, which lies whole in one partition."""
     # 3. Broadcast joins attach each word's marginals.
-    joined = pairs
     for side in ("word", "related"):
         named = marginals.toDF(f"{side}_id", side, f"{side}_count", f"{side}_partners")
-        joined = joined.join(F.broadcast(named), f"{side}_id", "inner")
+        pairs = pairs.join(F.broadcast(named), f"{side}_id", "inner")
 
     # 4. Column expressions score each pair: the core's own formulas, and no UDF.
     table = Table(
@@ -61,24 +58,13 @@ def rank_pairs(
         partners=float(vocabulary.totals.partners),
     )
     scores = [(measure(table) + 0.0).alias(name) for name, measure in ranking.scores.items()]
-    scored = joined.select(
-        "word",
-        "related",
-        "count",
-        "word_count",
-        "related_count",
-        *scores,
-        ranking.by(table).alias("by score"),
-    ).withColumn("order key", order_key(F.col("by score")))
+    counts = ["word", "related", "count", "word_count", "related_count", "rows before"]
+    scored = pairs.select(*counts, *scores, ranking.by(table).alias("by score"))
+    scored = scored.withColumn("order key", order_key(F.col("by score")))
 
     # 5. Each partition ranks its own lists, ready to be written as it stands.
-    order = [F.desc("order key"), F.desc("count"), F.asc("word"), F.asc("related")]
     if ranking.as_pairs:
-        ranked = frames.ranked_as_one_list(scored, order, partitions).sortWithinPartitions("rank")
+        ranked = ranks.as_one_list(scored, size)
     else:
-        rank = F.row_number().over(Window.partitionBy("word").orderBy(*order)).cast("long")
-        ranked = scored.repartition(partitions, "word").withColumn("rank", rank)
-        ranked = ranked.sortWithinPartitions("word", "rank")
-    return (ranked.where(F.col("rank") <= ranking.top) if ranking.top else ranked).select(
-        ranking.columns
-    )
+        ranked = ranks.within_partitions(scored)
+    return ranked.where(F.col("rank") <= (ranking.top or size)).select(ranking.columns)

@@ -41,7 +41,7 @@ class FramePiece:
     """A Spark DataFrame as input."""
 
     frame: DataFrame
-    place: Place = Place("the DataFrame", unit="row of a partition")  # noqa: RUF009
+    place: Place = Place("the DataFrame", unit="row of a partition")
     on_driver = False
 
     @property

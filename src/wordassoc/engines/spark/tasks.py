@@ -1,13 +1,13 @@
 """What executors run: the core's functions, a partition at a time. Nothing here touches the JVM."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s
+from wordassoc.core.arrays import Int32s, Int64s
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Block, Corpus, Pairs, add_blocks, count_pairs, encode
 from wordassoc.core.ranking import Ranking, score, split_lists, top_pairs
@@ -38,6 +38,12 @@ class Sum:
             parts = self.add_up(parts)
             settled = sum(map(len, parts))
         return Sum(parts, self.add_up, settled)
+
+
+@dataclass(frozen=True)
+class Finalists:
+    pairs: Pairs
+    rows_before: Int32s  # for each, the rows of earlier lists in its partition
 
 
 def same(key: int) -> int:
@@ -91,28 +97,38 @@ class Plan:
     def candidates(self, sums: Iterable[Sum]) -> Iterator[tuple[int, Pairs | Counter[str]]]:
         """Mirrored, shortlisted, and keyed so that each word's candidates meet."""
         shortlist = Shortlist(self.vocabulary, self.ranking, self.max_log_p)
+
+        def keyed(held: list[Pairs]) -> Iterator[tuple[int, Pairs]]:
+            parts = split_lists(Pairs.concat(held), self.list_bounds, self.vocabulary, self.ranking)
+            return ((key, part) for key, part in enumerate(parts) if len(part))
+
         for pairs in self.frequent_pairs(sums):
             shortlist.add(pairs)
-            if not self.ranking.top:
-                yield from ((0, each) for each in shortlist.drain())
-        for pairs in shortlist.candidates():
-            parts = split_lists(pairs, self.list_bounds, self.vocabulary, self.ranking)
-            yield from ((key, part) for key, part in enumerate(parts) if len(part))
+            if not self.ranking.top and len(shortlist) > _UNSETTLED_ITEMS // 4:
+                yield from keyed(shortlist.drain())
+        yield from keyed(shortlist.candidates())
         yield 0, shortlist.passed
 
-    def finalists(self, records: Iterable[tuple[int, Any]]) -> Iterator[Pairs | Counter[str]]:
-        """The pairs that Spark is to score, in records of bounded size, and the tallies of rules."""
+    def finalists(self, records: Iterable[tuple[int, Any]]) -> Iterator[Finalists | Counter[str]]:
+        """The pairs that Spark is to score, in records of bounded size, and the rules' tallies."""
         held: list[Pairs] = []
         for _, record in records:
             if isinstance(record, Counter):
                 yield record
-            elif not self.ranking.top:
-                yield from self._checked(record)
+            elif self.is_one_whole_list:
+                yield from self._in_records(record, np.zeros(len(record), np.int32))
             else:
                 held.append(record)
-                if sum(map(len, held[1:])) > len(held[0]) + _UNSETTLED_ITEMS // 4:
-                    held = [self._top(held)]
-        yield from self._checked(self._top(held))
+                grown = sum(map(len, held[1:])) > len(held[0]) + _UNSETTLED_ITEMS // 4
+                if grown and self.ranking.top:
+                    held = [top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)[0]]
+        pairs, ranks = top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)
+        yield from self._in_records(pairs, (np.arange(1, len(pairs) + 1) - ranks).astype(np.int32))
+
+    @property
+    def is_one_whole_list(self) -> bool:
+        """Then there is nothing to shortlist, and no partition could hold it."""
+        return self.ranking.as_pairs and not self.ranking.top
 
     def known_words(self, batch: Documents) -> Tally:
         tally = tally_words(batch)
@@ -127,19 +143,18 @@ class Plan:
     def without_shortlist(self) -> "Plan":
         return replace(self, ranking=replace(self.ranking, top=0))
 
-    def _top(self, parts: Sequence[Pairs]) -> Pairs:
-        return top_pairs(Pairs.concat(parts), self.vocabulary, self.ranking)[0]
-
-    def _checked(self, pairs: Pairs) -> Iterator[Pairs]:
+    def _in_records(self, pairs: Pairs, rows_before: Int32s) -> Iterator[Finalists]:
         for formula in self.ranking.formulas:
             score(pairs, self.vocabulary, formula)  # which names a pair that it cannot score
         for start in range(0, len(pairs), _RECORD_PAIRS):
-            yield pairs[start : start + _RECORD_PAIRS]
+            part = slice(start, start + _RECORD_PAIRS)
+            yield Finalists(pairs[part], rows_before[part])
 
 
-def counted(records: Iterable[Pairs | Counter[str]]) -> Iterator[Counter[str]]:
+def counted(records: Iterable[Finalists | Counter[str]]) -> Iterator[Counter[str]]:
     yield sum(
-        (r if isinstance(r, Counter) else Counter({FINALISTS: len(r)}) for r in records), Counter()
+        (r if isinstance(r, Counter) else Counter({FINALISTS: len(r.pairs)}) for r in records),
+        Counter(),
     )
 
 

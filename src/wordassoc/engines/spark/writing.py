@@ -14,10 +14,11 @@ from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.cluster import Cluster, explaining_spark
 from wordassoc.errors import WordassocError
 from wordassoc.storage import Disk, Folder
-from wordassoc.writers.formats import part_name
+from wordassoc.writers.formats import REPEATING_COLUMNS, part_name
 from wordassoc.writers.text import BOM, DELIMITERS, FORMULA_START
 
-_ROW_GROUP_BYTES = 4 << 20  # small enough that looking up one word reads little
+# Row groups are small enough that looking up one word reads little.
+_PARQUET = {"parquet.block.size": "4194304", "parquet.enable.dictionary": "false"}
 _PLAIN_TEXT = {"compression": "none", "lineSep": "\n", "encoding": "UTF-8"}
 
 
@@ -62,7 +63,8 @@ class SparkRows:
         # The folder is a fresh draft. A limit on records would cut a word's rows in two.
         writer = frame.write.mode("append").option("maxRecordsPerFile", 0)
         if form == "parquet":
-            writer.option("parquet.block.size", _ROW_GROUP_BYTES).parquet(path)
+            dictionaries = {f"parquet.enable.dictionary#{name}": True for name in REPEATING_COLUMNS}
+            writer.options(**dictionaries, **_PARQUET).parquet(path)
         elif form == "jsonl":
             writer.options(**_PLAIN_TEXT).json(path)
         else:

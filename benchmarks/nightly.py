@@ -1,0 +1,44 @@
+"""A night's tick over 30 days of logs, against a recount of the same logs."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import corpora
+from compare import check_rows
+from timing import WORDASSOC, Timing, run, side_by_side
+
+READING = ["--words-column", "query", "--tokenize", "words", "--time-column", "ts"]
+
+
+def main(work: Path, lines: int, repeats: int) -> None:
+    logs, store, yesterday = corpora.daily_logs(work, 30, lines), work / "store", work / "store-29"
+    for title, more in {
+        "a query is a document": [],
+        "a user's repeats count once": ["--user-column", "user"],
+    }.items():
+        shutil.rmtree(yesterday, ignore_errors=True)
+        run([*WORDASSOC, "add", yesterday, *sorted(logs.iterdir())[:-1], *READING, *more])
+
+        def tick(more: list[str] = more) -> Timing:
+            shutil.rmtree(store, ignore_errors=True)
+            shutil.copytree(yesterday, store)
+            window = ["--period", "2026-03-30", "--last", 30, "--keep", 30]
+            return run(
+                [*WORDASSOC, "tick", store, logs, *READING, *more, *window, "-o", work / "ticked"]
+            )
+
+        recount = partial(
+            run, [*WORDASSOC, "rank", logs, *READING, *more, "-o", work / "recounted"]
+        )
+        timings = side_by_side({"tick": tick, "recount": recount}, repeats)
+        print(f"\n30 days of {lines:,} lines; {title}")
+        for name, timing in timings.items():
+            print(f"  {name:10}{timing}  {timing.seconds / timings['tick'].seconds:.1f}x the tick")
+        # A store merges repeats within each day, and a recount across all of them.
+        agreement = "" if more else "; " + check_rows(work / "ticked", work / "recounted")
+        print(f"  logs {_megabytes(logs):,.0f} MB, store {_megabytes(store):,.0f} MB{agreement}")
+
+
+def _megabytes(folder: Path) -> float:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
