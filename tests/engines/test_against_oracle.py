@@ -12,7 +12,7 @@ from wordassoc.commands.run import collected
 from wordassoc.core import jit, pairs, shortlist
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Sizing
-from wordassoc.engines.local import LocalEngine
+from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.options import RankOptions
 from wordassoc.readers.source import open_source, plan_reading
 from wordassoc.summary import Summary

@@ -23,8 +23,8 @@ DOCUMENTS = random_documents(3)
 LONG = {"doc_column": "basket", "word_column": "item"}
 
 
-def fill(url):
-    rows = [{"b": key, "i": word} for key, words in enumerate(DOCUMENTS) for word in words]
+def fill(url, documents=DOCUMENTS):
+    rows = [{"b": key, "i": word} for key, words in enumerate(documents) for word in words]
     execute(
         url,
         "CREATE TABLE sales (basket INT, item VARCHAR(50))",
@@ -45,9 +45,10 @@ def test_a_table_and_a_query(database):
 
 def test_spark_reads_and_writes_a_database(spark, tmp_path):
     url = f"sqlite:///{tmp_path}/test.db"
-    fill(url)
+    documents = random_documents(4, size=1500)  # more rows than are sampled
+    fill(url, documents)
     wordassoc.rank(url, table="sales", output=url, engine="spark", **LONG)
-    expected = [(row["word"], row["related"], row["rank"]) for row in oracle.rank(DOCUMENTS)]
+    expected = [(row["word"], row["related"], row["rank"]) for row in oracle.rank(documents)]
     assert execute(url, "SELECT word, related, rank FROM related_words") == expected
 
 

@@ -156,7 +156,7 @@ def _places(
     """For a pair that has passed the other rules: its ranks, against --fdr and --top."""
     engine, vocabulary = given.run.local, given.listed
     needs_all_pairs = ranking.fdr is not None or ranking.as_pairs
-    corpus = engine.encode(list(given.batches), vocabulary) if needs_all_pairs else None
+    corpus = engine.encode(given.batches, vocabulary) if needs_all_pairs else None
     lists: dict[tuple[str, str], tuple[Pairs, str]] = {}
     if corpus and ranking.as_pairs:
         candidates = engine.shortlist(corpus, vocabulary, replace(ranking, top=0))

@@ -11,7 +11,7 @@ import pyarrow as pa
 import wordassoc
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Engine, Rows, write_part
-from wordassoc.engines.local import LocalEngine
+from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.errors import WordassocError
 from wordassoc.options import (
     EngineOptions,

@@ -15,7 +15,7 @@ from wordassoc.core.pairs import Corpus, PairLookup, Pairs
 from wordassoc.core.ranking import Ranking, result_rows, top_pairs
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import HeldRows, Rows
-from wordassoc.engines.local import LocalEngine
+from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.explore.similarity import Vectors
 from wordassoc.options import ScoreOptions, SimilarOptions, narrowed
 from wordassoc.readers.source import Source

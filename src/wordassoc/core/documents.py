@@ -102,6 +102,10 @@ class Documents:
         words = self.tokens.values.take(to_arrow(self.tokens.ids))
         return pa.LargeListArray.from_arrays(to_arrow(self.offsets), words)
 
+    def unspelled(self) -> "Documents":
+        """Without its words' text, for one who has noted elsewhere what the ids stand for."""
+        return replace(self, tokens=Coded(strings([]), self.tokens.ids))
+
     def noting(self, dropped: Dropped) -> "Documents":
         return replace(self, dropped=self.dropped + dropped)
 
@@ -140,15 +144,13 @@ class Documents:
         """Without empty words and, unless they are kept, a document's repeats of a word."""
         words = np.arange(len(self.tokens.values), dtype=np.int32)
         words[Coded(self.tokens.values, words).blanks()] = -1
-        ids, offsets = self.renumbered(words, len(words), keep_repeats=keep_repeats)
+        ids, offsets = self.renumbered(words, keep_repeats=keep_repeats)
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
 
-    def renumbered(
-        self, new_ids: Int32s, size: int, *, keep_repeats: bool
-    ) -> tuple[Int32s, Int64s]:
+    def renumbered(self, new_ids: Int32s, *, keep_repeats: bool) -> tuple[Int32s, Int64s]:
         """Ids and offsets under a new numbering, in which -1 leaves a word out."""
         ids, offsets = np.empty_like(self.tokens.ids), np.zeros_like(self.offsets)
-        last_seen = np.full(0 if keep_repeats else size + 1, -1, np.int32)
+        last_seen = np.full(0 if keep_repeats else len(new_ids) + 1, -1, np.int32)
         _renumber.sized(len(ids) + len(self))(
             self.tokens.ids, self.offsets, new_ids, last_seen, ids, offsets
         )

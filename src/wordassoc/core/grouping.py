@@ -58,8 +58,13 @@ def merge_duplicates(documents: Documents, *, by_user: bool) -> Documents:
 
 
 def fold_identical(documents: Documents) -> Documents:
-    """The same counts from fewer documents: equal ones become one, under their summed weight."""
+    """The same counts from fewer documents: equal ones become one, under their summed weight.
+
+    Weights make each later count dearer, so they are not brought in for a small saving.
+    """
     kinds, firsts = _kinds(documents, [])
+    if documents.weights is None and documents.lengths[firsts].sum() > 0.7 * documents.offsets[-1]:
+        return documents
     weights = np.zeros(len(firsts), np.int64)
     np.add.at(weights, kinds, documents.weights_or_ones())
     return replace(documents.take(firsts), weights=weights)
@@ -76,7 +81,7 @@ def _kinds(documents: Documents, labels: list[Int32s]) -> tuple[Int32s, Int64s]:
     spelled[run_positions(offsets[:-1], lengths) if labels else slice(None)] = words
     for back, label in enumerate(labels, 1):
         spelled[offsets[1:] - back] = label
-    kinds = Interner().add(Spans.between(spelled.view(np.uint8), 4 * offsets))
+    kinds = Interner(len(documents) // 2).add(Spans.between(spelled.view(np.uint8), 4 * offsets))
     # Ids are given in order of arrival, so a first occurrence is a new maximum.
     return kinds, np.flatnonzero(np.diff(np.maximum.accumulate(kinds), prepend=-1))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordassoc.core.arrays import (
@@ -18,6 +19,7 @@ from wordassoc.core.arrays import (
     bytes_of,
     strings_from,
     to_arrow,
+    to_numpy,
 )
 from wordassoc.core.jit import Kernel, Out, Windows, prefetch
 from wordassoc.errors import WordassocError
@@ -63,9 +65,10 @@ class Spans:
 class Interner:
     """A growing table of distinct strings, numbered in order of arrival."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: int = 0) -> None:
         self.size = 0
-        self._slots = np.zeros(2 << 10, np.int64)  # open addressing: key, id, key, id, ...
+        # Open addressing: key, id, key, id, ...
+        self._slots = np.zeros(4 << max(expected.bit_length(), 9), np.int64)
         self._heap = np.zeros(PADDING, np.uint8)
         self._offsets = np.zeros(self._room + 1, np.int64)
 
@@ -128,14 +131,14 @@ class Coded:
     ids: Int32s
 
     @staticmethod
-    def of(spans: Spans) -> "Coded":
-        table = Interner()
+    def of(spans: Spans, *, mostly_distinct: bool = False) -> "Coded":
+        table = Interner(len(spans) if mostly_distinct else len(spans) // 32)
         ids = table.add(spans)
         return Coded(table.values(), ids)
 
     @staticmethod
     def concat(columns: Sequence["Coded"]) -> "Coded":
-        table = Interner()
+        table = Interner(max(len(column.values) for column in columns))
         ids = [table.add(Spans.of(column.values))[column.ids] for column in columns]
         return Coded(table.values(), np.concatenate(ids))
 
@@ -144,7 +147,7 @@ class Coded:
 
     def respelled(self, values: pa.Array) -> "Coded":
         """The column with each distinct value replaced; those that become equal share an id."""
-        merged = Coded.of(Spans.of(values))
+        merged = Coded.of(Spans.of(values), mostly_distinct=True)
         return Coded(merged.values, merged.ids[self.ids])
 
     def compacted(self) -> "Coded":
@@ -157,6 +160,16 @@ class Coded:
     def blanks(self) -> Mask:
         """Which entries are the empty string."""
         return (np.diff(bytes_of(self.values)[1]) == 0)[self.ids]
+
+
+def code_point_order(values: pa.Array) -> Int64s:
+    """Sorting by the first eight bytes first leaves Arrow's string sort little to do."""
+    spans = Spans.of(values)
+    unused = (64 - 8 * np.clip(spans.ends - spans.starts, 1, 8)).astype(np.uint64)
+    rough = np.argsort(
+        _windows(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
+    )
+    return rough[to_numpy(pc.sort_indices(values.take(to_arrow(rough))))]
 
 
 def hashes(values: pa.Array) -> Int64s:

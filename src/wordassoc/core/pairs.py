@@ -12,7 +12,6 @@ from wordassoc.core.arrays import Indices, Int32s, Int64s, Mask, offsets_of
 from wordassoc.core.documents import Documents
 from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.sorting import by_group, sort_runs
-from wordassoc.core.vocabulary import Vocabulary
 
 BLOCK_PAIRS = 1 << 17
 _LENGTH_BITS = 24  # a run is one integer: where it starts, then its length
@@ -130,10 +129,9 @@ class Corpus:
         return Corpus(ids[:end], weights[:end], places)
 
 
-def encode(documents: Documents, vocabulary: Vocabulary) -> tuple[Int32s, Int64s]:
-    """A batch's share of a corpus's ids and weights."""
-    new_ids = vocabulary.ids_of(documents.tokens.values)
-    ids, offsets = documents.renumbered(new_ids, len(vocabulary), keep_repeats=True)
+def encode(documents: Documents, new_ids: Int32s) -> tuple[Int32s, Int64s]:
+    """A batch's share of a corpus's ids and weights, given the vocabulary's ids for its words."""
+    ids, offsets = documents.renumbered(new_ids, keep_repeats=True)
     ids, weights = sort_runs(ids, offsets), documents.weights
     _mark_firsts.sized(len(offsets))(offsets, ids)
     return ids, _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets))

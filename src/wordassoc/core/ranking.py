@@ -40,6 +40,11 @@ class Ranking:
         return pa.schema(zip(self.columns, types, strict=True))
 
     @property
+    def is_one_whole_list(self) -> bool:
+        """Then there is nothing to shortlist, and the list is too long to sort in one piece."""
+        return self.as_pairs and not self.top
+
+    @property
     def formulas(self) -> list[Formula]:
         return [measure for measure in self.scores.values() if isinstance(measure, Formula)]
 
@@ -51,6 +56,13 @@ def order_key(score: Value) -> Value:
     digits = nearest_whole(size * 10.0 ** (9 - exponent))
     # Digits run from 10^9 to 10^10, so each power of ten starts where the last one ends.
     return sign(score) * ((exponent + 300) * 9e9 + digits)
+
+
+def order_keys(scores: Floats) -> Int64s:
+    keys = np.empty(len(scores), np.int64)
+    for start in range(0, len(scores), _SLICE):
+        keys[start : start + _SLICE] = order_key(scores[start : start + _SLICE])
+    return keys
 
 
 def table_of(pairs: Pairs, vocabulary: Vocabulary) -> Table:
@@ -98,7 +110,7 @@ def best(
     spelling = vocabulary.alphabetical[pairs.related].astype(np.int64)
     if ranking.as_pairs:
         spelling |= vocabulary.alphabetical[pairs.word].astype(np.int64) << 32
-    keys = (-order_key(scores).astype(np.int64), -pairs.count, spelling)
+    keys = (-order_keys(scores), -pairs.count, spelling)
     order, offsets = sorted_in_groups(lists, int(lists.max(initial=0)) + 1, keys, ranking.top)
     return order, ranks_in(offsets)
 
@@ -128,7 +140,19 @@ def split_lists(
     if len(bounds) <= 2:
         return [pairs]
     parts = np.searchsorted(bounds, list_of(pairs, vocabulary, ranking), side="right") - 1
-    order, offsets = by_group(parts.astype(np.int32), len(bounds) - 1)
+    return _split(pairs, parts, len(bounds) - 1)
+
+
+def split_bands(
+    pairs: Pairs, cuts: Int64s, vocabulary: Vocabulary, ranking: Ranking
+) -> list[Pairs]:
+    """The pairs between each two of some ascending order keys, the highest first."""
+    keys = order_keys(score(pairs, vocabulary, ranking.by))
+    return _split(pairs, len(cuts) - np.searchsorted(cuts, keys), len(cuts) + 1)
+
+
+def _split(pairs: Pairs, parts: Int64s, count: int) -> list[Pairs]:
+    order, offsets = by_group(parts.astype(np.int32), count)
     return [pairs[order[start:end]] for start, end in ranges(offsets)]
 
 

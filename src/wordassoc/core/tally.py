@@ -83,20 +83,35 @@ def tally_words(documents: Documents, *, stratified: bool = False) -> Tally:
     return Tally(documents.tokens.values, counts, totals)
 
 
+class RunningTally:
+    def __init__(self) -> None:
+        self._table, self._totals = Interner(), Totals()
+        self._counts = np.zeros((0, STRATA), np.int64)
+
+    def __len__(self) -> int:
+        return self._table.size
+
+    def add(self, tally: Tally) -> Int32s:
+        """The rows of the total that its words were added to."""
+        self._totals += tally.totals
+        rows, width = self._table.add(Spans.of(tally.words)), tally.counts.shape[1]
+        if len(self) > len(self._counts):
+            held, self._counts = self._counts, np.zeros((2 * len(self), width), np.int64)
+            self._counts[: len(held), : held.shape[1]] = held
+        _add_rows.sized(tally.counts.size)(
+            rows, tally.counts.reshape(-1), width, self._counts.reshape(-1)
+        )
+        return rows
+
+    def total(self) -> Tally:
+        return Tally(self._table.values(), self._counts[: len(self)], self._totals)
+
+
 def add_tallies(tallies: Iterable[Tally]) -> Tally:
-    table, totals = Interner(), Totals()
-    counts = np.zeros((0, STRATA), np.int64)
+    running = RunningTally()
     for tally in tallies:
-        totals += tally.totals
-        ids = table.add(Spans.of(tally.words))
-        width = tally.counts.shape[1]
-        if not len(ids):
-            continue
-        if table.size > len(counts):
-            held, counts = counts, np.zeros((2 * table.size, width), np.int64)
-            counts[: len(held), : held.shape[1]] = held
-        _add_rows.sized(tally.counts.size)(ids, tally.counts.reshape(-1), width, counts.reshape(-1))
-    return Tally(table.values(), counts[: table.size], totals)
+        running.add(tally)
+    return running.total()
 
 
 def _check_size(count: float) -> None:

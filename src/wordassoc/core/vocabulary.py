@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.arrays import Floats, Int32s, Int64s, strings, to_numpy
 from wordassoc.core.documents import Dropped
-from wordassoc.core.interning import Interner, Spans
+from wordassoc.core.interning import Interner, Spans, code_point_order
 from wordassoc.core.tally import DOCUMENTS, PARTNERS, STRATA, Tally, Totals
 
 
@@ -73,11 +73,11 @@ def build_vocabulary(tally: Tally, keep: WordFilter) -> Vocabulary:
         common = np.log(tally.totals.documents / tally.counts[:, DOCUMENTS]) < keep.min_idf
         tally = _noting(tally.take(np.flatnonzero(~common)), "words under --min-idf", common.sum())
 
-    tally = tally.take(np.argsort(-tally.counts[:, DOCUMENTS], kind="stable"))
-    index = Interner()
+    tally = tally.take(np.argsort(-tally.counts[:, DOCUMENTS]))
+    index = Interner(len(tally))
     index.add(Spans.of(tally.words))
     alphabetical = np.empty(len(tally.words), np.int32)
-    alphabetical[to_numpy(pc.sort_indices(tally.words))] = np.arange(len(tally.words))
+    alphabetical[code_point_order(tally.words)] = np.arange(len(tally.words))
     counts = tally.counts[:, PARTNERS if keep.by_events else DOCUMENTS].copy()
     return Vocabulary(
         words=tally.words,

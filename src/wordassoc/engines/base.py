@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import pyarrow as pa
 
 from wordassoc.core.documents import BAD_LINES, Documents
+from wordassoc.core.grouping import route_by_content, route_by_key
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
-from wordassoc.readers.base import check_bad_lines
+from wordassoc.readers import rows
+from wordassoc.readers.base import Reading, check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.storage import Folder
 from wordassoc.summary import Summary
@@ -87,6 +90,21 @@ def write_part(
 ) -> None:
     with folder.storage.create((folder / part_name(number, form)).path) as file:
         write_tables(tables, schema, file, form)
+
+
+def regroupings(
+    reading: Reading, count: int
+) -> Iterator[
+    tuple[Callable[[Documents], list[Documents]], Callable[[Iterable[Documents]], Documents]]
+]:
+    """The shuffles that make documents of rows: how a batch is dealt into `count` buckets, and
+    what then becomes of each bucket.
+    """
+    if reading.options.doc_column:
+        yield partial(route_by_key, count=count), partial(rows.grouped, reading=reading)
+    if reading.merges_documents:
+        route = partial(route_by_content, count=count, by_user=not reading.options.dedupe)
+        yield route, partial(rows.merged, reading=reading)
 
 
 def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from wordassoc.core.arrays import Floats, Int32s, Int64s, even_cuts, ranges
 from wordassoc.core.pairs import Pairs
-from wordassoc.core.ranking import order_key, ranks_in, table_of
+from wordassoc.core.ranking import order_keys, ranks_in, table_of
 from wordassoc.core.shortlist import floors_of
 from wordassoc.core.sorting import sorted_in_groups
 from wordassoc.core.vocabulary import Vocabulary
@@ -77,6 +77,4 @@ def _highest(
     groups: Int32s, scores: Floats, ties: Int32s, size: int, top: int
 ) -> tuple[Int64s, Int64s]:
     spelling = ties.astype(np.int64)
-    return sorted_in_groups(
-        groups, size, (-order_key(scores).astype(np.int64), spelling, spelling), top
-    )
+    return sorted_in_groups(groups, size, (-order_keys(scores), spelling, spelling), top)

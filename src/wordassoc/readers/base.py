@@ -14,6 +14,7 @@ from wordassoc.storage import DIRECT_SCHEMES, locate, scheme_of
 
 CHUNK_BYTES = 8 << 20
 CHUNK_ROWS = 1 << 18
+SAMPLE_ROWS = 2000
 WORD_LIST = ""  # the column that holds the words of a source with no columns
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _COLUMN_OPTIONS = ("doc", "word", "words", "weight", "user", "time")
@@ -31,6 +32,8 @@ class Reading:
     period_unit: str | None = None  # set when rows go to the periods of a store by their times
     period_column: str | None = None  # set when they come from a store, and know their period
     origins: Mapping[str, int] = field(default_factory=dict)  # a number for each input file
+    is_stored: bool = False  # the words come from a store, and are clean
+    sampling: bool = False  # only the first rows are wanted
     chunk_bytes: int = CHUNK_BYTES
 
     def column(self, role: str) -> str | None:

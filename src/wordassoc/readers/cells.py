@@ -20,7 +20,6 @@ from wordassoc.readers.columns import as_text, column_of, is_list
 from wordassoc.readers.tokens import cut_into_words
 from wordassoc.readers.wordlists import split_words
 
-MAX_WEIGHT = 10**15
 _LIST_TEXT = r"""^\s*\[\s*(["'\d].*)?\]\s*$"""
 
 
@@ -50,7 +49,13 @@ def holds_list_text(cells: pa.Array) -> bool:
 
 
 def weights_of(column: Any, name: str, place: Place) -> Int64s:
-    """Whole numbers as they are written, and -1 for anything else."""
+    """Whole numbers as they are written, and a negative one for anything else."""
+    if (
+        not isinstance(column, Coded)
+        and pa.types.is_signed_integer(column.type)
+        and not column.null_count
+    ):
+        return to_numpy(column).astype(np.int64)
     cells = as_text(column, name, place)
     text = clean_words(cells.values)
     grouped = pc.match_substring_regex(text, r"^\d{1,3}(,\d{3})+(\.0+)?$")
@@ -58,8 +63,7 @@ def weights_of(column: Any, name: str, place: Place) -> Int64s:
     # Not 1.000, which is a thousand in much of Europe.
     valid = pc.match_substring_regex(text, r"^\+?\d{1,16}([.,](0{0,2}|0{4,}))?$")
     whole = pc.replace_substring_regex(pc.if_else(valid, text, "-1"), r"^\+|[.,].*", "")
-    weights = to_numpy(whole.cast(pa.int64()))
-    return np.where(weights > MAX_WEIGHT, -1, weights)[cells.ids]
+    return to_numpy(whole.cast(pa.int64()))[cells.ids]
 
 
 def matching_rows(frame: Frame, reading: Reading) -> Mask:

@@ -101,17 +101,15 @@ def as_text(column: Any, name: str, place: Place) -> Coded:
     """Any scalar column as strings. A missing value is the empty string."""
     if isinstance(column, Coded):
         return column
-    if pa.types.is_integer(column.type):
-        column = column.dictionary_encode()
     if pa.types.is_dictionary(column.type):
         distinct = pa.concat_arrays([column.dictionary, pa.nulls(1, column.type.value_type)])
         ids = column.indices
         ids = ids.cast(pa.int64()).fill_null(len(distinct) - 1) if ids.null_count else ids
-        return _spelled(distinct, name, place)[to_numpy(ids)]
-    return _spelled(column, name, place)
+        return Coded.of(_spelled(distinct, name, place), mostly_distinct=True)[to_numpy(ids)]
+    return Coded.of(_spelled(column, name, place))
 
 
-def _spelled(column: pa.Array, name: str, place: Place) -> Coded:
+def _spelled(column: pa.Array, name: str, place: Place) -> Spans:
     if pa.types.is_floating(column.type):
         # Ids turn into floats when a column has gaps, and must read as they do elsewhere.
         column = pc.if_else(pc.is_nan(column), None, column)
@@ -126,7 +124,7 @@ def _spelled(column: pa.Array, name: str, place: Place) -> Coded:
             f"{place.name}: column {name!r} holds {column.type}, not single values of text. Name a "
             "field inside it, as in user.id, or use --words-column for a list"
         ) from None
-    return Coded.of(Spans.of(text.fill_null("") if text.null_count else text))
+    return Spans.of(text.fill_null("") if text.null_count else text)
 
 
 def column_of(values: Sequence[Any]) -> pa.Array:

@@ -1,5 +1,6 @@
 """From a chunk of any format to cleaned documents, and the steps that follow once rows are together."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,9 @@ from wordassoc.errors import WordassocError
 from wordassoc.readers.base import WORD_LIST, BadLine, Chunk, Frame, Reading, check_bad_lines
 from wordassoc.readers.cells import matching_rows, weights_of, word_lists
 from wordassoc.readers.columns import as_text
+
+MAX_WEIGHT = 10**15
+_LONG = "documents over --max-words"
 
 
 def parse(chunk: Chunk, reading: Reading) -> Documents:
@@ -37,9 +41,9 @@ def parse(chunk: Chunk, reading: Reading) -> Documents:
     return rows.noting(selection.dropped)
 
 
-def grouped(rows: Documents, reading: Reading) -> Documents:
+def grouped(rows: Iterable[Documents], reading: Reading) -> Documents:
     """Whole documents, given all the rows of their keys."""
-    documents = group_rows(rows, reading.session_gap)
+    documents = group_rows(Documents.concat(list(rows)), reading.session_gap)
     too_long = documents.lengths > reading.options.max_words
     if too_long.any() and documents.keys is not None and not reading.options.skip_long:
         row = int(too_long.argmax())
@@ -49,12 +53,10 @@ def grouped(rows: Documents, reading: Reading) -> Documents:
     return replace(documents.without(too_long, _LONG), keys=None)
 
 
-def merged(documents: Documents, reading: Reading) -> Documents:
+def merged(batches: Iterable[Documents], reading: Reading) -> Documents:
     """Without repeats, given all the documents that could be the same."""
+    documents = Documents.concat(list(batches))
     return replace(merge_duplicates(documents, by_user=not reading.options.dedupe), users=None)
-
-
-_LONG = "documents over --max-words"
 
 
 def _too_long(place: object, length: int, reading: Reading) -> WordassocError:
@@ -107,6 +109,8 @@ def _words(frame: Frame, reading: Reading) -> Documents:
 
 
 def _clean(rows: Documents, reading: Reading) -> Documents:
+    if reading.is_stored:
+        return rows
     if reading.as_chiword:
         return rows.tidied(keep_repeats=True)
     rows = rows.respelled(lambda words: clean_words(words, verbatim=reading.options.verbatim))
@@ -133,9 +137,12 @@ def _label(rows: Documents, selection: _Selection, reading: Reading) -> Document
     if name := reading.column("user"):
         labels["users"] = selection.ids(name)
     if name := reading.column("weight"):
-        labels["weights"] = weights_of(frame.columns[name], name, frame.origin)
-        selection.reject(labels["weights"] < 0, name, "a whole number of documents")
-        selection.drop(labels["weights"] == 0, "rows of weight 0")
+        weights = weights_of(frame.columns[name], name, frame.origin)
+        selection.reject(
+            (weights < 0) | (weights > MAX_WEIGHT), name, "a whole number of documents"
+        )
+        selection.drop(weights == 0, "rows of weight 0")
+        labels["weights"] = None if (weights == 1).all() else weights
     if (name := reading.column("time")) and reading.uses_times:
         times = _times(name, selection, reading)
         labels["times"] = times

@@ -15,7 +15,15 @@ from wordassoc.core.arrays import to_arrow
 from wordassoc.core.interning import Coded
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, flag_name
-from wordassoc.readers.base import CHUNK_BYTES, Chunk, Frame, Piece, Reading, check_bad_lines
+from wordassoc.readers.base import (
+    CHUNK_BYTES,
+    SAMPLE_ROWS,
+    Chunk,
+    Frame,
+    Piece,
+    Reading,
+    check_bad_lines,
+)
 from wordassoc.readers.cells import holds_list_text, matching_rows
 from wordassoc.readers.columns import as_text, is_list
 from wordassoc.readers.files import FilePiece
@@ -29,7 +37,6 @@ from wordassoc.storage.urls import is_database, open_database, redacted
 
 _SAMPLED_PIECES = 8
 _SAMPLE_BYTES = 1 << 17
-_SAMPLE_ROWS = 2000
 _MAX_CHUNK_BYTES = 32 << 20
 
 
@@ -149,7 +156,7 @@ def settled(source: Source) -> Source:
     """With one separator and one way to read times for the run, and large files in parts."""
     reading, options = source.reading, source.reading.options
     step = -(-len(source.pieces) // _SAMPLED_PIECES) or 1
-    sampling = replace(reading, chunk_bytes=_SAMPLE_BYTES)
+    sampling = replace(reading, sampling=True, chunk_bytes=_SAMPLE_BYTES)
     chunks = [c for piece in source.pieces[::step] for c in _first_chunk(piece, sampling)]
     frames = [chunk.frame(reading) for chunk in chunks if not isinstance(chunk, WordLines)]
     where, notes = ", ".join(source.names[:3]), list(source.notes)
@@ -196,11 +203,11 @@ def _lines(chunk: WordLines, reading: Reading) -> list[str]:
     """Wrong bytes are named first: they can look like any separator."""
     text, dropped = without_wrong_bytes(chunk.text, chunk.place, reading.options.encoding)
     check_bad_lines(dropped, reading.options.max_bad_lines)
-    return head_lines(text)[:_SAMPLE_ROWS]
+    return head_lines(text)[:SAMPLE_ROWS]
 
 
 def _sample(
-    frames: Sequence[Frame], name: str | None, reading: Reading, limit: int = _SAMPLE_ROWS
+    frames: Sequence[Frame], name: str | None, reading: Reading, limit: int = SAMPLE_ROWS
 ) -> list[str]:
     """The first cells of a column of text or numbers."""
     cells: list[str] = []

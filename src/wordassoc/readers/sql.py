@@ -8,7 +8,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import CHUNK_BYTES, Chunk, Place, Reading
+from wordassoc.readers.base import CHUNK_BYTES, SAMPLE_ROWS, Chunk, Place, Reading
 from wordassoc.readers.columns import TableChunk, column_of, resolve_paths
 from wordassoc.storage.database import Database
 
@@ -23,7 +23,6 @@ class SqlPiece:
 
     def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
         table, query = reading.options.table, reading.options.query
-        sampling = reading.chunk_bytes < CHUNK_BYTES
         place = Place(f"table {table}" if table else "the query", unit="row")
         with self.database.connect(must_exist=True) as connection:
             if bool(table) == bool(query):
@@ -44,9 +43,8 @@ class SqlPiece:
             streaming = connection.execution_options(
                 stream_results=True, max_row_buffer=_FETCH_ROWS
             )
-            for batch in streaming.execute(select.limit(2000) if sampling else select).partitions(
-                _FETCH_ROWS
-            ):
+            result = streaming.execute(select.limit(SAMPLE_ROWS) if reading.sampling else select)
+            for batch in result.partitions(_FETCH_ROWS):
                 columns = [column_of(column) for column in zip(*batch, strict=True)]
                 yield TableChunk(pa.Table.from_arrays(columns, names=wanted), place, paths)
                 place += len(batch)

@@ -122,7 +122,8 @@ def stored_source(
             },
         }
     reading = Reading(
-        InputOptions(words_column="words", weight_column="weight", verbatim=True, **options),
+        InputOptions(words_column="words", weight_column="weight", **options),
+        is_stored=True,
         period_column="period" if regroup else None,
     )
     root = store.storage.canonical(store.path)

@@ -7,6 +7,7 @@ from wordassoc.storage import Folder
 from wordassoc.writers.formats import part_name
 
 DICTIONARY_BYTES = 64 << 20  # words stay dictionary-encoded however many there are
+_ROW_GROUP = 1 << 19
 
 
 def write_segment(tables: list[pa.Table], folder: Folder) -> None:
@@ -15,6 +16,7 @@ def write_segment(tables: list[pa.Table], folder: Folder) -> None:
         pq.write_table(
             table,
             file,
+            row_group_size=_ROW_GROUP,
             compression="zstd",
             use_dictionary=["words.list.element", "weight", "period", "key", "user"],
             column_encoding={"time": "DELTA_BINARY_PACKED"}

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import TEXT, bytes_of, strings, strings_from, to_arrow, to_numpy
+from wordassoc.core.arrays import TEXT, bytes_of, strings, strings_from, to_numpy
 
 DELIMITERS = {"tsv": "\t", "csv": ","}
 BOM = "\ufeff"  # without it, Excel reads a CSV in the local code page
@@ -33,8 +33,10 @@ def encoded_lines(tables: Iterable[pa.Table], schema: pa.Schema, form: str) -> I
 def chiword_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
     """Score, word and word, with the score as Perl prints a number."""
     for batch in batches(tables):
-        distinct, which = np.unique(to_numpy(batch["chi2"]), return_inverse=True)
-        scores = strings([f"{score:.15g}" for score in distinct.tolist()]).take(to_arrow(which))
+        coded = batch["chi2"].dictionary_encode()
+        scores = strings([f"{score:.15g}" for score in coded.dictionary.to_pylist()]).take(
+            coded.indices
+        )
         words = [batch[name].cast(TEXT) for name in ("word", "related")]
         yield interleave(["", "\t", "\t", "\n"], [scores, *words])
 

@@ -201,7 +201,7 @@ class SparkEngine:
                 plan, max_log_p=log_p_cutoff(histogram, plan.vocabulary, plan.ranking.fdr)
             )
         candidates = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
-        if not plan.is_one_whole_list and plan.partitions * (len(plan.list_bounds) - 1) > 1:
+        if not plan.ranking.is_one_whole_list and plan.partitions * (len(plan.list_bounds) - 1) > 1:
             candidates = candidates.partitionBy(max(len(plan.list_bounds) - 1, 1), tasks.same)
         finalists: RDD[Any] = candidates.mapPartitions(cluster.guarded(plan.finalists))
         finalists.persist(StorageLevel.DISK_ONLY)

@@ -20,12 +20,12 @@ from pyspark.sql import functions as F
 from wordassoc.core.arrays import whole
 from wordassoc.core.documents import Documents
 from wordassoc.core.fields import joined_lines
-from wordassoc.core.grouping import route_by_content, route_by_key
+from wordassoc.engines.base import regroupings
 from wordassoc.engines.spark import frames, tasks
 from wordassoc.engines.spark.cluster import Cluster
 from wordassoc.errors import WordassocError
 from wordassoc.readers import rows
-from wordassoc.readers.base import CHUNK_ROWS, Chunk, Piece, Place, Reading
+from wordassoc.readers.base import CHUNK_ROWS, SAMPLE_ROWS, Chunk, Piece, Place, Reading
 from wordassoc.readers.columns import TableChunk, resolve_paths
 from wordassoc.readers.files import FilePiece, line_chunk
 from wordassoc.readers.source import Source
@@ -50,7 +50,7 @@ class FramePiece:
 
     def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
         """Only its first rows, for settling how to read it."""
-        yield from self.spread(reading, self.frame.limit(2000)).collect()
+        yield from self.spread(reading, self.frame.limit(SAMPLE_ROWS)).collect()
 
     def spread(self, reading: Reading, frame: DataFrame | None = None) -> RDD[Chunk]:
         from pyspark.sql.pandas.types import to_arrow_type
@@ -89,26 +89,17 @@ def read_rows(cluster: Cluster, source: Source, partitions: int) -> RDD[Document
 
 
 def read_documents(cluster: Cluster, source: Source, partitions: int) -> RDD[Documents]:
-    reading = source.reading
-
-    def regrouped(
-        batches: RDD[Documents],
-        route: Callable[[Documents], list[Documents]],
-        finish: Callable[..., Documents],
-    ) -> RDD[Documents]:
-        routed = batches.flatMap(lambda batch: enumerate(route(batch)))
-        together = routed.partitionBy(partitions, tasks.same).values()
-        return together.mapPartitions(
-            cluster.guarded(lambda b: [finish(Documents.concat(list(b)), reading)])
-        )
-
     batches = read_rows(cluster, source, partitions)
-    if reading.options.doc_column:
-        batches = regrouped(batches, partial(route_by_key, count=partitions), rows.grouped)
-    if reading.merges_documents:
-        route = partial(route_by_content, count=partitions, by_user=not reading.options.dedupe)
-        batches = regrouped(batches, route, rows.merged)
+    for route, finish in regroupings(source.reading, partitions):
+        routed = batches.map(route).flatMap(enumerate).partitionBy(partitions, tasks.same)
+        batches = routed.values().mapPartitions(cluster.guarded(partial(_finished, finish)))
     return batches
+
+
+def _finished(
+    finish: Callable[[Iterable[Documents]], Documents], bucket: Iterable[Documents]
+) -> list[Documents]:
+    return [finish(bucket)]
 
 
 def kept(batches: RDD[Documents]) -> RDD[Documents]:

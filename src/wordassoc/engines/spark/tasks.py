@@ -81,7 +81,7 @@ class Plan:
         return vocabulary
 
     def sorted_pairs(self, batches: Iterable[Documents]) -> Iterator[tuple[int, Sum]]:
-        parts = [encode(batch, self.vocabulary) for batch in batches]
+        parts = [encode(batch, self.vocabulary.ids_of(batch.tokens.values)) for batch in batches]
         corpus = Corpus.of(parts, sum(len(ids) for ids, _ in parts), len(self.vocabulary))
         for block in count_pairs(corpus, self.bounds.tolist()):
             key = int(np.searchsorted(self.bounds, block.first_row, side="right"))
@@ -115,7 +115,7 @@ class Plan:
         for _, record in records:
             if isinstance(record, Counter):
                 yield record
-            elif self.is_one_whole_list:
+            elif self.ranking.is_one_whole_list:
                 yield from self._in_records(record, np.zeros(len(record), np.int32))
             else:
                 held.append(record)
@@ -124,11 +124,6 @@ class Plan:
                     held = [top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)[0]]
         pairs, ranks = top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)
         yield from self._in_records(pairs, (np.arange(1, len(pairs) + 1) - ranks).astype(np.int32))
-
-    @property
-    def is_one_whole_list(self) -> bool:
-        """Then there is nothing to shortlist, and no partition could hold it."""
-        return self.ranking.as_pairs and not self.ranking.top
 
     def known_words(self, batch: Documents) -> Tally:
         tally = tally_words(batch)

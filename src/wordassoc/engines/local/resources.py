@@ -1,12 +1,16 @@
 """The local engine's two resources: threads and memory."""
 
+import ctypes
 import os
 import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
+
+import pyarrow as pa
 
 from wordassoc.errors import WordassocError
 
@@ -34,6 +38,14 @@ def draining(items: list[A]) -> Iterator[A]:
     items.reverse()
     while items:
         yield items.pop()
+
+
+def give_back_memory() -> None:
+    """Allocators keep what is freed, in pieces too small for the next stage's large arrays."""
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def usable_cores() -> int:
@@ -71,6 +83,11 @@ class MemoryLimit:
     def workspace(self) -> int:
         """What all threads together may use for their own passing needs."""
         return self.bytes // 6
+
+    def tidy(self, held: float) -> None:
+        """Between steps. Taking pages back again is slow, so only when the limit is in sight."""
+        if 4 * held > self.bytes - self.workspace - self._PROGRAM:
+            give_back_memory()
 
     def check(self, held: float, what: str, mend: str = "") -> None:
         if held + self.workspace + self._PROGRAM > self.bytes:

@@ -1,0 +1,1 @@
+"""The local engine: the core's functions on threads, in one process."""
