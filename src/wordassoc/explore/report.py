@@ -77,7 +77,7 @@ def _data(result: ResultFiles, clusters: Clusters) -> dict[str, Any]:
         n
         for n in dict.fromkeys([result.measure, "chi2", "pmi"])
         if n in network.rows.column_names and n != "count"
-    ]
+    ][:2]
     return {
         "words": network.words.take(to_arrow(shown)).to_pylist(),
         "counts": network.counts[shown].tolist(),

@@ -157,4 +157,4 @@ def _members(kind: pa.DataType) -> list[pa.Field]:
 
 
 def _folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", clean_word(name))
+    return re.sub(r"[\s_-]+", "", clean_word(name))
