@@ -101,7 +101,7 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
             name: float(measure(table)[0]) + 0.0
             for name, measure in (MEASURES | dict(ranking.scores)).items()
         }
-        a_count, b_count = vocabulary.exact_counts[ids].tolist()
+        a_count, b_count = vocabulary.counts[ids].tolist()
         return Explanation(
             a,
             b,

@@ -47,9 +47,9 @@ def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
 
 
-def strings_from(data: Bytes | bytes, offsets: Int64s, kind: pa.DataType = TEXT) -> pa.Array:
+def strings_from(data: Bytes | bytes, offsets: Int64s) -> pa.Array:
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(kind, len(offsets) - 1, buffers)
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)
 
 
 def strings(values: Sequence[str]) -> pa.Array:

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordassoc.core.arrays import (
-    TEXT,
     Bytes,
     Indices,
     Int32s,
@@ -91,9 +90,18 @@ class Interner:
         self._look_up(spans, ids, insert=False)
         return ids
 
-    def values(self, kind: pa.DataType = TEXT) -> pa.Array:
+    def values(self) -> pa.Array:
         offsets = self._offsets[: self.size + 1].copy()
-        return strings_from(self._heap[: offsets[-1]].copy(), offsets, kind)
+        return strings_from(self._heap[: offsets[-1]].copy(), offsets)
+
+    def frozen(self) -> "Interner":
+        """Without its room to grow: for `find` and `view` only."""
+        self._offsets = self._offsets[: self.size + 1].copy()
+        self._heap = self._heap[: self._offsets[-1] + PADDING].copy()
+        return self
+
+    def view(self) -> pa.Array:
+        return strings_from(self._heap, self._offsets[: self.size + 1])
 
     @property
     def nbytes(self) -> int:
@@ -213,7 +221,7 @@ def _make_keys(text: Windows, starts: Int64s, ends: Int64s, keys: Out[Int64s]) -
 
 
 @Kernel
-def _probe(
+def _probe(  # noqa: C901
     keys: Int64s,
     text: Windows,
     starts: Int64s,

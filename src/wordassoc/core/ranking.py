@@ -69,8 +69,8 @@ def table_of(pairs: Pairs, vocabulary: Vocabulary) -> Table:
     word, related = pairs.word.astype(np.intp), pairs.related.astype(np.intp)
     return Table(
         pairs.count.astype(np.float64),
-        vocabulary.counts[word],
-        vocabulary.counts[related],
+        vocabulary.counts[word].astype(np.float64),
+        vocabulary.counts[related].astype(np.float64),
         float(vocabulary.N),
         vocabulary.partners[word],
         vocabulary.partners[related],
@@ -160,8 +160,8 @@ def result_rows(pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ra
     numbers = [
         ranks,
         pairs.count,
-        vocabulary.exact_counts[pairs.word],
-        vocabulary.exact_counts[pairs.related],
+        vocabulary.counts[pairs.word],
+        vocabulary.counts[pairs.related],
         *(score(pairs, vocabulary, measure) for measure in ranking.scores.values()),
     ]
     words = [

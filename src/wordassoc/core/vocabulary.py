@@ -32,10 +32,8 @@ class WordFilter:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    words: pa.Array
     index: Interner
-    counts: Floats  # word_count, as the measures take it
-    exact_counts: Int64s
+    counts: Int64s  # word_count
     partners: Floats
     strata: Floats  # documents by length, a row for each word; no columns unless asked for
     alphabetical: Int32s  # each word's place in code point order
@@ -43,7 +41,11 @@ class Vocabulary:
     totals: Totals
 
     def __len__(self) -> int:
-        return len(self.words)
+        return len(self.counts)
+
+    @property
+    def words(self) -> pa.Array:
+        return self.index.view()
 
     def ids_of(self, words: pa.Array) -> Int32s:
         return self.index.find(Spans.of(words))
@@ -61,7 +63,7 @@ class Vocabulary:
 
     @property
     def nbytes(self) -> int:
-        return int(self.words.nbytes + self.index.nbytes + self.strata.nbytes + 28 * len(self))
+        return int(self.index.nbytes + self.strata.nbytes + 20 * len(self))
 
 
 def build_vocabulary(tally: Tally, keep: WordFilter) -> Vocabulary:
@@ -80,10 +82,8 @@ def build_vocabulary(tally: Tally, keep: WordFilter) -> Vocabulary:
     alphabetical[code_point_order(tally.words)] = np.arange(len(tally.words))
     counts = tally.counts[:, PARTNERS if keep.by_events else DOCUMENTS].copy()
     return Vocabulary(
-        words=tally.words,
-        index=index,
-        counts=counts.astype(np.float64),
-        exact_counts=counts,
+        index=index.frozen(),
+        counts=counts,
         partners=tally.counts[:, PARTNERS].astype(np.float64),
         strata=tally.counts[:, STRATA:].astype(np.float64),
         alphabetical=alphabetical,

@@ -54,11 +54,12 @@ class FilePiece:
         """Parts that can be read independently, where the format has them."""
         if self.size <= reading.chunk_bytes or not (self.storage and self.storage.is_direct):
             return [self]
-        kind = self._splittable_kind(reading)
+        kind = self.kind or self._splittable_kind(reading)
         if not kind:
             return [self]
+        length = (self.end or self.file_size) - self.start
         count = -(-self.size // reading.chunk_bytes)
-        bounds = sorted({self.file_size * i // count for i in range(count + 1)})
+        bounds = sorted({self.start + length * i // count for i in range(count + 1)})
         return [replace(self, kind=kind, start=a, end=b) for a, b in pairwise(bounds)]
 
     def kind_for_hadoop(self, reading: Reading) -> str:

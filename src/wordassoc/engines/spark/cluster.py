@@ -1,5 +1,6 @@
 """A session's executors: getting our code to them, and their complaints back."""
 
+import re
 import sys
 import tempfile
 import zipfile
@@ -78,9 +79,12 @@ class Cluster:
 
     def collect(self, results: RDD[B]) -> list[B]:
         collected = results.collect()
+        self.raise_complaint()
+        return collected
+
+    def raise_complaint(self) -> None:
         if self._complaint.value:
             raise WordassocError(self._complaint.value)
-        return collected
 
     def collect_vocabulary(self, tallies: RDD[Tally]) -> list[Tally]:
         """Buckets are alike in size, so each can tell whether the whole would be too large."""
@@ -111,7 +115,12 @@ def explaining_spark(action: str) -> Iterator[None]:
     try:
         yield
     except (Py4JError, PySparkException) as error:
-        raise WordassocError(f"Spark could not {action}: {first_cause(error)}") from error
+        cause = first_cause(error)
+        if re.search("OutOfMemory|Not enough memory|maxResultSize", str(error)):
+            cause += (
+                ". The vocabulary is broadcast: raise --min-count, or the memory (docs/spark.md)"
+            )
+        raise WordassocError(f"Spark could not {action}: {cause}") from error
 
 
 class _FirstComplaint(AccumulatorParam[str]):

@@ -1,6 +1,5 @@
 """Running commands on Spark: sizing the job from the data, and driving its steps."""
 
-from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -70,17 +69,16 @@ class SparkEngine:
                 note_vocabulary(vocabulary, source, self._summary)
             with stage("counting pairs"):
                 plan = self._plan(vocabulary, ranking, documents.getNumPartitions())
-                pairs, candidates = self._shortlisted(
-                    job.count_pairs(documents, plan).values(), plan
-                )
+                pair_counts = job.count_pairs(documents, plan).values()
+                pairs, outline = self._shortlisted(pair_counts, plan, vocabulary)
             ranked = job.rank_pairs(
                 frames.pairs_frame(cluster.spark, pairs),
-                frames.marginals_frame(cluster.spark, plan.broadcast, len(vocabulary)),
+                frames.marginals_frame(cluster.spark, plan.broadcast, outline.listed_ids()),
                 vocabulary,
                 ranking,
-                candidates,
+                outline.rows,
             )
-            self._summary.rows = candidates if self._sizing.shortlist else ranked.count()
+            self._summary.rows = outline.rows if self._sizing.shortlist else ranked.count()
         return SparkRows(cluster, ranked, ranking, self._summary.rows)
 
     def changes(
@@ -190,26 +188,25 @@ class SparkEngine:
         return plan if self._sizing.shortlist else plan.without_shortlist()
 
     def _shortlisted(
-        self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan
-    ) -> tuple[RDD[tasks.Finalists], int]:
-        """The pairs worth scoring in Spark, computed and kept, and how many they are."""
+        self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan, vocabulary: Vocabulary
+    ) -> tuple[RDD[tasks.Finalists], tasks.Outline]:
+        """The pairs worth scoring in Spark, computed and kept."""
         cluster = self.cluster
         if plan.ranking.fdr is not None:
             cluster.check_imports(["scipy"])
             histogram = pair_counts.mapPartitions(plan.p_values).treeReduce(add)
-            plan = replace(
-                plan, max_log_p=log_p_cutoff(histogram, plan.vocabulary, plan.ranking.fdr)
-            )
+            plan = replace(plan, max_log_p=log_p_cutoff(histogram, vocabulary, plan.ranking.fdr))
         candidates = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
         if not plan.ranking.is_one_whole_list and plan.partitions * (len(plan.list_bounds) - 1) > 1:
             candidates = candidates.partitionBy(max(len(plan.list_bounds) - 1, 1), tasks.same)
         finalists: RDD[Any] = candidates.mapPartitions(cluster.guarded(plan.finalists))
         finalists.persist(StorageLevel.DISK_ONLY)
-        counts = cluster.collect(finalists.mapPartitions(tasks.counted))
-        passed = sum(counts, Counter())
-        size = passed.pop(tasks.FINALISTS, 0)
-        self._summary.pairs = dict(passed)
-        return finalists.filter(lambda record: isinstance(record, tasks.Finalists)), size
+        outline = finalists.mapPartitions(partial(tasks.Outline.of, len(vocabulary))).treeReduce(
+            add
+        )
+        cluster.raise_complaint()
+        self._summary.pairs = dict(outline.passed)
+        return finalists.filter(lambda record: isinstance(record, tasks.Finalists)), outline
 
     def _partitions(self, needed: float, useful: int) -> int:
         """Whole waves of tasks: as many as memory needs, and no more than there is work for."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame, SparkSession
 
+from wordassoc.core.arrays import Int32s, to_arrow
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.spark.tasks import Finalists
 
@@ -28,22 +29,24 @@ def pairs_frame(spark: SparkSession, finalists: RDD[Finalists]) -> DataFrame:
     return _unnested(spark, finalists.map(record), types)
 
 
-def marginals_frame(spark: SparkSession, broadcast: Any, size: int) -> DataFrame:
-    """Made on executors, which hold the vocabulary already."""
+def marginals_frame(spark: SparkSession, broadcast: Any, ids: Int32s) -> DataFrame:
+    """Of the words that are listed. It is made on executors, which hold the vocabulary already."""
 
-    def record(start: int) -> tuple[Any, ...]:
+    def record(some: Int32s) -> tuple[Any, ...]:
         vocabulary: Vocabulary = broadcast.value
-        part = slice(start, min(start + _RECORD_WORDS, size))
-        ids = np.arange(part.start, part.stop, dtype=np.int32)
-        counts, partners = vocabulary.exact_counts[part], vocabulary.partners[part]
-        return _packed(ids), vocabulary.words[part].to_pylist(), _packed(counts), _packed(partners)
+        words = vocabulary.words.take(to_arrow(some)).to_pylist()
+        return (
+            _packed(some),
+            words,
+            _packed(vocabulary.counts[some]),
+            _packed(vocabulary.partners[some]),
+        )
 
-    starts = range(0, size, _RECORD_WORDS)
-    slices = max(min(len(starts), spark.sparkContext.defaultParallelism), 1)
-    records = spark.sparkContext.parallelize(starts, slices).map(record)
-    return _unnested(
-        spark, records, {"id": "int", "word": "string", "count": "long", "partners": "double"}
-    )
+    parts = np.array_split(ids, len(ids) // _RECORD_WORDS + 1)
+    slices = min(len(parts), spark.sparkContext.defaultParallelism)
+    records = spark.sparkContext.parallelize(parts, slices).map(record)
+    types = {"id": "int", "word": "string", "count": "long", "partners": "double"}
+    return _unnested(spark, records, types)
 
 
 def from_frame(

@@ -108,11 +108,10 @@ def kept(batches: RDD[Documents]) -> RDD[Documents]:
 
 
 def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
-    context, share = cluster.context, source.size / partitions
-    # Small enough that one long stream deals out evenly.
-    reading = replace(
-        source.reading, chunk_bytes=min(source.reading.chunk_bytes, max(int(share / 8), 1 << 16))
-    )
+    """Pieces of known, modest size are dealt out. The rest are read first, and their chunks dealt."""
+    context, share = cluster.context, source.size // partitions
+    chunk_bytes = min(source.reading.chunk_bytes, max(share // 4, 1 << 16))
+    reading = replace(source.reading, chunk_bytes=chunk_bytes)
     opened = cluster.guarded(partial(_chunks_of, reading))
     small: list[Piece] = []
     long: list[Piece] = []
@@ -121,23 +120,14 @@ def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
     for piece in source.pieces:
         if isinstance(piece, FramePiece):
             uneven.append(piece.spread(reading))
+        elif piece.on_driver and not cluster.is_local:
+            uneven.append(context.parallelize(list(piece.chunks(reading)), 1))
         elif isinstance(piece, FilePiece) and piece.storage and not piece.storage.is_direct:
             hadoop.append(piece)
         else:
-            for part in (
-                piece.split(reading) if isinstance(piece, FilePiece) and not piece.kind else [piece]
-            ):
+            for part in piece.split(reading) if isinstance(piece, FilePiece) else [piece]:
                 (long if part.size > share / 2 and partitions > 1 else small).append(part)
-    local = [piece for piece in small + long if piece.on_driver and not cluster.is_local]
-    small, long = (
-        [p for p in pieces if not p.on_driver or cluster.is_local] for pieces in (small, long)
-    )
-    if hadoop:
-        uneven += _through_hadoop(cluster, hadoop, reading, opened)
-    if local:
-        uneven.append(
-            context.parallelize([c for p in local for c in p.chunks(reading)], partitions)
-        )
+    uneven += _through_hadoop(cluster, hadoop, reading, opened)
     if long:
         uneven.append(context.parallelize(long, len(long)).mapPartitions(opened))
 
@@ -147,9 +137,7 @@ def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
         even.append(context.parallelize(_balanced(small, count), count).flatMap(opened))
     if uneven:
         count = max(partitions - sum(rdd.getNumPartitions() for rdd in even), 1)
-        dealt = context.union(uneven).mapPartitionsWithIndex(
-            lambda index, chunks: enumerate(chunks, index)
-        )
+        dealt = context.union(uneven).mapPartitionsWithIndex(lambda i, chunks: enumerate(chunks, i))
         even.append(dealt.partitionBy(count, tasks.same).values())
     return even[0] if len(even) == 1 else context.union(even)
 

@@ -16,7 +16,6 @@ from wordassoc.core.significance import p_value_histogram
 from wordassoc.core.tally import Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 
-FINALISTS = "finalists"
 _UNSETTLED_ITEMS = 1 << 22
 _UNSETTLED_PARTS = 1024
 _RECORD_PAIRS = 1 << 16
@@ -146,11 +145,37 @@ class Plan:
             yield Finalists(pairs[part], rows_before[part])
 
 
-def counted(records: Iterable[Finalists | Counter[str]]) -> Iterator[Counter[str]]:
-    yield sum(
-        (r if isinstance(r, Counter) else Counter({FINALISTS: len(r.pairs)}) for r in records),
-        Counter(),
-    )
+@dataclass(frozen=True)
+class Outline:
+    """What the driver needs to know of the finalists."""
+
+    rows: int
+    passed: Counter[str]
+    listed: int  # a bit for each word id
+
+    @staticmethod
+    def of(words: int, records: Iterable[Finalists | Counter[str]]) -> Iterator["Outline"]:
+        rows, passed, listed = 0, Counter[str](), np.zeros(words, np.bool_)
+        for record in records:
+            if isinstance(record, Counter):
+                passed += record
+            else:
+                rows += len(record.pairs)
+                listed[record.pairs.word] = listed[record.pairs.related] = True
+        yield Outline(
+            rows, passed, int.from_bytes(np.packbits(listed, bitorder="little").tobytes(), "little")
+        )
+
+    def __add__(self, other: "Outline") -> "Outline":
+        return Outline(
+            self.rows + other.rows, self.passed + other.passed, self.listed | other.listed
+        )
+
+    def listed_ids(self) -> Int32s:
+        bits = np.frombuffer(
+            self.listed.to_bytes(self.listed.bit_length() // 8 + 1, "little"), np.uint8
+        )
+        return np.flatnonzero(np.unpackbits(bits, bitorder="little")).astype(np.int32)
 
 
 def _added_tallies(tallies: list[Tally]) -> list[Tally]:
