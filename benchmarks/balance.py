@@ -37,7 +37,8 @@ def main(work: Path, names: list[str]) -> None:
             facts = json.loads((work / "on-cluster/_manifest.json").read_text())
             skew, shuffled = _skew_and_shuffle(work)
             print(
-                f"{title:26}{seconds:6.1f} s; {facts['rows']:,} rows; longest task {skew:.2f}x its stage's median; "
+                f"{title:26}{seconds:6.1f} s; {facts['rows']:,} rows; longest "
+                f"task {skew:.2f}x its stage's median; "
                 f"{shuffled / facts['cooccurrences']:.2f} shuffle bytes a pair; "
                 f"driver {driver >> 20:,} MB; executor with Python {executor >> 20:,} MB",
                 flush=True,

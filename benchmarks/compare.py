@@ -35,19 +35,24 @@ def compare(source: Path, peers: list[str], work: Path, repeats: int) -> None:
 
     facts = json.loads((work / "wordassoc/_manifest.json").read_text())
     print(
-        f"\n{source.name}: {facts['documents']:,} documents, {facts['words']:,} words, {facts['cooccurrences']:,} pairs"
+        f"\n{source.name}: {facts['documents']:,} documents, {facts['words']:,} "
+        f"words, {facts['cooccurrences']:,} pairs"
     )
     for name, timing in timings.items():
         ours = timings["wordassoc-spark" if name in SPARK_PEERS else "wordassoc"]
         check = check_cosines if name == "sparse_dot_topn" else check_rows
-        ratios = f"we are {timing.seconds / ours.seconds:.1f}x as fast, in {ours.megabytes / timing.megabytes:.0%} of its memory"
+        ratios = (
+            f"we are {timing.seconds / ours.seconds:.1f}x as fast, in "
+            f"{ours.megabytes / timing.megabytes:.0%} of its memory"
+        )
         agreement = (
             f"{facts['rows']:,} rows"
             if name == "wordassoc"
             else check(work / "wordassoc", work / name)
         )
         print(
-            f"  {name:16}{timing}  {agreement}{'' if name.startswith('wordassoc') else '; ' + ratios}",
+            f"  {name:16}{timing}  "
+            f"{agreement}{'' if name.startswith('wordassoc') else '; ' + ratios}",
             flush=True,
         )
     with (work / "timings.jsonl").open("a") as log:
@@ -77,7 +82,8 @@ def compare_chiword(source: Path, script: Path, work: Path, repeats: int) -> Non
         sys.exit("chiword and the Perl script disagree")
     for name, timing in timings.items():
         print(
-            f"  {name:16}{timing}  {len(ours):,} lines; {timing.seconds / timings['wordassoc'].seconds:.1f}x our time"
+            f"  {name:16}{timing}  {len(ours):,} lines; "
+            f"{timing.seconds / timings['wordassoc'].seconds:.1f}x our time"
         )
 
 
@@ -88,7 +94,8 @@ def check_rows(ours: Path, theirs: Path) -> str:
         for path in (ours, theirs)
     )
     wrong, swapped = duckdb.sql(f"""
-        SELECT count(*) FILTER (a.chi2 IS NULL OR b.chi2 IS NULL OR abs(a.chi2 - b.chi2) > 1e-9 * a.chi2
+        SELECT count(*) FILTER (a.chi2 IS NULL OR b.chi2 IS NULL
+                                OR abs(a.chi2 - b.chi2) > 1e-9 * a.chi2
                                 OR (a.related = b.related AND a.count != b.count)),
                count(*) FILTER (a.related != b.related)
         FROM {a} a FULL JOIN {b} b USING (word, rank)

@@ -26,6 +26,16 @@ SENTENCES = [
     "新しい掃除機は{}円で、音がとても小さい。",
     "駅から{}分の店で温かい蕎麦を食べた。",
 ]
+RANK_OPTIONS = [
+    "--top 0",
+    "--min-count 1",
+    "--top 0 --min-count 1",
+    "--pairs",
+    "--fdr 0.01",
+    "--dedupe",
+    "--verbatim",
+    "--formula f=count/expected --by f",
+]
 API = Path(__file__).with_name("api_call.py")
 
 
@@ -59,8 +69,7 @@ def _cases(folder: Path, lines: int) -> Iterator[tuple[str, list[object]]]:
         return [*WORDASSOC, "rank", source, *out, *options]
 
     yield "rank", rank(words)
-    for options in ["--top 0", "--min-count 1", "--top 0 --min-count 1", "--pairs", "--fdr 0.01", "--dedupe", "--verbatim",
-                    "--formula f=count/expected --by f", *(f"--by {name}" for name in MEASURES)]:  # fmt: skip
+    for options in [*RANK_OPTIONS, *(f"--by {name}" for name in MEASURES)]:
         yield options, rank(words, *options.split())
     yield (
         "--stopwords --synonyms",
@@ -163,7 +172,8 @@ def _fill_database(path: Path, rows: pa.Table) -> None:
         CREATE TABLE documents AS SELECT DISTINCT doc AS id FROM rows;
         CREATE TABLE terms (id INTEGER PRIMARY KEY, name TEXT UNIQUE, idf FLOAT);
         INSERT INTO terms (name, idf)
-            SELECT word, ln((SELECT count(*) FROM documents) * 1.0 / count(*)) FROM rows GROUP BY word;
+            SELECT word, ln((SELECT count(*) FROM documents) * 1.0 / count(*))
+            FROM rows GROUP BY word;
         CREATE TABLE document_terms AS
             SELECT DISTINCT doc AS document_id, id AS term_id FROM rows JOIN terms ON name = word;
     """)

@@ -1,4 +1,4 @@
-"""spark-submit --py-files dist/wordassoc.zip spark_jobs/trends.py STORE --last N --against M -o DIR"""
+"""spark-submit --py-files dist/wordassoc.zip spark_jobs/trends.py STORE -o DIR"""
 
 from wordassoc.cli import submit
 

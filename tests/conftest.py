@@ -22,16 +22,18 @@ def _spark_on_loopback():
 
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    """One real session for all tests. `viewfs://test/` is a file system that only Hadoop reaches."""
+    """One real session for all tests. Only Hadoop can reach its `viewfs://test/`."""
     from pyspark.sql import SparkSession
 
+    files = tmp_path_factory.getbasetemp().as_uri()
+    quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
     settings = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.log.level": "OFF",
         "spark.sql.shuffle.partitions": "2",
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
-        "spark.hadoop.fs.viewfs.mounttable.test.link./files": tmp_path_factory.getbasetemp().as_uri(),
+        "spark.driver.extraJavaOptions": quick_start,
+        "spark.hadoop.fs.viewfs.mounttable.test.link./files": files,
     }
     session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
     yield session

@@ -174,8 +174,10 @@ def s3_server():
         ]
         ports = {name: free_port() for name in names}
         command = [
-            program("weed"), "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3",
-            "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-s3.config=s3.json", "-master.telemetry=false",
+            program("weed"), "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+            "-s3",
+            "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0",
+            "-s3.config=s3.json", "-master.telemetry=false",
             "-master.volumeSizeLimitMB=64", "-volume.max=30", "-volume.minFreeSpace=0",
             *(f"-{name}={port}" for name, port in ports.items()),
         ]  # fmt: skip

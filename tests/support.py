@@ -18,8 +18,10 @@ import oracle
 ROOT = Path(__file__).parent.parent
 EVERYTHING = {"min_count": 1, "keep_negative": True, "top": 0}
 AWKWARD_WORDS = [
-    "tab\there", 'say "hi"', "line\nbreak", "cr\rhere", "back\\slash", "=1+1", "'=x", "+a", "@b", "007",
-    "null", "#hash", "a,b", "a;=b", "\x1b[31mred", "bell\x07", "</script><b>", "_x0041_", "髙①𠮷", "100%s",
+    "tab\there", 'say "hi"', "line\nbreak", "cr\rhere",
+    "back\\slash", "=1+1", "'=x", "+a", "@b", "007",
+    "null", "#hash", "a,b", "a;=b", "\x1b[31mred",
+    "bell\x07", "</script><b>", "_x0041_", "髙①𠮷", "100%s",
 ]  # fmt: skip
 
 

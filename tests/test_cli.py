@@ -89,7 +89,10 @@ def test_a_missing_jdk(tmp_path):
 
 def test_piping_into_head_prints_no_error(tmp_path):
     path = write(tmp_path / "in", lines([list(map(str, range(300))), ["x"]]))
-    command = f"set -o pipefail; '{sys.executable}' -m wordassoc rank '{path}' --min-count 1 --top 0 -q | head -1"
+    command = (
+        f"set -o pipefail; '{sys.executable}' -m wordassoc rank "
+        f"'{path}' --min-count 1 --top 0 -q | head -1"
+    )
     finished = subprocess.run(["bash", "-c", command], capture_output=True, text=True, check=True)
     assert (finished.stdout[:5], finished.stderr) == ("word\t", "")
 

@@ -13,9 +13,16 @@ database = duckdb.connect(
 if "long-" in source:
     tokens = f"SELECT DISTINCT doc, word FROM '{source}'"
 else:
-    lines = f"read_csv('{source}', columns={{'line': 'VARCHAR'}}, delim='\x01', quote='', auto_detect=false)"
+    lines = (
+        f"read_csv('{source}', columns={{'line': 'VARCHAR'}}, "
+        "delim='\x01', quote='', auto_detect=false)"
+    )
     database.sql(f"CREATE TEMP TABLE lines AS FROM {lines}")
-    tokens = "SELECT rowid::INT AS doc, unnest(list_distinct(string_split(line, ','))) AS word FROM lines"
+    tokens = (
+        "SELECT rowid::INT AS doc, unnest(list_distinct(string_split(line, "
+        "','))) AS word FROM lines"
+    )
+mirrored = "SELECT a, b, c FROM pairs UNION ALL SELECT b, a, c FROM pairs"
 database.sql(f"""
     CREATE TEMP TABLE tokens AS {tokens};
     DROP TABLE IF EXISTS lines;
@@ -25,6 +32,6 @@ database.sql(f"""
         FROM tokens GROUP BY word HAVING count(*) >= 3;
     CREATE TEMP TABLE ids AS SELECT doc, id FROM tokens JOIN words USING (word);
     DROP TABLE tokens;
-    COPY ({RANKED.format(mirrored="SELECT a, b, c FROM pairs UNION ALL SELECT b, a, c FROM pairs", n="(FROM total)")} ORDER BY word, rank)
+    COPY ({RANKED.format(mirrored=mirrored, n="(FROM total)")} ORDER BY word, rank)
     TO '{output}' (FORMAT parquet)
 """)

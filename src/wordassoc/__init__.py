@@ -1,4 +1,4 @@
-"""Find related words: count which occur together, score each pair, and rank each word's neighbours."""
+"""Find related words: count which occur together, score each pair, and rank the neighbours."""
 
 from wordassoc.api import (
     add,

@@ -1,11 +1,20 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and what is kept out of it."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class WordassocError(Exception):
     """Bad input or options. The message names the cause, the place and the mend."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(" ".join(map(redacted, message.split(" "))))
+
+
+def redacted(url: str) -> str:
+    url = re.sub(r"(?i)([?&;]\w*(?:pass|pwd|secret|token)\w*=)[^&\s]*", r"\1***", url)
+    return re.sub(r"(:/+[^:/\s]*:).*@", r"\1***@", url)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> WordassocError:

@@ -33,7 +33,8 @@ def test_a_dataframe_gives_a_dataframe(spark):
     ranked = wordassoc.rank(frame, doc_column="Order.ID", word_column="item", min_count=1)
     expected = spark.createDataFrame(
         [("milk", "tea", 1, 1, 1, 1, 2.0, 1.0), ("tea", "milk", 1, 1, 1, 1, 2.0, 1.0)],
-        "word string, related string, rank long, count long, word_count long, related_count long, chi2 double, pmi double",
+        "word string, related string, rank long, count long, word_count long, "
+        "related_count long, chi2 double, pmi double",
     )
     assert_df_equality(ranked, expected, ignore_nullable=True)
 

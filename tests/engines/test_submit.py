@@ -39,7 +39,8 @@ def submit(standalone_cluster, tmp_path):
         pythons = {"PYSPARK_DRIVER_PYTHON": str(driver), "PYSPARK_PYTHON": str(executors or driver)}
         command = [
             home / "bin/spark-submit", "--master", standalone_cluster,
-            "--properties-file", ROOT / "conf/spark-cluster.conf", "--conf", "spark.ui.enabled=false",
+            "--properties-file", ROOT / "conf/spark-cluster.conf",
+            "--conf", "spark.ui.enabled=false",
             "--total-executor-cores", "2", "--py-files", tmp_path / "wordassoc.zip",
             ROOT / "spark_jobs/rank.py", write(tmp_path / "in.csv", lines(DOCUMENTS)), "-o", "out",
         ]  # fmt: skip

@@ -124,7 +124,8 @@ def test_mutual_info(database):
         "CREATE TABLE documents (id INT)",
         "CREATE TABLE terms (id INT, idf FLOAT)",
         "CREATE TABLE document_terms (document_id INT, term_id INT)",
-        "CREATE TABLE term_matual_infos (term_id INT NOT NULL, tar_term_id INT NOT NULL, score FLOAT NOT NULL)",
+        "CREATE TABLE term_matual_infos (term_id INT NOT NULL, tar_term_id "
+        "INT NOT NULL, score FLOAT NOT NULL)",
         ("INSERT INTO documents VALUES (:d)", [{"d": d} for d in range(len(documents) + 5)]),
         ("INSERT INTO terms VALUES (:t, :idf)", [{"t": t, "idf": t} for t in range(12)]),
         (

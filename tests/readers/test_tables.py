@@ -231,6 +231,17 @@ def test_the_limit_on_bad_lines_is_for_the_whole_run(engine, tmp_path):
     assert summary.dropped == {"bad lines": 2, "rows with no words": 2}
 
 
+def test_broken_lines_among_many_cost_only_themselves(tmp_path):
+    rows = json_lines({"order": key, "item": word} for key, word in ROWS * 20).splitlines(
+        keepends=True
+    )
+    for place in (7000, 5000, 300):
+        rows.insert(place, '{"order": 1, "item": "cut\n')
+    assert_reads_as(write(tmp_path / "in", "".join(rows)), DOCUMENTS, max_bad_lines=3, **LONG)
+    with refuses("line 301: not valid JSON"):
+        wordassoc.rank(tmp_path / "in", **LONG)
+
+
 def test_parquet_is_split_by_row_group(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "_MAX_CHUNK_BYTES", 3000)
     pq.write_table(

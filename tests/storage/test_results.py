@@ -36,7 +36,8 @@ def test_a_linked_private_folder_stays_linked_and_private(can_exchange, tmp_path
 @pytest.mark.parametrize(
     ("output", "message"),
     [
-        ("data", "overlaps"), ("data/logs/out", "overlaps"), ("link/out", "overlaps"), ("notes", "did not write"),
+        ("data", "overlaps"), ("data/logs/out", "overlaps"),
+        ("link/out", "overlaps"), ("notes", "did not write"),
         ("notes/todo", "is a file"), ("result", "such as 'mine.txt'"), ("other", "did not write"),
     ],
 )  # fmt: skip

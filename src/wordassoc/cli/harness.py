@@ -14,7 +14,6 @@ import click
 
 from wordassoc.errors import WordassocError
 from wordassoc.options import Options, build_options, flag_name, read_config
-from wordassoc.storage.urls import redacted
 from wordassoc.summary import log
 from wordassoc.writers.safe import printable
 
@@ -74,9 +73,9 @@ def run_group(
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(_BAD_INPUT)
-    except (WordassocError, click.ClickException) as error:
+    except (WordassocError, click.ClickException, OSError) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        log.error(f"error: {message}")
+        log.error(f"error: {WordassocError(message)}")
         sys.exit(_BAD_INPUT)
     except click.Abort:
         sys.exit(_INTERRUPTED)
@@ -86,8 +85,7 @@ def run_group(
 
 class _SafeFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        words = record.getMessage().split(" ")
-        return printable(" ".join(map(redacted, words)), keep="\n")
+        return printable(record.getMessage(), keep="\n")
 
 
 def _configured(options: Options, key: str) -> Any:

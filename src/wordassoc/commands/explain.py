@@ -87,9 +87,15 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
 
         rule = given.why_hidden(a) or given.why_hidden(b)
         if not rule and count < ranking.min_count:
-            rule = f"they share {count:,} document{'s' * (count != 1)}, under --min-count {ranking.min_count}"
+            rule = (
+                f"they share {count:,} document{'s' * (count != 1)}, "
+                f"under --min-count {ranking.min_count}"
+            )
         if not rule and not ranking.keep_negative and table.surplus[0] <= 0:
-            rule = f"their count of {count:,} is not above the expected {expected:.3f}; --keep-negative lists such pairs"
+            rule = (
+                f"their count of {count:,} is not above the expected {expected:.3f}; "
+                "--keep-negative lists such pairs"
+            )
         rank, verdicts = (
             (None, [f"not listed: {rule}"]) if rule else _places(given, a, b, ranking, options.by)
         )

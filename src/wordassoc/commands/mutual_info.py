@@ -6,9 +6,9 @@ from wordassoc.commands.rank import ranked
 from wordassoc.commands.run import Run
 from wordassoc.core.formula import Formula
 from wordassoc.core.ranking import Ranking
-from wordassoc.errors import WordassocError
+from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import MutualInfoOptions, RankOptions, narrowed
-from wordassoc.storage.urls import is_database, open_database, redacted
+from wordassoc.storage.urls import is_database, open_database
 from wordassoc.summary import Summary, log
 
 SCHEMA = pa.schema([("term_id", pa.int64()), ("tar_term_id", pa.int64()), ("score", pa.float64())])

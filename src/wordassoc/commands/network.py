@@ -52,7 +52,8 @@ def _own_file(path: object, results: list[Any]) -> Folder:
     for result in filter(None, results):
         if "://" not in str(result) and file.overlaps(locate(str(result))):
             raise WordassocError(
-                f"{file} would lie in the result {result}, which is replaced whole; put it beside it"
+                f"{file} would lie in the result {result}, which is "
+                "replaced whole; put it beside it"
             )
     with explaining(f"write {file}"):
         found = file.storage.stat(file.path)

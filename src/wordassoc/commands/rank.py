@@ -91,7 +91,8 @@ def why_empty(summary: Summary, ranking: Ranking) -> str:
     if not summary.pairs.get(FREQUENT):
         hidden = {"stop words", "words under --min-idf"} & summary.dropped.keys()
         return (
-            f"no pair shares {ranking.min_count} or more documents{', hidden words aside' if hidden else ''}. "
+            f"no pair shares {ranking.min_count} or more "
+            f"documents{', hidden words aside' if hidden else ''}. "
             f"Lower --min-count{', or hide fewer words' if hidden else ''}"
         )
     if not ranking.keep_negative and not summary.pairs.get(ABOVE_EXPECTATION):

@@ -12,7 +12,7 @@ import wordassoc
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Engine, Rows, write_part
 from wordassoc.engines.local.engine import LocalEngine
-from wordassoc.errors import WordassocError
+from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import (
     EngineOptions,
     InputOptions,
@@ -26,7 +26,7 @@ from wordassoc.readers.lexicons import read_stopwords
 from wordassoc.readers.source import Source, open_source, paths_in, plan_reading
 from wordassoc.storage import Folder
 from wordassoc.storage.results import publishing
-from wordassoc.storage.urls import is_database, open_database, redacted
+from wordassoc.storage.urls import is_database, open_database
 from wordassoc.store.catalog import is_store
 from wordassoc.summary import Summary, log
 

@@ -53,7 +53,8 @@ def tick(store_path: str, inputs: Sequence[str], options: TickOptions) -> Summar
             )
         if not is_store(store) or name not in read_catalog(store).periods:
             raise WordassocError(
-                f"the input has nothing for {name}, the period that is due (--period names another), "
+                f"the input has nothing for {name}, the period that "
+                "is due (--period names another), "
                 "so the published result was left as it is"
             )
         if options.keep:

@@ -74,7 +74,7 @@ def constant(like: Value, number: float) -> Value:
 
 
 def ratio(top: Value, bottom: Value) -> Value:
-    """top / bottom, and 0 where bottom is 0. Under ANSI rules Spark must never see that division."""
+    """top / bottom, and 0 where bottom is 0. Under ANSI rules Spark must not see that division."""
     return top / where(bottom == 0, np.inf, bottom)
 
 

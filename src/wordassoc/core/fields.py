@@ -14,7 +14,7 @@ _TAB, _LF, _CR, _SPACE, _QUOTE = b'\t\n\r "'
 
 
 class Quoting(IntEnum):
-    """How far a quoted field may reach. A quote that does not close one is an ordinary character."""
+    """How far a quoted field may reach. A quote that closes none is an ordinary character."""
 
     NONE = 0
     LINE = 1

@@ -205,7 +205,7 @@ def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
 
 @Kernel
 def _make_keys(text: Windows, starts: Int64s, ends: Int64s, keys: Out[Int64s]) -> None:
-    """A string of under eight bytes is its own, positive, key. A longer one gets a negative hash."""
+    """A string of under eight bytes is its own key. A longer one gets a negative hash."""
     for i in range(len(keys)):
         prefetch(text, starts[min(i + 16, len(keys) - 1)])
         start = starts[i]

@@ -28,7 +28,8 @@ class ResultFiles:
         folder, manifest = current_result(locate(path))
         if manifest["command"] not in commands:
             raise WordassocError(
-                f"{path} was written by '{manifest['command']}'; this needs a result of {' or '.join(commands)}"
+                f"{path} was written by '{manifest['command']}'; this needs "
+                f"a result of {' or '.join(commands)}"
             )
         return ResultFiles(folder, manifest)
 
@@ -43,7 +44,7 @@ class ResultFiles:
         return next(str(name) for name in self.manifest["columns"] if name.casefold() == by)
 
     def lists(self, words: Collection[str] | None = None) -> pa.Table:
-        """Each word's rows together and in rank order, also when the result lists each pair once."""
+        """Each word's rows together and in rank order, also when each pair is listed once."""
         if not self.is_one_list:
             return self.rows(words)
         rows = self.rows()

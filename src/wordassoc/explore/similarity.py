@@ -54,7 +54,7 @@ class Vectors:
         return ranges(even_cuts(products, _BLOCK_PRODUCTS))
 
     def nearest(self, block: tuple[int, int], top: int) -> tuple[Pairs, Floats, Int64s]:
-        """For a range of words: their most similar, the cosines and the ranks. Counts are left 0."""
+        """For a range of words: their most similar, the cosines and the ranks. Counts are 0."""
         start, end = block
         product = self.rows[start:end] @ self.columns
         words = np.repeat(np.arange(end - start, dtype=np.int32), np.diff(product.indptr))

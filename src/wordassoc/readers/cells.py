@@ -101,7 +101,8 @@ def _parse_lists(cells: pa.Array, name: str, place: Place) -> pa.Array:
         except (ValueError, SyntaxError):
             pass
         raise WordassocError(
-            f"{place.name}: column {name!r} holds lists, but {cell[:80]!r} is not one that can be read"
+            f"{place.name}: column {name!r} holds lists, but "
+            f"{cell[:80]!r} is not one that can be read"
         )
 
     return column_of([parse(cell) for cell in cells.to_pylist()])

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.json
 
 from wordassoc.core.arrays import whole
+from wordassoc.core.fields import count_lines
 from wordassoc.readers.base import BadLine, Frame, Place, Reading
 from wordassoc.readers.cells import matching_rows
 from wordassoc.readers.columns import (
@@ -38,9 +40,11 @@ class JsonLines:
         columns = _parse_with_arrow(text, reading.columns)
         unreadable: list[tuple[int, str]] = []
         if columns is None:
-            columns = _parse_with_python(text, reading.columns, unreadable)
+            readable = _without_broken_lines(text, 0, unreadable)
+            columns = _parse_with_arrow(readable, reading.columns) if unreadable else None
+            columns = columns or _parse_with_python(readable, reading.columns, unreadable)
         if unreadable:
-            number, cause = unreadable[0]
+            number, cause = min(unreadable)
             dropped += BadLine(self.place + number, cause).dropped(len(unreadable))
         self._check_found(columns, text, reading)
 
@@ -76,22 +80,48 @@ def _all_filtered(
     return not matching_rows(Frame(columns, place), reading).any()
 
 
+def _without_broken_lines(text: bytes, first_line: int, unreadable: list[tuple[int, str]]) -> bytes:
+    """The text with those lines blank. Only the short stretches around them are read by Python."""
+    if _read(text, pa.schema([])) is not None:
+        return text
+    cuts = sorted(
+        {text.find(b"\n", len(text) * i // 32) + 1 for i in range(1, 32)} | {0, len(text)}
+    )
+    if len(text) > 4096 and len(cuts) > 2:
+        parts = []
+        for start, end in pairwise(cuts):
+            parts.append(_without_broken_lines(text[start:end], first_line, unreadable))
+            first_line += count_lines(text[start:end])
+        return b"".join(parts)
+    broken: list[tuple[int, str]] = []
+    list(_records(text, broken))
+    lines = text.splitlines(keepends=True)
+    for number, cause in broken:
+        lines[number] = b" \n"
+        unreadable.append((first_line + number, cause))
+    return b"".join(lines)
+
+
+def _read(text: bytes, schema: pa.Schema) -> pa.Table | None:
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(text),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+        )
+    except pa.ArrowException:
+        return None
+    return table
+
+
 def _parse_with_arrow(text: bytes, names: list[str]) -> dict[str, pa.Array] | None:
     sample = list(_records(b"\n".join(text[: 1 << 17].splitlines()[:_SAMPLE_LINES]), []))
     fields = _fields_of(sample)
     paths = {name: path for name in names if (path := find_path(name, fields, "a JSON line"))}
     if len(paths) < len(names):
         return None
-    try:
-        table = pyarrow.json.read_json(
-            pa.BufferReader(text),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
-            pyarrow.json.ParseOptions(
-                explicit_schema=pa.schema(_pruned(fields, list(paths.values()))),
-                unexpected_field_behavior="ignore",
-            ),
-        )
-    except pa.ArrowException:
+    table = _read(text, pa.schema(_pruned(fields, list(paths.values()))))
+    if table is None:
         return None
     return {name: follow(whole(table[path[0]]), path[1:]) for name, path in paths.items()}
 

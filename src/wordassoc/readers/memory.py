@@ -53,7 +53,8 @@ def _tables(documents: Any, reading: Reading) -> Iterator[pa.Table]:
             yield _from_rows(batch, reading)
     else:
         raise WordassocError(
-            f"cannot read documents from {type(documents).__name__}: give paths, word lists or a table"
+            f"cannot read documents from {type(documents).__name__}: "
+            "give paths, word lists or a table"
         )
 
 

@@ -1,4 +1,4 @@
-"""From a chunk of any format to cleaned documents, and the steps that follow once rows are together."""
+"""From a chunk of any format to cleaned rows, and from rows to documents."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -55,7 +55,8 @@ def check_separator(lines: Iterable[str], separator: str, where: str) -> None:
     if count * 2 >= len(sample) > 0:
         raise WordassocError(
             f"{where}: {name_of(rival)} stands between words here, but the rest of the input uses "
-            f"{name_of(separator)}. A run has one separator: convert this file, or insist with --sep"
+            f"{name_of(separator)}. A run has one separator: convert "
+            "this file, or insist with --sep"
         )
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from wordassoc.core.arrays import to_arrow
 from wordassoc.core.interning import Coded
-from wordassoc.errors import WordassocError
+from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import InputOptions, flag_name
 from wordassoc.readers.base import (
     CHUNK_BYTES,
@@ -33,7 +33,7 @@ from wordassoc.readers.separators import choose_separator, name_of, spelled_sepa
 from wordassoc.readers.text import head_lines, is_utf8, without_wrong_bytes
 from wordassoc.readers.wordlists import WordLines
 from wordassoc.storage import Disk, Folder, Locate
-from wordassoc.storage.urls import is_database, open_database, redacted
+from wordassoc.storage.urls import is_database, open_database
 
 _SAMPLED_PIECES = 8
 _SAMPLE_BYTES = 1 << 17

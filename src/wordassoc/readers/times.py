@@ -37,6 +37,10 @@ _DATES = [
     rf"{_WEEKDAY}{_DAY}[-/ ]{_MONTH_NAME}[-/, ] ?{_ANY_YEAR}",
     rf"{_WEEKDAY}{_MONTH_NAME} {_DAY}(?:st|nd|rd|th)?,? {_YEAR}",
 ]
+_ISO_BASIC = (
+    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)"
+    rf"(?:{_ZONE})?"
+)
 _ORDERED = {
     DAY_FIRST: rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}",
     MONTH_FIRST: rf"{_MONTH}[-/.]{_DAY}[-/.]{_YEAR}",
@@ -150,7 +154,7 @@ def _patterns(time_format: str | None) -> Iterator[str]:
         yield from (
             date + _CLOCK for date in [*filter(None, [_ORDERED.get(time_format or "")]), *_DATES]
         )
-        yield rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)(?:{_ZONE})?"
+        yield _ISO_BASIC
         return
     spelled = time_format.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S")
     directives = re.findall("%-?(.?)", spelled)
@@ -160,7 +164,8 @@ def _patterns(time_format: str | None) -> Iterator[str]:
         or len(set(directives)) < len(directives)
     ):
         raise WordassocError(
-            f"--time-format {time_format!r}: give {', '.join([*_EPOCHS, 'excel', *_ORDERED])}, or a "
+            f"--time-format {time_format!r}: give "
+            f"{', '.join([*_EPOCHS, 'excel', *_ORDERED])}, or a "
             f"pattern with a year, made of {' '.join('%' + d for d in _DIRECTIVES)}"
         )
     pattern = "".join(

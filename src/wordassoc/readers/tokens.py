@@ -18,7 +18,7 @@ from wordassoc.errors import missing_extra
 
 _CONTENT = {"名詞", "動詞", "形容詞", "形状詞"}
 _FUNCTIONAL = {"数詞", "助動詞語幹"}
-# Verbs and adjectives that mostly serve as grammar. The dictionary's own tag also covers 見る and 良い.
+# Words that mostly serve as grammar. The dictionary's own tag for them also covers 見る and 良い.
 _LIGHT = {"為る", "居る", "有る", "成る", "無い", "出来る", "下さる", "致す", "御座る", "仕舞う"}
 _SUDACHI_MAX_CHARACTERS = 4_000  # it takes 49,149 bytes, and normalising can lengthen text
 _local = threading.local()

@@ -7,8 +7,7 @@ from urllib.parse import quote
 
 import sqlalchemy as sa
 
-from wordassoc.errors import WordassocError, missing_extra, unknown
-from wordassoc.storage.urls import redacted
+from wordassoc.errors import WordassocError, missing_extra, redacted, unknown
 
 _DRIVERS = {
     "postgres": "postgresql+psycopg",

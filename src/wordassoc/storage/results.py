@@ -88,7 +88,8 @@ def _check_ours(output: Folder) -> None:
         names = {n for n in names - {POINTER, f".{POINTER}.draft", LOCKS} if not _RUN.fullmatch(n)}
     if names:
         raise WordassocError(
-            f"the output {output} holds files that wordassoc did not write, such as {min(names)!r}; "
+            f"the output {output} holds files that wordassoc did "
+            f"not write, such as {min(names)!r}; "
             "move them, or choose a new or empty folder"
         )
 

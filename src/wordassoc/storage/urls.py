@@ -1,9 +1,9 @@
-"""Telling database URLs from paths, and showing any URL without its secrets."""
+"""Telling database URLs from paths, without loading the libraries that open them."""
 
 import re
 from typing import TYPE_CHECKING
 
-from wordassoc.errors import missing_extra
+from wordassoc.errors import missing_extra, redacted
 
 if TYPE_CHECKING:
     from wordassoc.storage.database import Database
@@ -11,11 +11,6 @@ if TYPE_CHECKING:
 
 def is_database(text: str) -> bool:
     return bool(re.match(r"(sqlite|postgres|postgresql|mysql|mariadb)(\+\w+)?://", text))
-
-
-def redacted(text: str) -> str:
-    text = re.sub(r"(?i)([?&;]\w*(?:pass|pwd|secret|token)\w*=)[^&\s]*", r"\1***", text)
-    return re.sub(r"(://[^:/\s]*:).*@", r"\1***@", text)
 
 
 def open_database(url: str) -> "Database":

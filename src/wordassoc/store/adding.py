@@ -137,7 +137,8 @@ class Adding:
             )
         if reading.regroups and period.inputs and not period.grouped:
             raise WordassocError(
-                f"{name} was added without --time-column, so late rows cannot join its documents: {mend}"
+                f"{name} was added without --time-column, so late rows "
+                f"cannot join its documents: {mend}"
             )
 
     def _finish(self, names: set[str], reading: Reading, *, regroup: bool) -> None:

@@ -38,7 +38,8 @@ _PACKAGE = {
         f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
         'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
         f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>'
-        f'<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{_TYPE}.worksheet+xml"/></Types>'
+        f'<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{_TYPE}.worksheet+xml"/>'
+        "</Types>"
     ),
     "_rels/.rels": _relationship("officeDocument", "xl/workbook.xml"),
     "xl/_rels/workbook.xml.rels": _relationship("worksheet", "worksheets/sheet1.xml"),
@@ -79,7 +80,8 @@ def _rows(columns: list[pa.Array]) -> bytes:
 def _escaped(words: pa.Array) -> pa.Array:
     if pc.max(pc.utf8_length(words)).as_py() > _MAX_CHARACTERS:
         raise WordassocError(
-            f"a word is over {_MAX_CHARACTERS:,} characters, more than a cell holds: choose another --format"
+            f"a word is over {_MAX_CHARACTERS:,} characters, more than "
+            "a cell holds: choose another --format"
         )
 
     def as_xml(word: str) -> str:

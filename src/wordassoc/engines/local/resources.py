@@ -65,7 +65,7 @@ def machine_memory() -> int:
 
 
 class MemoryLimit:
-    """Each stage states what it is about to hold, so a job that cannot fit stops before it swaps."""
+    """Each stage states what it will hold, so a job that cannot fit stops before it swaps."""
 
     _PROGRAM = 300 << 20
 

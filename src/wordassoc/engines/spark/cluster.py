@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from operator import add
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -100,6 +101,11 @@ class Cluster:
         parts = self.collect(tallies.mapPartitions(self.guarded(within_limits)))
         check_vocabulary(sum(map(len, parts)), sum(part.words.nbytes for part in parts))
         return parts
+
+
+def summed(parts: RDD[Any]) -> Any:
+    """A tree spares the driver when there are many partitions, but costs a stage."""
+    return parts.treeReduce(add, depth=1 if parts.getNumPartitions() <= 64 else 2)
 
 
 def check_vocabulary(words: int, size: int) -> None:

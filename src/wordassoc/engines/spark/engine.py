@@ -4,23 +4,23 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
-from operator import add
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from pyspark import RDD, StorageLevel
 
-from wordassoc.core.arrays import even_cuts
+from wordassoc.core.arrays import Int32s, even_cuts
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import count
+from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.significance import log_p_cutoff
 from wordassoc.core.tally import Tally, add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import Segments, Sizing, note_vocabulary
 from wordassoc.engines.spark import frames, job, reading, tasks
-from wordassoc.engines.spark.cluster import Cluster, explaining_spark
+from wordassoc.engines.spark.cluster import Cluster, explaining_spark, summed
 from wordassoc.engines.spark.hadoop import Hadoop
 from wordassoc.engines.spark.session import get_session, is_configured
 from wordassoc.engines.spark.writing import SparkRows, check_arrived, finished_parts, spark_path
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _BLOCKS_PER_PARTITION = 16
+_SMALLEST_PART = 50_000
 
 
 class SparkEngine:
@@ -70,15 +71,15 @@ class SparkEngine:
             with stage("counting pairs"):
                 plan = self._plan(vocabulary, ranking, documents.getNumPartitions())
                 pair_counts = job.count_pairs(documents, plan).values()
-                pairs, outline = self._shortlisted(pair_counts, plan, vocabulary)
+                pairs, size, listed = self._shortlisted(pair_counts, plan, vocabulary)
             ranked = job.rank_pairs(
                 frames.pairs_frame(cluster.spark, pairs),
-                frames.marginals_frame(cluster.spark, plan.broadcast, outline.listed_ids()),
+                frames.marginals_frame(cluster.spark, plan.broadcast, listed),
                 vocabulary,
                 ranking,
-                outline.rows,
+                size,
             )
-            self._summary.rows = outline.rows if self._sizing.shortlist else ranked.count()
+            self._summary.rows = size if self._sizing.shortlist else ranked.count()
         return SparkRows(cluster, ranked, ranking, self._summary.rows)
 
     def changes(
@@ -172,41 +173,36 @@ class SparkEngine:
             shuffled.sum() / self._sizing.block_pairs / _BLOCKS_PER_PARTITION, len(bounds) - 1
         )
 
-        lists = np.empty(len(vocabulary))
-        lists[vocabulary.alphabetical] = np.minimum(
-            vocabulary.partners / ranking.min_count, ranking.top or len(vocabulary)
-        )
-        mergers = self._partitions(
-            lists.sum() / self._sizing.part_rows / (2 if ranking.top else 8),
-            int(lists.sum()) // 50_000,
-        )
-        list_bounds = even_cuts(
-            np.ones(1) if ranking.as_pairs else lists, lists.sum() / mergers + 1
-        )
         broadcast = self.cluster.context.broadcast(vocabulary)
-        plan = tasks.Plan(broadcast, ranking, bounds, partitions, list_bounds)
+        plan = tasks.Plan(broadcast, ranking, bounds, partitions)
         return plan if self._sizing.shortlist else plan.without_shortlist()
 
     def _shortlisted(
         self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan, vocabulary: Vocabulary
-    ) -> tuple[RDD[tasks.Finalists], tasks.Outline]:
-        """The pairs worth scoring in Spark, computed and kept."""
+    ) -> tuple[RDD[tasks.Finalists], int, Int32s]:
+        """The pairs worth scoring in Spark, computed and kept; their number; their words."""
         cluster = self.cluster
         if plan.ranking.fdr is not None:
             cluster.check_imports(["scipy"])
-            histogram = pair_counts.mapPartitions(plan.p_values).treeReduce(add)
+            histogram = summed(pair_counts.mapPartitions(plan.p_values))
             plan = replace(plan, max_log_p=log_p_cutoff(histogram, vocabulary, plan.ranking.fdr))
-        candidates = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
-        if not plan.ranking.is_one_whole_list and plan.partitions * (len(plan.list_bounds) - 1) > 1:
-            candidates = candidates.partitionBy(max(len(plan.list_bounds) - 1, 1), tasks.same)
-        finalists: RDD[Any] = candidates.mapPartitions(cluster.guarded(plan.finalists))
-        finalists.persist(StorageLevel.DISK_ONLY)
-        outline = finalists.mapPartitions(partial(tasks.Outline.of, len(vocabulary))).treeReduce(
-            add
-        )
-        cluster.raise_complaint()
+        records = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
+        self._cleanup.callback(records.persist(StorageLevel.DISK_ONLY).unpersist)
+        outline = summed(records.mapPartitions(plan.outline))
         self._summary.pairs = dict(outline.passed)
-        return finalists.filter(lambda record: isinstance(record, tasks.Finalists)), outline
+
+        candidates: RDD[Any] = records.filter(lambda record: isinstance(record, Pairs))
+        width, top = tasks.bin_width(len(vocabulary)), plan.ranking.top
+        rows = np.minimum(outline.sizes, top * width or outline.sizes).sum()
+        count = self._partitions(rows / self._sizing.part_rows / 2, rows // _SMALLEST_PART)
+        if not plan.ranking.is_one_whole_list and plan.partitions * count > 1:
+            bounds = even_cuts(outline.sizes, outline.sizes.sum() / count + 1) * width
+            keyed = candidates.flatMap(partial(plan.by_list, bounds))
+            candidates = keyed.partitionBy(len(bounds) - 1, tasks.same).values()
+        finalists = candidates.mapPartitions(cluster.guarded(plan.finalists))
+        size = finalists.persist(StorageLevel.DISK_ONLY).map(lambda some: len(some.pairs)).sum()
+        cluster.raise_complaint()
+        return finalists, size, outline.listed_ids()
 
     def _partitions(self, needed: float, useful: int) -> int:
         """Whole waves of tasks: as many as memory needs, and no more than there is work for."""

@@ -129,7 +129,10 @@ def _as_os_errors() -> Iterator[None]:
     except (Py4JError, PySparkException) as error:
         cause = first_cause(error)
         if "ClassNotFound" in cause or "No FileSystem for scheme" in cause:
-            cause += " (this Spark has no driver for that file system; for S3, add hadoop-aws and use s3a://)"
+            cause += (
+                " (this Spark has no driver for that file system; for "
+                "S3, add hadoop-aws and use s3a://)"
+            )
         raise OSError(cause) from error
 
 

@@ -50,12 +50,13 @@ class FramePiece:
 
     def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
         """Only its first rows, for settling how to read it."""
-        yield from self.spread(reading, self.frame.limit(SAMPLE_ROWS)).collect()
+        yield from replace(self, frame=self.frame.limit(SAMPLE_ROWS)).spread(reading).collect()
 
-    def spread(self, reading: Reading, frame: DataFrame | None = None) -> RDD[Chunk]:
+    def spread(self, reading: Reading, partitions: int = 0) -> RDD[Chunk]:
+        """Spark deals the rows out, since a task that is retried may get them in another order."""
         from pyspark.sql.pandas.types import to_arrow_type
 
-        frame = self.frame if frame is None else frame
+        frame = self.frame
         schema = pa.schema(
             (
                 f.name,
@@ -71,6 +72,9 @@ class FramePiece:
         paths = {name: [plain[root], *rest] for name, (root, *rest) in paths.items()}
         numbered = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
         wanted = numbered.select(sorted({path[0] for path in paths.values()}))
+        if partitions:
+            is_few = frame.rdd.getNumPartitions() < partitions
+            wanted = wanted.repartition(partitions) if is_few else wanted.coalesce(partitions)
         return frames.from_frame(wanted, partial(_table_chunks, self.place, paths))
 
 
@@ -108,7 +112,7 @@ def kept(batches: RDD[Documents]) -> RDD[Documents]:
 
 
 def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
-    """Pieces of known, modest size are dealt out. The rest are read first, and their chunks dealt."""
+    """Pieces of modest size are dealt out. The rest are read first, and their chunks dealt."""
     context, share = cluster.context, source.size // partitions
     chunk_bytes = min(source.reading.chunk_bytes, max(share // 4, 1 << 16))
     reading = replace(source.reading, chunk_bytes=chunk_bytes)
@@ -116,10 +120,11 @@ def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
     small: list[Piece] = []
     long: list[Piece] = []
     hadoop: list[FilePiece] = []
+    even: list[RDD[Chunk]] = []
     uneven: list[RDD[Chunk]] = []
     for piece in source.pieces:
         if isinstance(piece, FramePiece):
-            uneven.append(piece.spread(reading))
+            even.append(piece.spread(reading, partitions))
         elif piece.on_driver and not cluster.is_local:
             uneven.append(context.parallelize(list(piece.chunks(reading)), 1))
         elif isinstance(piece, FilePiece) and piece.storage and not piece.storage.is_direct:
@@ -131,8 +136,7 @@ def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
     if long:
         uneven.append(context.parallelize(long, len(long)).mapPartitions(opened))
 
-    even = []
-    if small or not uneven:
+    if small or not even + uneven:
         count = max(round(partitions * sum(piece.size for piece in small) / max(source.size, 1)), 1)
         even.append(context.parallelize(_balanced(small, count), count).flatMap(opened))
     if uneven:
@@ -184,7 +188,8 @@ def _through_hadoop(
             )
         elif file.file_size > MAX_WHOLE_FILE_BYTES:
             raise WordassocError(
-                f"{file.name} is over {MAX_WHOLE_FILE_BYTES >> 20} MB, and Hadoop cannot cut it up: "
+                f"{file.name} is over {MAX_WHOLE_FILE_BYTES >> 20} "
+                "MB, and Hadoop cannot cut it up: "
                 "split it, or save it as Parquet or UTF-8 JSON Lines under a plain name"
             )
         elif _UNSAFE_FOR_HADOOP.search(file.path) or not file.file_size:  # which it would skip

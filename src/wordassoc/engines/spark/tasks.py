@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Int32s, Int64s
+from wordassoc.core.arrays import Bytes, Int32s, Int64s
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Block, Corpus, Pairs, add_blocks, count_pairs, encode
-from wordassoc.core.ranking import Ranking, score, split_lists, top_pairs
+from wordassoc.core.ranking import Ranking, list_of, score, split_lists, top_pairs
 from wordassoc.core.shortlist import Shortlist
 from wordassoc.core.significance import p_value_histogram
 from wordassoc.core.tally import Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 
+LIST_BINS = 1 << 16
 _UNSETTLED_ITEMS = 1 << 22
 _UNSETTLED_PARTS = 1024
 _RECORD_PAIRS = 1 << 16
@@ -45,6 +46,27 @@ class Finalists:
     rows_before: Int32s  # for each, the rows of earlier lists in its partition
 
 
+@dataclass(frozen=True)
+class Outline:
+    """What the driver needs to know of the candidates, to size the rest of the job."""
+
+    passed: Counter[str]
+    sizes: Int64s  # candidates in each of LIST_BINS ranges of lists
+    listed: Bytes  # a bit for each word id
+
+    def __add__(self, other: "Outline") -> "Outline":
+        return Outline(
+            self.passed + other.passed, self.sizes + other.sizes, self.listed | other.listed
+        )
+
+    def listed_ids(self) -> Int32s:
+        return np.flatnonzero(np.unpackbits(self.listed)).astype(np.int32)
+
+
+def bin_width(words: int) -> int:
+    return words // LIST_BINS + 1
+
+
 def same(key: int) -> int:
     """Keys are consecutive numbers, which deal out more evenly than their hashes."""
     return key
@@ -71,7 +93,6 @@ class Plan:
     ranking: Ranking
     bounds: Int64s  # of the ranges of word ids that are the shuffle's keys
     partitions: int
-    list_bounds: Int64s  # of the ranges of lists that are shortlisted together
     max_log_p: float | None = None
 
     @property
@@ -93,34 +114,43 @@ class Plan:
     def p_values(self, sums: Iterable[Sum]) -> Iterator[Int64s]:
         yield p_value_histogram(self.frequent_pairs(sums), self.vocabulary)
 
-    def candidates(self, sums: Iterable[Sum]) -> Iterator[tuple[int, Pairs | Counter[str]]]:
-        """Mirrored, shortlisted, and keyed so that each word's candidates meet."""
+    def candidates(self, sums: Iterable[Sum]) -> Iterator[Pairs | Counter[str]]:
+        """Mirrored and shortlisted; and last, how many passed each rule."""
         shortlist = Shortlist(self.vocabulary, self.ranking, self.max_log_p)
-
-        def keyed(held: list[Pairs]) -> Iterator[tuple[int, Pairs]]:
-            parts = split_lists(Pairs.concat(held), self.list_bounds, self.vocabulary, self.ranking)
-            return ((key, part) for key, part in enumerate(parts) if len(part))
-
         for pairs in self.frequent_pairs(sums):
             shortlist.add(pairs)
             if not self.ranking.top and len(shortlist) > _UNSETTLED_ITEMS // 4:
-                yield from keyed(shortlist.drain())
-        yield from keyed(shortlist.candidates())
-        yield 0, shortlist.passed
+                yield Pairs.concat(shortlist.drain())
+        yield Pairs.concat(shortlist.candidates())
+        yield shortlist.passed
 
-    def finalists(self, records: Iterable[tuple[int, Any]]) -> Iterator[Finalists | Counter[str]]:
-        """The pairs that Spark is to score, in records of bounded size, and the rules' tallies."""
-        held: list[Pairs] = []
-        for _, record in records:
+    def outline(self, records: Iterable[Pairs | Counter[str]]) -> Iterator[Outline]:
+        passed, words = Counter[str](), len(self.vocabulary)
+        sizes, listed = np.zeros(LIST_BINS, np.int64), np.zeros(words, np.bool_)
+        for record in records:
             if isinstance(record, Counter):
-                yield record
-            elif self.ranking.is_one_whole_list:
-                yield from self._in_records(record, np.zeros(len(record), np.int32))
+                passed += record
             else:
-                held.append(record)
-                grown = sum(map(len, held[1:])) > len(held[0]) + _UNSETTLED_ITEMS // 4
-                if grown and self.ranking.top:
-                    held = [top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)[0]]
+                lists = list_of(record, self.vocabulary, self.ranking)
+                sizes += np.bincount(lists // bin_width(words), minlength=LIST_BINS)
+                listed[record.word] = listed[record.related] = True
+        yield Outline(passed, sizes, np.packbits(listed))
+
+    def by_list(self, bounds: Int64s, pairs: Pairs) -> Iterator[tuple[int, Pairs]]:
+        """Keyed so that each word's candidates meet."""
+        parts = split_lists(pairs, bounds, self.vocabulary, self.ranking)
+        return ((key, part) for key, part in enumerate(parts) if len(part))
+
+    def finalists(self, candidates: Iterable[Pairs]) -> Iterator[Finalists]:
+        """The pairs that Spark is to score, in records of bounded size."""
+        held: list[Pairs] = []
+        for pairs in candidates:
+            if self.ranking.is_one_whole_list:
+                yield from self._in_records(pairs, np.zeros(len(pairs), np.int32))
+                continue
+            held.append(pairs)
+            if self.ranking.top and sum(map(len, held[1:])) > len(held[0]) + _UNSETTLED_ITEMS // 2:
+                held = [top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)[0]]
         pairs, ranks = top_pairs(Pairs.concat(held), self.vocabulary, self.ranking)
         yield from self._in_records(pairs, (np.arange(1, len(pairs) + 1) - ranks).astype(np.int32))
 
@@ -143,39 +173,6 @@ class Plan:
         for start in range(0, len(pairs), _RECORD_PAIRS):
             part = slice(start, start + _RECORD_PAIRS)
             yield Finalists(pairs[part], rows_before[part])
-
-
-@dataclass(frozen=True)
-class Outline:
-    """What the driver needs to know of the finalists."""
-
-    rows: int
-    passed: Counter[str]
-    listed: int  # a bit for each word id
-
-    @staticmethod
-    def of(words: int, records: Iterable[Finalists | Counter[str]]) -> Iterator["Outline"]:
-        rows, passed, listed = 0, Counter[str](), np.zeros(words, np.bool_)
-        for record in records:
-            if isinstance(record, Counter):
-                passed += record
-            else:
-                rows += len(record.pairs)
-                listed[record.pairs.word] = listed[record.pairs.related] = True
-        yield Outline(
-            rows, passed, int.from_bytes(np.packbits(listed, bitorder="little").tobytes(), "little")
-        )
-
-    def __add__(self, other: "Outline") -> "Outline":
-        return Outline(
-            self.rows + other.rows, self.passed + other.passed, self.listed | other.listed
-        )
-
-    def listed_ids(self) -> Int32s:
-        bits = np.frombuffer(
-            self.listed.to_bytes(self.listed.bit_length() // 8 + 1, "little"), np.uint8
-        )
-        return np.flatnonzero(np.unpackbits(bits, bitorder="little")).astype(np.int32)
 
 
 def _added_tallies(tallies: list[Tally]) -> list[Tally]:
