@@ -42,7 +42,11 @@ def submit(work: Path, master: str, workers: int, *arguments: object) -> psutil.
 def executors(work: Path) -> list[psutil.Process]:
     """The JVMs that our own workers have started."""
     ours = json.loads((work / "cluster/processes.json").read_text())
-    return [child for pid in ours for child in psutil.Process(int(pid)).children()]
+    found = []
+    for child in (child for pid in ours for child in psutil.Process(int(pid)).children()):
+        with suppress(psutil.Error):
+            found += [child] * ("--executor-id" in child.cmdline())
+    return found
 
 
 def tree_bytes(process: psutil.Process) -> int:

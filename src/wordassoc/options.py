@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -53,7 +54,9 @@ class InputOptions(Options):
     time_column: Column | None = option("When each row happened.", "COLUMN")
     time_format: str | None = option("Such as %d/%m/%Y, epoch or excel. [detected]", "FORMAT")
     timezone: str = option("Zone of times that name none, and of a store's periods.", "ZONE", "UTC")
-    session_gap: str | None = option("A longer pause starts a new document, such as 30m.", "TIME")
+    session_gap: str | timedelta | None = option(
+        "A longer pause starts a new document, such as 30m.", "TIME"
+    )
     where: Sequence[str] = option("Keep rows with this value.", "COLUMN=VALUE", (), many=True)
     sheet: str | None = option("The worksheet to read. [the one with the columns]", "NAME")
     table: str | None = option("The table to read from a database URL.", "NAME")
@@ -289,6 +292,7 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     if kind is str:
         if isinstance(value, bool | list | tuple | dict) or value == "":
             raise refuse("text")
+        value = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
         value = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
         if "choices" in rules and (value := value.lower()) not in rules["choices"]:
             raise refuse("one of " + ", ".join(rules["choices"]))

@@ -1,7 +1,7 @@
 import csv
 import io
 import random
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 
 import pandas as pd
 import pyarrow as pa
@@ -152,6 +152,18 @@ def test_visits_end_at_a_longer_gap(engine):
     assert_reads_as(table, [["a", "b"], ["c", "d"], ["a"]], engine=engine, **options)
 
 
+def test_python_times_and_dates():
+    times = [datetime(2026, 3, 8, 10), datetime(2026, 3, 8, 1, 10, tzinfo=timezone.utc)]
+    table = {
+        "order": [1, 1],
+        "item": ["a", "b"],
+        "t": times,
+        "day": pd.to_datetime(["2026-03-08"] * 2),
+    }
+    visits = {"time_column": "t", "timezone": "Asia/Tokyo", "session_gap": timedelta(minutes=30)}
+    assert_reads_as(table, [["a", "b"]], where={"day": "2026-03-08"}, **visits, **LONG)
+
+
 def test_python_data():
     import polars as pl
 
@@ -170,6 +182,11 @@ def test_python_data():
         pl.Series(DOCUMENTS),
     ):
         assert_reads_as(lists, DOCUMENTS)
+    assert_reads_as(ROWS, DOCUMENTS, doc_column=1, word_column=2)
+    with refuses("looks like a table"):
+        wordassoc.rank([{"order": 1, "item": "a"}])
+    with refuses("half of a character"):
+        wordassoc.rank([["a", "\ud83d"]])
     assert_reads_as([[1, "a", None], [1]], [["1", "a"], ["1"]])
 
 
@@ -250,6 +267,17 @@ def test_parquet_is_split_by_row_group(tmp_path, monkeypatch):
     assert_reads_as(tmp_path / "in", DOCUMENTS, words_column=2)
     with refuses("its columns: n, w"):
         wordassoc.rank(tmp_path / "in")
+
+
+def test_an_id_merged_over_its_rows(tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in [("order", "item"), (1, "a"), (None, "b"), (2, "a")]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "in.xlsx")
+    assert_reads_as(tmp_path / "in.xlsx", [["a", "b"], ["a"]], **LONG)
 
 
 def test_workbooks(tmp_path):

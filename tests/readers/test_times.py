@@ -26,6 +26,7 @@ def read(*values, time_format=None):
         "18.03.2026 13:05", "18-Mar-26 13:05", "March 18, 2026 1:05pm",
         "18/Mar/2026:13:05:00 +0900",
         "Wed, 18 Mar 2026 04:05:00 GMT", "20260318T040500Z", "20260318130500",
+        "2026/03/18 1:05:00 午後 GMT+9", "Wed Mar 18 2026 13:05:00 GMT+0900 (Japan Standard Time)",
         str(MOMENT), f"{MOMENT}.0", f"{MOMENT}000",
     ],
 )  # fmt: skip

@@ -8,7 +8,7 @@ import pytest
 import wordassoc
 from wordassoc.readers import source
 
-from support import assert_reads_as, lines, manifest, random_documents, refuses, write
+from support import assert_reads_as, json_lines, lines, manifest, random_documents, refuses, write
 
 DOCUMENTS = random_documents(1)
 TEXT = lines(DOCUMENTS)
@@ -26,6 +26,9 @@ MESSY = {
     "quoted": lines([f'"{word}"' for word in words] for words in DOCUMENTS),
     "upper case": TEXT.upper(),
     "no last line end": TEXT.rstrip(),
+    "json arrays": json_lines(DOCUMENTS),
+    "python tuples": "".join(f"{(*words, None)}\n" for words in DOCUMENTS),
+    "spark arrays": "".join(f"[{', '.join(words)}]\n" for words in DOCUMENTS),
     "excel hint": "sep=;\n" + lines(DOCUMENTS, ";"),
     **{f"separator {mark!r}": lines(DOCUMENTS, mark) for mark in "\t;|、，\u3000"},
 }
@@ -102,6 +105,10 @@ def test_a_cut_file_is_an_error_far_from_its_start(engine, tmp_path):
     ("text", "message"),
     [
         ("a,b;c\nd;e,f\n", "both.*--sep"),
+        ("りんご、みかん\n" * 7 + "りんご,バナナ\n" * 3, "both.*--sep"),
+        ("1000,tea\n1000,milk\n1003,tea\n1003,jam\n1007,tea\n", "column of ids"),
+        ("tea,milk,jam\n" + "True,False,True\nFalse,True,False\n" * 9, "it has a header"),
+        ('[["a", "b"], ["c"]]', "one JSON array"),
         ("red apple\ngreen pear\n", "only spaces.*--sep"),
         (
             "ID,日付,自由回答\n1,2026/3/8,良い\n2,2026/3/9,高い\n",

@@ -2,6 +2,7 @@ import gzip
 import json
 import random
 from collections import defaultdict
+from itertools import chain
 
 import pytest
 
@@ -128,6 +129,28 @@ def test_a_reused_name_with_late_rows_wipes_nothing(tmp_path):
     ):
         wordassoc.add(tmp_path / "store", write(tmp_path / "today", json_lines(rows)), **BY_TIME)
     assert_reads_as(tmp_path / "store", documents)
+
+
+@pytest.mark.parametrize("rows_a_log", [1, 20, 40, 60])
+def test_a_log_may_be_rotated_at_any_hour(rows_a_log, tmp_path):
+    documents = random_documents(6, size=120)
+    rows = [row for day in range(3) for row in events(day + 1, documents[40 * day : 40 * day + 40])]
+    starts = range(20, 20 + min(100, 4 * rows_a_log), rows_a_log)
+    for start in starts:
+        log = write(tmp_path / "log", json_lines(rows[start : start + rows_a_log]))
+        wordassoc.add(tmp_path / "store", log, **BY_TIME)
+    assert_reads_as(tmp_path / "store", documents[20 : starts[-1] + rows_a_log])
+
+
+def test_a_rolling_export_is_refused(tmp_path):
+    days = [events(day, random_documents(day, size=30)) for day in range(1, 5)]
+    wordassoc.add(
+        tmp_path / "store", write(tmp_path / "log", json_lines(chain(*days[:3]))), **BY_TIME
+    )
+    with refuses("some of the same rows"):
+        wordassoc.add(
+            tmp_path / "store", write(tmp_path / "log", json_lines(chain(*days[1:]))), **BY_TIME
+        )
 
 
 def test_a_period_replaced_by_name_stays_replaced(tmp_path):

@@ -61,7 +61,7 @@ class Reading:
         """In microseconds."""
         if self.options.session_gap is None:
             return None
-        text = self.options.session_gap.lower().replace(" ", "")
+        text = str(self.options.session_gap).lower().replace(" ", "")
         part = r"(\d+(?:\.\d+)?)(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?)"
         if not re.fullmatch(f"(?:{part})+", text):
             raise WordassocError(f"--session-gap {text!r}: give a unit, as in 90s, 30m, 2h or 1d")

@@ -1,8 +1,5 @@
 """What one column means: a list of words, a weight, a time, or a value to filter by."""
 
-import ast
-import json
-import re
 from typing import Any
 
 import numpy as np
@@ -14,13 +11,11 @@ from wordassoc.core.cleaning import clean_words
 from wordassoc.core.documents import Documents
 from wordassoc.core.fields import joined_lines
 from wordassoc.core.interning import Coded
-from wordassoc.errors import WordassocError
 from wordassoc.readers.base import Frame, Place, Reading
+from wordassoc.readers.brackets import are_lists, parse_lists
 from wordassoc.readers.columns import as_text, column_of, is_list
 from wordassoc.readers.tokens import cut_into_words
 from wordassoc.readers.wordlists import split_words
-
-_LIST_TEXT = r"""^\s*\[\s*(["'\d].*)?\]\s*$"""
 
 
 def word_lists(column: Any, name: str, reading: Reading, place: Place) -> Documents:
@@ -35,17 +30,13 @@ def word_lists(column: Any, name: str, reading: Reading, place: Place) -> Docume
             cut_into_words(lists, reading.options.tokenize) if reading.options.tokenize else lists
         )
     cells = as_text(column, name, place)
-    if not reading.options.tokenize and holds_list_text(cells.values):
-        lists = word_lists(_parse_lists(cells.values, name, place), name, reading, place)
+    if not reading.options.tokenize and are_lists(cells.values[:50].to_pylist()):
+        lists = word_lists(
+            column_of(parse_lists(cells.values.to_pylist(), place)), name, reading, place
+        )
     else:
         lists = split_words(_as_lines(cells.values, reading.separator or " "), reading, place)
     return lists.take(cells.ids)
-
-
-def holds_list_text(cells: pa.Array) -> bool:
-    """Whether cells are lists spelled as JSON or Python does, as in a CSV that pandas saved."""
-    sample = [cell for cell in cells[:50].to_pylist() if cell]
-    return bool(sample) and all(re.match(_LIST_TEXT, cell, re.DOTALL) for cell in sample)
 
 
 def weights_of(column: Any, name: str, place: Place) -> Int64s:
@@ -71,7 +62,8 @@ def matching_rows(frame: Frame, reading: Reading) -> Mask:
 
     def comparable(values: pa.Array) -> pa.Array:
         cleaned = clean_words(values, verbatim=reading.options.verbatim)
-        return pc.replace_substring_regex(cleaned, r"^(-?\d+)\.0+$", r"\1")
+        whole = pc.replace_substring_regex(cleaned, r"^(-?\d+|[-\d]{10} [:\d]{8})\.0+$", r"\1")
+        return pc.replace_substring_regex(whole, r"^([-\d]{10}) 00:00:00$", r"\1")
 
     matches = []
     for name, allowed in reading.conditions.items():
@@ -88,21 +80,3 @@ def _as_lines(cells: pa.Array, separator: str) -> bytes:
     if ((data == ord("\n")) | (data == ord("\r"))).any():
         cells = pc.replace_substring_regex(cells, r"[\r\n]+", separator.replace("\\", "\\\\"))
     return joined_lines(cells)
-
-
-def _parse_lists(cells: pa.Array, name: str, place: Place) -> pa.Array:
-    def parse(cell: str) -> Any:
-        try:
-            is_json = cell.lstrip("[ ").startswith('"') and "'" not in cell
-            items = json.loads(cell) if is_json else ast.literal_eval(cell.strip() or "[]")
-            # NumPy prints lists without commas, and Python would join their strings.
-            if isinstance(items, list) and not re.search(r"'\s+'", cell):
-                return items
-        except (ValueError, SyntaxError):
-            pass
-        raise WordassocError(
-            f"{place.name}: column {name!r} holds lists, but "
-            f"{cell[:80]!r} is not one that can be read"
-        )
-
-    return column_of([parse(cell) for cell in cells.to_pylist()])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
@@ -57,7 +58,9 @@ def paths_in(fields: Sequence[pa.Field]) -> list[str]:
 def resolve_paths(reading: Reading, schema: pa.Schema, where: str) -> dict[str, list[str]]:
     """With no column options, a table whose only column holds lists is read as word lists."""
     if not reading.columns:
-        if len(schema) == 1 and (is_list(schema[0].type) or reading.options.tokenize):
+        if len(schema) == 1 and (
+            is_list(schema[0].type) or reading.options.tokenize or reading.options.sep
+        ):
             return {WORD_LIST: schema.names}
         raise table_without_columns(where, "its columns", paths_in(schema), can_insist=False)
     paths = {}
@@ -130,7 +133,14 @@ def _spelled(column: pa.Array, name: str, place: Place) -> Spans:
 def column_of(values: Sequence[Any]) -> pa.Array:
     """Python values as one array: as text, or lists of text, if their types are mixed."""
     try:
-        return pa.array(values, from_pandas=True)
+        column = pa.array(values, from_pandas=True)
+        if isinstance(values, list | tuple) and pa.types.is_timestamp(column.type):
+            zoned = {value.tzinfo is not None for value in values if isinstance(value, datetime)}
+            # Arrow would take those with no zone for UTC.
+            return strings([_text(value) for value in values]) if len(zoned) > 1 else column
+        return column
+    except UnicodeError as error:
+        raise WordassocError(f"a value that was given holds half of a character: {error}") from None
     except (pa.ArrowException, OverflowError):
         if not any(map(_is_collection, values)):
             return strings([_text(value) for value in values])

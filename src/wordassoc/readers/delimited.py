@@ -59,10 +59,10 @@ class DelimitedRows:
         usable, misshapen = self._shapes(records)
         if misshapen.any():
             first = int(misshapen.argmax())
-            cause = (
-                f"{len(records.cells(first))} fields where the table has {self.layout.width}; "
-                f"a cell that holds a {name_of(self.layout.delimiter)} needs quotes"
-            )
+            found = len(records.cells(first))
+            cause = f"{found} fields where the table has {self.layout.width}"
+            if found > self.layout.width:
+                cause += f"; a cell that holds a {name_of(self.layout.delimiter)} needs quotes"
             dropped += BadLine(place_of(first), cause).dropped(misshapen.sum())
         rows = np.flatnonzero(usable)
         starts = records.offsets[rows]

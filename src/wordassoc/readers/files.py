@@ -125,9 +125,9 @@ class FilePiece:
             )
         insisting = reading.options.word_lists or reading.as_chiword
         found = None if insisting else _JSON.match(head)
-        if found and found[2]:
+        if (found and found[2]) or (not insisting and re.match(rb'\s*\[\s*\[\s*"', head)):
             raise WordassocError(
-                f"{self.name} is one JSON array; write it as JSON Lines, an object a line "
+                f"{self.name} is one JSON array; write it as JSON Lines, an item a line "
                 "(jq -c '.[]' does)"
             )
         if reading.columns:

@@ -118,7 +118,8 @@ def _parse_with_arrow(text: bytes, names: list[str]) -> dict[str, pa.Array] | No
     sample = list(_records(b"\n".join(text[: 1 << 17].splitlines()[:_SAMPLE_LINES]), []))
     fields = _fields_of(sample)
     paths = {name: path for name in names if (path := find_path(name, fields, "a JSON line"))}
-    if len(paths) < len(names):
+    spellings = {field.name.casefold() for field in fields}
+    if len(paths) < len(names) or len(spellings) < len(fields):
         return None
     table = _read(text, pa.schema(_pruned(fields, list(paths.values()))))
     if table is None:

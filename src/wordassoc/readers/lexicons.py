@@ -36,9 +36,9 @@ def read_synonyms(options: InputOptions) -> dict[str, str]:
 
 
 def _rules(given: object) -> list[tuple[str, list[str], str]]:
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping) and all(isinstance(kept, str | int) for kept in given.values()):
         return [("--synonyms", [str(variant)], str(kept)) for variant, kept in given.items()]
-    if isinstance(given, list):
+    if isinstance(given, list | Mapping):
         raise WordassocError(
             "--synonyms takes a file, or a mapping from a spelling to the one to keep"
         )

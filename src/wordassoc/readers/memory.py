@@ -1,8 +1,9 @@
 """Documents that a Python program hands over: word lists, or a pandas, Polars or Arrow table."""
 
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import pyarrow as pa
@@ -45,7 +46,13 @@ def _tables(documents: Any, reading: Reading) -> Iterator[pa.Table]:
         yield documents.to_arrow()
     elif isinstance(documents, pa.Array | pa.ChunkedArray):
         yield pa.table({"words": documents})
-    elif isinstance(documents, Mapping) or hasattr(documents, "__arrow_c_stream__"):
+    elif isinstance(documents, Mapping):
+        if len(set(map(len, documents.values()))) > 1:
+            raise WordassocError(
+                "a mapping is read as a table, so its columns must be of one length"
+            )
+        yield pa.table({str(name): column_of(values) for name, values in documents.items()})
+    elif hasattr(documents, "__arrow_c_stream__"):
         yield pa.table(documents)
     elif isinstance(documents, Iterable):
         rows = iter(documents)
@@ -73,9 +80,11 @@ def _from_pandas(frame: Any, reading: Reading) -> pa.Table:
 
 
 def _from_rows(rows: list[Any], reading: Reading) -> pa.Table:
-    if isinstance(rows[0], Mapping) and reading.columns:
+    if isinstance(rows[0], Mapping) and not isinstance(rows[0], Counter):
         keys = dict.fromkeys(key for row in rows for key in row)
         return pa.table({str(key): column_of([row.get(key) for row in rows]) for key in keys})
+    if reading.columns and isinstance(rows[0], tuple | list):
+        return pa.table({str(i): column_of(cells) for i, cells in enumerate(zip_longest(*rows), 1)})
     if not reading.options.tokenize and any(
         issubclass(k, str | bytes) for k in set(map(type, rows))
     ):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from wordassoc.errors import WordassocError
 
@@ -27,12 +27,13 @@ def name_of(separator: str) -> str:
     return NAMES.get(separator, repr(separator))
 
 
-def choose_separator(lines: Iterable[str], where: str) -> str:
+def choose_separator(lines: Sequence[str], where: str) -> str:
     """The mark that stands between words on most lines, if no other comes close."""
     between, padding = _lines_with_each(lines)
     spaced = between.pop(" ", 0)
     (best, most), (rival, second), *_ = [*(between or padding).most_common(2), (",", 0), ("", 0)]
-    if second * 2 > most:
+    alone = _lines_with_each(line for line in lines if best not in line)[0][rival]
+    if second * 2 > most or (alone > 1 and alone * 10 > most):
         raise WordassocError(
             f"{where}: both {name_of(best)} and {name_of(rival)} stand between words; say which "
             f"separates them, as in --sep {_argument(best)}"

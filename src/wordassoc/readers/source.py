@@ -24,7 +24,8 @@ from wordassoc.readers.base import (
     Reading,
     check_bad_lines,
 )
-from wordassoc.readers.cells import holds_list_text, matching_rows
+from wordassoc.readers.brackets import are_lists
+from wordassoc.readers.cells import matching_rows
 from wordassoc.readers.columns import as_text, is_list
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.lexicons import read_synonyms
@@ -203,7 +204,8 @@ def _lines(chunk: WordLines, reading: Reading) -> list[str]:
     """Wrong bytes are named first: they can look like any separator."""
     text, dropped = without_wrong_bytes(chunk.text, chunk.place, reading.options.encoding)
     check_bad_lines(dropped, reading.options.max_bad_lines)
-    return head_lines(text)[:SAMPLE_ROWS]
+    lines = head_lines(text)[:SAMPLE_ROWS]
+    return [] if are_lists(lines) else lines
 
 
 def _sample(
@@ -218,7 +220,7 @@ def _sample(
         ):
             text = as_text(column, name or "", frame.origin)
             ids = text.ids[matching_rows(frame, reading)] if reading.conditions else text.ids
-            if not holds_list_text(text.values):
+            if not are_lists(text.values[:50].to_pylist()):
                 cells += text.values.take(to_arrow(ids[:limit])).to_pylist()
     return cells
 

@@ -39,7 +39,7 @@ class SqlPiece:
                 else None
             )
             wanted = sorted({path[0] for path in paths.values()}) if paths else names
-            select: sa.Select[Any] = sa.select(*map(sa.column, wanted)).select_from(rows)
+            select: Any = sa.select(*map(sa.column, wanted)).select_from(rows)
             streaming = connection.execution_options(
                 stream_results=True, max_row_buffer=_FETCH_ROWS
             )

@@ -25,11 +25,11 @@ _ZONES = {"jst": "+0900", "z": "+00", "utc": "+00", "gmt": "+00"}
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
 _MONTH_NAME, _ANY_YEAR = r"(?P<month_name>[a-z]{3})[a-z]*\.?", r"(?P<year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_ZONE = r"(?:gmt|utc)?(?P<zone>z|utc|gmt|jst|[-+]\d\d(?::?\d\d)?)"
+_ZONE = r"(?:gmt|utc)?(?P<zone>z|utc|gmt|jst|[-+]\d\d(?::?\d\d)?|[-+]\d)"
 _CLOCK = (
     r"(?: ?\([月火水木金土日]\))?(?:(?:[t:_]|,? *)(?P<half_before>午前|午後)? ?(?P<hour>\d\d?)"
     r"(?:時|[:時](?P<minute>\d\d?)分?(?::?(?P<second>\d\d?)秒?(?:[.,](?P<fraction>\d+))?)?)"
-    rf" ?(?P<half>am|pm)?)? ?(?:{_ZONE})?"
+    rf" ?(?P<half>am|pm|午前|午後)?)? ?(?:{_ZONE}(?: \(.*\))?)?"
 )
 _DATES = [
     rf"{_YEAR} ?[-/.年] ?{_MONTH} ?[-/.月] ?{_DAY}日?",

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.fields import Quoting, joined_lines, split_records
@@ -12,6 +11,7 @@ from wordassoc.core.interning import Coded
 from wordassoc.core.sorting import group_sizes
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import WORD_LIST, Frame, Place, Reading
+from wordassoc.readers.brackets import are_lists
 from wordassoc.readers.separators import check_separator
 from wordassoc.readers.text import head_lines, without_wrong_bytes
 from wordassoc.readers.tokens import lines_to_words
@@ -38,6 +38,9 @@ class WordLines:
 
     def frame(self, reading: Reading) -> Frame:
         text, dropped = without_wrong_bytes(self.text, self.place, reading.options.encoding)
+        if not reading.as_chiword and are_lists(head_lines(text, 1 << 14)):
+            cells = Coded.of(split_records(text, "\n", Quoting.NONE).fields)
+            return Frame({WORD_LIST: cells}, self.place, dropped)
         if not _mostly_repeats(text):
             return Frame({WORD_LIST: split_words(text, reading, self.place)}, self.place, dropped)
         lines = Coded.of(split_records(text, "\n", Quoting.NONE).fields)
@@ -73,7 +76,7 @@ def split_words(text: bytes, reading: Reading, place: Place) -> Documents:
 def refuse_table(lines: list[str], name: str, *, is_text: bool = False) -> None:
     """Ranking a table's rows as word lists would give nonsense that looks like a result."""
     lines = [line for line in lines[:200] if line.strip(" \t,;|")]
-    for delimiter in TABLE_DELIMITERS:
+    for delimiter in () if are_lists(lines) else TABLE_DELIMITERS:
         rows = _constant_width_rows(lines, delimiter)
         if rows and (sign := _sign_of_table(rows)):
             raise table_without_columns(name, sign, rows[0], can_insist=True)
@@ -123,21 +126,23 @@ def _sign_of_table(rows: list[list[str]]) -> str:
 
     if any(holds(_DATE, column) for column in columns):
         return "it has a column of dates"
-    recurs = sum(name in set().union(*columns) for name in header if name) * 2 >= len(header)
-    if recurs or len(set(header)) < len(header) - header.count(""):
-        return ""
     numbered = [holds(_NUMBER, column) for column in columns]
-    named = len(body) > 1 and any(numbered) and not any(map(_NUMBER.fullmatch, header))
-    unique = len(body) >= 5 and all(header) and not set(header) & set().union(*columns)
-    filled = all(len(column) == len(body) for column in columns)
-    if (
-        is_header(header)
-        or named
-        or (unique and filled and any(map(_FIELD_NAME.fullmatch, header)))
-    ):
-        return "it has a header"
-    serials = [int(row[0]) if row[0].isdecimal() else -1 for row in rows]
-    counting = all(0 <= b - a <= 1 for a, b in pairwise(serials))
-    if counting and len(rows) > 4 and serials[0] < serials[-1] and not all(numbered):
+    ids = [int(row[0]) if row[0].isdecimal() else -1 for row in body]
+    if len(body) > 3 and 0 <= ids[0] < ids[-1] and ids == sorted(ids) and not all(numbered):
         return "it has a column of ids"
-    return ""
+    values = set[str]().union(*columns)
+    if sum(name in values for name in header) * 2 >= len(header):
+        return ""
+    over_numbers = len(body) > 1 and any(numbered) and not any(map(_NUMBER.fullmatch, header))
+    full = all(header) and all(len(column) == len(body) for column in columns)
+    over_labels = full and values.isdisjoint(header) and _are_labels(header, columns)
+    return "it has a header" if is_header(header) or over_numbers or over_labels else ""
+
+
+def _are_labels(header: list[str], columns: list[list[str]]) -> bool:
+    """Whether full columns, under a first row that never recurs, look like a table's."""
+    kinds, rows = [set(column) for column in columns], len(columns[0])
+    every = set[str]().union(*kinds)
+    few = len(kinds) > 2 and all(2 <= len(kind) <= rows / 4 for kind in kinds)
+    categorical = few and (len(every) == sum(map(len, kinds)) or len(every) == 2)
+    return categorical or (rows >= 5 and any(map(_FIELD_NAME.fullmatch, header)))

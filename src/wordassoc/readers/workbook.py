@@ -54,13 +54,16 @@ def _sheets(file: BinaryIO, name: str, wanted: str | None) -> Iterator[tuple[str
     except ImportError:
         raise missing_extra(f"reading {name}", "xlsx") from None
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()), load_merged_cells=True)
         titles = [t for t in book.sheet_names if not wanted or t.casefold() == wanted.casefold()]
         if wanted and not titles:
             raise unknown(f"sheet of {name},", wanted, book.sheet_names)
         for title in titles:
-            cells = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
-            rows = [list(map(_text, row)) for row in cells]
+            sheet = book.get_sheet_by_name(title)
+            rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+                for row in rows[top + 1 : bottom + 1]:  # as an order's id beside all of its items
+                    row[column : column + 1] = rows[top][column : column + 1]
             if any(map(any, rows)):
                 yield title, rows
     except CalamineError as error:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeGuard
 
+import numpy as np
 import pyarrow as pa
 
 from wordassoc.core.periods import parse_period, period_name
@@ -84,10 +85,10 @@ class Adding:
 
         targets: dict[Key, tuple[str, int]] = {}
         touched, present = set[str](), set(known)
-        for origin in sorted(contents.earliest.keys() & {key[0] for key in contents.counts}):
+        for origin in sorted({key[0] for key in contents.counts}):
             path = paths[origin - 1] if origin else source.query_name()
             log = self._log_of(contents, origin, path, stamps.get(path, []))
-            key, emptied = self._enter(log, present)
+            key, emptied = self._enter(log, set(map(hexadecimal, contents.found[origin])), present)
             present.add(key)
             touched |= emptied
             for name in self._missing(key, log):
@@ -104,18 +105,22 @@ class Adding:
     def _log_of(self, contents: Contents, origin: int, path: str, stamp: list[float]) -> Log:
         keys = sorted(key for key in contents.counts if key[0] == origin)
         rows = {period_name(key[1], self.edit.catalog.unit): contents.counts[key] for key in keys}
-        earliest = [hexadecimal(row_hash) for _, row_hash in contents.earliest[origin]]
-        return Log(path, stamp, contents.digest(keys), earliest, rows)
+        sample = list(map(hexadecimal, contents.samples[origin]))
+        return Log(path, stamp, contents.digest(keys), sample, contents.spans[origin], rows)
 
-    def _enter(self, log: Log, present: set[str]) -> tuple[str, set[str]]:
+    def _enter(self, log: Log, holds: set[str], present: set[str]) -> tuple[str, set[str]]:
         """The log's id in the catalog, and the periods that lost an earlier version's rows."""
         catalog = self.edit.catalog
-        key = earlier_version(log, catalog.logs, present) or os.urandom(6).hex()
+        others = {key: old for key, old in catalog.logs.items() if key not in present}
+        key = earlier_version(log, holds, others) or os.urandom(6).hex()
         old = catalog.logs.pop(key, log)
         log.superseded = old.superseded
         catalog.logs[key] = log
         if old.digest == log.digest:
             return key, set()
+        self.summary.notes.append(
+            f"{log.path or 'the input'} replaces an earlier version of itself"
+        )
         return key, {
             name for name, period in catalog.periods.items() if period.parts.pop(key, None)
         }
@@ -158,7 +163,9 @@ class Adding:
         self.summary.periods = sorted({*self.summary.periods, *names})
 
     def _contents(self, batches: Batches, reading: Reading) -> Contents:
-        contents = Contents.total(self.engine.collect(batches, Contents.of))
+        sampled = [int(row, 16) for log in self.edit.catalog.logs.values() for row in log.sample]
+        describe = partial(Contents.of, np.array(sampled, np.uint64).view(np.int64))
+        contents = Contents.total(self.engine.collect(batches, describe))
         check_bad_lines(contents.dropped, reading.options.max_bad_lines)
         for reason, count in contents.dropped.counts.items():
             self.summary.dropped[reason] = self.summary.dropped.get(reason, 0) + count

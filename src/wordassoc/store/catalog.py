@@ -40,7 +40,8 @@ class Log:
     path: str
     stamp: list[float]  # size and time of change: a file with the same is not read again
     digest: str
-    earliest: list[str]  # hashes of its first rows, by which it is known under another name
+    sample: list[str]  # the lowest hashes of its rows, by which another version of it is known
+    span: list[int]  # its first and last times, in microseconds
     rows: dict[str, int]  # by period
     superseded: list[str] = field(default_factory=list)  # periods since replaced by name
 

@@ -8,32 +8,41 @@ from wordassoc.store.catalog import Log
 _ENOUGH_ROWS = 20  # fewer could be the same by chance
 
 
-def earlier_version(log: Log, held: Mapping[str, Log], present: set[str]) -> str | None:
-    """The id of the held log that this one repeats, extends or corrects.
+def earlier_version(log: Log, holds: set[str], others: Mapping[str, Log]) -> str | None:
+    """The id of the log that this one repeats, extends or corrects.
 
-    `present` holds the ids of logs that are in this same run, unchanged, and so are not this one.
+    `holds` is those of the others' sampled rows that this log has too.
     """
-    others = {key: old for key, old in held.items() if key not in present}
+
+    def share_kept(old: Log) -> float:
+        return len(holds.intersection(old.sample)) / len(old.sample)
+
     for key, old in sorted(others.items(), key=lambda item: item[1].path != log.path):
         if old.digest == log.digest:
             return key
     for key, old in others.items():
-        begins_alike = len(set(old.earliest)) >= _ENOUGH_ROWS and set(old.earliest) <= set(
-            log.earliest
-        )
-        if begins_alike and sum(log.rows.values()) >= sum(old.rows.values()):
+        is_known = len(old.sample) >= _ENOUGH_ROWS or (log.path and old.path == log.path)
+        if is_known and share_kept(old) == 1 and _size(log) >= _size(old):
             return key  # it grew, and may have been renamed or compressed
-    same_path = [key for key, old in others.items() if log.path and old.path == log.path]
-    for key in reversed(same_path):
-        old = others[key]
-        overlap = sum(min(count, log.rows.get(period, 0)) for period, count in old.rows.items())
-        if 2 * overlap >= sum(old.rows.values()):
+    for key, old in reversed(list(others.items())):
+        if not log.path or old.path != log.path:
+            continue
+        slid = log.span[0] > old.span[0] and log.span[1] > old.span[1]
+        if (log.span == old.span and _size(log) == _size(old)) or (
+            share_kept(old) >= 0.5 and not slid
+        ):
             return key
-    for old in (others[key] for key in same_path):
-        if log.rows.keys() <= old.rows.keys():
+        apart = log.span[0] > old.span[1] or log.span[1] < old.span[0]
+        elsewhere = sum(count for period, count in log.rows.items() if period not in old.rows)
+        if share_kept(old) or not (apart or slid or 2 * elsewhere > _size(log)):
             raise WordassocError(
-                f"{log.path} was added before with {sum(old.rows.values()):,} rows, and now has "
-                f"{sum(log.rows.values()):,} for the same periods: is it a correction, or late "
-                "rows? Add late rows under a new file name; replace a period with --period"
+                f"{log.path} was added before, and now holds "
+                f"{'some of the same rows' if share_kept(old) else 'other rows'} "
+                "for the same times: is it a correction, or late rows? Add late rows under a new "
+                "file name, or replace each period with --period"
             )
     return None  # a name that is reused for each day's log
+
+
+def _size(log: Log) -> int:
+    return sum(log.rows.values())

@@ -19,7 +19,7 @@ from wordassoc.storage import Folder
 from wordassoc.store.catalog import Segment
 
 Key = tuple[int, int]  # a batch's origin and period; 0 where it has none
-EARLIEST_ROWS = 32
+SAMPLED_ROWS = 64
 _WORDS = pa.list_(pa.field("element", pa.string()))
 DOCUMENTS = pa.schema([("words", _WORDS), ("weight", pa.int64())])
 
@@ -30,29 +30,26 @@ class Contents:
 
     counts: dict[Key, int] = field(default_factory=dict)
     digests: dict[Key, int] = field(default_factory=dict)
-    earliest: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # time and hash
+    samples: dict[int, list[int]] = field(default_factory=dict)  # these three are by origin
+    spans: dict[int, list[int]] = field(default_factory=dict)
+    found: dict[int, set[int]] = field(default_factory=dict)  # which of the sought hashes it has
     dropped: Dropped = field(default_factory=Dropped)
 
     @staticmethod
-    def of(batch: Documents) -> "Contents":
+    def of(sought: Int64s, batch: Documents) -> "Contents":
         contents = Contents(dropped=batch.dropped)
         row_hashes, weights = _row_hashes(batch), batch.weights_or_ones() * (batch.lengths > 0)
         for key, rows in _rows_by_key(batch):
             part = Contents(
                 {key: int(weights[rows].sum())}, {key: int(row_hashes[rows] @ weights[rows])}
             )
-            if batch.times is not None:
-                times = batch.times[rows]
-                early = rows[
-                    times
-                    <= np.partition(times, min(EARLIEST_ROWS, len(rows) - 1))[
-                        : EARLIEST_ROWS + 1
-                    ].max()
-                ]
-                early = early[np.lexsort((row_hashes[early], batch.times[early]))[:EARLIEST_ROWS]]
-                part.earliest[key[0]] = list(
-                    zip(batch.times[early].tolist(), row_hashes[early].tolist(), strict=True)
-                )
+            if batch.origins is not None and batch.times is not None:
+                ordered, times = np.sort(row_hashes[rows]), batch.times[rows]
+                distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+                nearest = distinct[np.searchsorted(distinct, sought) % len(distinct)]
+                part.samples[key[0]] = distinct[:SAMPLED_ROWS].tolist()
+                part.spans[key[0]] = [int(times.min()), int(times.max())]
+                part.found[key[0]] = set(sought[nearest == sought].tolist())
             contents.absorb(part)
         return contents
 
@@ -69,8 +66,11 @@ class Contents:
             if count:
                 self.counts[key] = self.counts.get(key, 0) + count
                 self.digests[key] = self.digests.get(key, 0) + other.digests[key]
-        for origin, rows in other.earliest.items():
-            self.earliest[origin] = sorted(self.earliest.get(origin, []) + rows)[:EARLIEST_ROWS]
+        for origin, sample in other.samples.items():
+            times = self.spans.get(origin, []) + other.spans[origin]
+            self.samples[origin] = sorted({*self.samples.get(origin, []), *sample})[:SAMPLED_ROWS]
+            self.spans[origin] = [min(times), max(times)]
+            self.found.setdefault(origin, set()).update(other.found[origin])
 
     def digest(self, keys: Iterable[Key]) -> str:
         return hexadecimal(sum(self.digests[key] for key in keys))

@@ -21,9 +21,8 @@ _RECORD_WORDS = 1 << 16
 
 def pairs_frame(spark: SparkSession, finalists: RDD[Finalists]) -> DataFrame:
     def record(some: Finalists) -> tuple[Any, ...]:
-        return tuple(
-            map(_packed, (some.pairs.word, some.pairs.related, some.pairs.count, some.rows_before))
-        )
+        word, related, count = some.pairs.word, some.pairs.related, some.pairs.count
+        return _packed(word), _packed(related), _packed(count), _packed(some.rows_before)
 
     types = {"word_id": "int", "related_id": "int", "count": "long", "`rows before`": "int"}
     return _unnested(spark, finalists.map(record), types)
