@@ -18,7 +18,7 @@ PAGES = [
     if "```" in page.read_text("utf-8")
 ]
 LAYERS = [
-    {"errors", "options", "keywords", "summary"},
+    {"errors", "options", "settings", "keywords", "summary"},
     {"core"},
     {"storage"},
     {"readers", "writers"},

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
-from wordassoc.options import Options, build_options
+from wordassoc.options import Options
+from wordassoc.settings import build_options
 
 P = ParamSpec("P")
 OptionsT = TypeVar("OptionsT", bound=Options)

@@ -14,7 +14,7 @@ from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Sizing
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.options import RankOptions
-from wordassoc.readers.source import open_source, plan_reading
+from wordassoc.readers.opening import open_source, plan_reading
 from wordassoc.summary import Summary
 
 import oracle

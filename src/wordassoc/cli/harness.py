@@ -13,7 +13,8 @@ from typing import Any
 import click
 
 from wordassoc.errors import WordassocError
-from wordassoc.options import Options, build_options, flag_name, read_config
+from wordassoc.options import Options, flag_name
+from wordassoc.settings import build_options, read_config
 from wordassoc.summary import log
 from wordassoc.writers.safe import printable
 

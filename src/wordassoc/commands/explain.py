@@ -21,8 +21,9 @@ from wordassoc.errors import WordassocError
 from wordassoc.explore.explanation import Explanation
 from wordassoc.explore.lookup import spelled, suggestions, tokenized
 from wordassoc.explore.neighbourhood import holding, pairs_of, whole_list
-from wordassoc.options import CompareOptions, ExplainOptions, ScoreOptions, narrowed
+from wordassoc.options import CompareOptions, ExplainOptions, ScoreOptions
 from wordassoc.readers.source import Source
+from wordassoc.settings import narrowed
 
 DEFAULT_COMPARED = ("count", "pmi", "chi2", "relatedness")
 

@@ -7,7 +7,8 @@ from wordassoc.commands.run import Run
 from wordassoc.core.formula import Formula
 from wordassoc.core.ranking import Ranking
 from wordassoc.errors import WordassocError, redacted
-from wordassoc.options import MutualInfoOptions, RankOptions, narrowed
+from wordassoc.options import MutualInfoOptions, RankOptions
+from wordassoc.settings import narrowed
 from wordassoc.storage.urls import is_database, open_database
 from wordassoc.summary import Summary, log
 

@@ -20,10 +20,11 @@ from wordassoc.options import (
     Options,
     OutputOptions,
     WindowOptions,
-    narrowed,
 )
 from wordassoc.readers.lexicons import read_stopwords
-from wordassoc.readers.source import Source, open_source, paths_in, plan_reading
+from wordassoc.readers.opening import open_source, paths_in, plan_reading
+from wordassoc.readers.source import Source
+from wordassoc.settings import narrowed
 from wordassoc.storage import Folder
 from wordassoc.storage.results import publishing
 from wordassoc.storage.urls import is_database, open_database

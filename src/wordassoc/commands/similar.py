@@ -17,8 +17,9 @@ from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.explore.similarity import Vectors
-from wordassoc.options import ScoreOptions, SimilarOptions, narrowed
+from wordassoc.options import ScoreOptions, SimilarOptions
 from wordassoc.readers.source import Source
+from wordassoc.settings import narrowed
 
 
 def similar(documents: Any, options: SimilarOptions, receive: Receiver) -> Any:

@@ -11,8 +11,9 @@ from wordassoc.commands.run import Run, collected
 from wordassoc.commands.store import add_to, unit_of
 from wordassoc.core.periods import parse_period, period_name
 from wordassoc.errors import WordassocError
-from wordassoc.options import AddOptions, RankOptions, TickOptions, narrowed
+from wordassoc.options import AddOptions, RankOptions, TickOptions
 from wordassoc.readers.listing import list_files
+from wordassoc.settings import narrowed
 from wordassoc.storage import Folder
 from wordassoc.storage.urls import is_database
 from wordassoc.store.catalog import is_store, read_catalog

@@ -6,7 +6,8 @@ from wordassoc.commands.run import Receiver, Run
 from wordassoc.core.trends import trend_rows
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions, TrendsOptions, WindowOptions, narrowed
+from wordassoc.options import InputOptions, TrendsOptions, WindowOptions
+from wordassoc.settings import narrowed
 from wordassoc.store.catalog import read_catalog
 from wordassoc.store.window import choose_window, store_filter, window_source
 

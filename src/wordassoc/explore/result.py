@@ -155,8 +155,8 @@ def _read_whole(file: BinaryIO, form: str, schema: pa.Schema) -> pa.Table:
             from python_calamine import CalamineWorkbook
         except ImportError:
             raise missing_extra("reading an xlsx result", "xlsx") from None
-        book = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
-        header, *rows = book.get_sheet_by_index(0).to_python()
+        book = CalamineWorkbook.from_filelike(content)
+        header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
         return pa.table({name: [row[i] for row in rows] for i, name in enumerate(header)}).cast(
             schema
         )

@@ -14,7 +14,7 @@ from wordassoc.core.cleaning import clean_word
 from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import WORD_LIST, Frame, Place, Reading
-from wordassoc.readers.wordlists import table_without_columns
+from wordassoc.readers.table_signs import table_without_columns
 
 
 def find_column(name: str, header: Sequence[str], where: object) -> int | None:

@@ -14,8 +14,8 @@ from wordassoc.errors import WordassocError
 from wordassoc.readers.base import BadLine, Frame, Place, Reading
 from wordassoc.readers.columns import find_column, no_such_column
 from wordassoc.readers.separators import name_of
+from wordassoc.readers.table_signs import TABLE_DELIMITERS, is_header
 from wordassoc.readers.text import blocks, last_line_end, without_wrong_bytes
-from wordassoc.readers.wordlists import TABLE_DELIMITERS, is_header
 
 _HEADER_SEARCH_ROWS = 30
 _MAX_CELL_BYTES = 1 << 20  # a quote that is still open after this much is an ordinary character

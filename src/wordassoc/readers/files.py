@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import Chunk, Place, Reading
+from wordassoc.readers.table_signs import refuse_table, table_without_columns
 from wordassoc.readers.text import (
     COMPRESSED_SUFFIXES,
     blocks,
@@ -18,7 +19,7 @@ from wordassoc.readers.text import (
     line_start_after,
     utf8_reader,
 )
-from wordassoc.readers.wordlists import WordLines, refuse_table, table_without_columns
+from wordassoc.readers.wordlists import WordLines
 from wordassoc.storage import Storage
 from wordassoc.storage.base import explaining
 

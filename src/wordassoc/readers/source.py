@@ -1,20 +1,14 @@
-"""Opening a run's input: listing it, and settling from its first lines how to read all of it."""
+"""A run's input, and what is settled from its first lines about how to read all of it."""
 
-import os
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 
 from wordassoc.core.arrays import to_arrow
 from wordassoc.core.interning import Coded
-from wordassoc.errors import WordassocError, redacted
-from wordassoc.options import InputOptions, flag_name
 from wordassoc.readers.base import (
     CHUNK_BYTES,
     SAMPLE_ROWS,
@@ -28,13 +22,11 @@ from wordassoc.readers.brackets import are_lists
 from wordassoc.readers.cells import matching_rows
 from wordassoc.readers.columns import as_text, is_list
 from wordassoc.readers.files import FilePiece
-from wordassoc.readers.lexicons import read_synonyms
-from wordassoc.readers.listing import Listing, list_files
-from wordassoc.readers.separators import choose_separator, name_of, spelled_separator
-from wordassoc.readers.text import head_lines, is_utf8, without_wrong_bytes
+from wordassoc.readers.separators import choose_separator, name_of
+from wordassoc.readers.text import head_lines, without_wrong_bytes
 from wordassoc.readers.wordlists import WordLines
-from wordassoc.storage import Disk, Folder, Locate
-from wordassoc.storage.urls import is_database, open_database
+from wordassoc.storage import Folder
+from wordassoc.storage.urls import is_database
 
 _SAMPLED_PIECES = 8
 _SAMPLE_BYTES = 1 << 17
@@ -68,89 +60,6 @@ class Source:
             "synonyms": dict(self.reading.synonyms),
             "tokenize": self.reading.options.tokenize,
         }
-
-
-def paths_in(documents: Any) -> list[str] | None:
-    """The paths, patterns and URLs that `documents` is, or None if it is data."""
-    items = documents if isinstance(documents, list | tuple) else [documents]
-    if items and all(isinstance(item, str | os.PathLike) for item in items):
-        return [os.fspath(item) for item in items]
-    return None
-
-
-def plan_reading(options: InputOptions, **settled: Any) -> Reading:
-    """Check the options against each other, before any input is touched."""
-    reading = Reading(
-        options,
-        separator=spelled_separator(options.sep) if options.sep else None,
-        time_format=options.time_format,
-        synonyms=read_synonyms(options),
-        **settled,
-    )
-    is_utf8(options.encoding)
-    if options.word_column and options.words_column:
-        raise WordassocError("give --word-column (a word a row) or --words-column (many), not both")
-    if reading.columns and not (options.word_column or options.words_column):
-        raise WordassocError("say which column holds the words: --word-column or --words-column")
-    if reading.columns and options.word_lists:
-        raise WordassocError(
-            "--word-lists reads lines with no columns; drop it, or the column options"
-        )
-    needs = [
-        ("word_column", "doc_column"),
-        ("session_gap", "doc_column"),
-        ("session_gap", "time_column"),
-    ]
-    for name, needed in needs:
-        if getattr(options, name) and not getattr(options, needed):
-            raise WordassocError(f"{flag_name(name)} needs {flag_name(needed)}")
-    if reading.session_gap is not None or options.time_column or options.timezone != "UTC":
-        from wordassoc.readers.times import check_time_options
-
-        check_time_options(options.time_format, options.timezone)
-    if options.tokenize == "ja":
-        from wordassoc.readers.tokens import japanese_dictionary
-
-        japanese_dictionary()
-    return reading
-
-
-def open_source(documents: Any, reading: Reading, locate: Locate, cleanup: ExitStack) -> Source:
-    paths = paths_in(documents)
-    if paths is None:
-        from wordassoc.readers.memory import NAME, held_pieces
-
-        given = [documents] if isinstance(documents, Piece) else held_pieces(documents, reading)
-        return settled(Source(list(given), reading, [NAME]))
-    listing = list_files([p for p in paths if p != "-" and not is_database(p)], locate)
-    pieces: list[Piece] = list(file_pieces(listing, cleanup))
-    if "-" in paths:
-        pieces.append(_spooled(sys.stdin.buffer, "standard input", cleanup))
-    for url in filter(is_database, dict.fromkeys(paths)):
-        database = open_database(url)
-        from wordassoc.readers.sql import SqlPiece
-
-        pieces.append(SqlPiece(database))
-    if not pieces:
-        raise WordassocError(f"there are no files to read in {', '.join(paths)}")
-    source = Source(pieces, reading, list(map(redacted, paths)), listing.roots)
-    if len(listing.files) > 1 or listing.passed_over:
-        hidden = f" ({listing.passed_over:,} hidden or marker files passed over)" * bool(
-            listing.passed_over
-        )
-        source.notes.append(f"{len(listing.files):,} input files{hidden}")
-    return settled(source)
-
-
-def file_pieces(listing: Listing, cleanup: ExitStack) -> Iterator[FilePiece]:
-    for storage, entry in listing.files:
-        if entry.is_stream or entry.path.startswith("/dev/"):
-            with storage.open(entry.path) as stream:
-                yield _spooled(stream, entry.path, cleanup)
-        else:
-            # Executors have their own working folder.
-            path = os.path.abspath(entry.path) if isinstance(storage, Disk) else entry.path
-            yield FilePiece(storage, path, entry.path, entry.size, entry.modified)
 
 
 def settled(source: Source) -> Source:
@@ -223,13 +132,3 @@ def _sample(
             if not are_lists(text.values[:50].to_pylist()):
                 cells += text.values.take(to_arrow(ids[:limit])).to_pylist()
     return cells
-
-
-def _spooled(stream: BinaryIO, name: str, cleanup: ExitStack) -> FilePiece:
-    """A pipe is read once, into a private file that can be sampled and split like any other."""
-    path = os.path.join(
-        cleanup.enter_context(tempfile.TemporaryDirectory(prefix="wordassoc-")), "input"
-    )
-    with open(path, "wb") as spool:
-        shutil.copyfileobj(stream, spool, 1 << 20)
-    return FilePiece(Disk(), path, name, os.path.getsize(path), on_driver=True)

@@ -12,8 +12,9 @@ from wordassoc.errors import WordassocError, missing_extra, unknown
 from wordassoc.readers.base import Chunk, Place, Reading
 from wordassoc.readers.columns import TableChunk, column_of
 from wordassoc.readers.delimited import DelimitedRows, find_layout
+from wordassoc.readers.table_signs import refuse_table
 from wordassoc.readers.text import head_lines
-from wordassoc.readers.wordlists import WordLines, refuse_table
+from wordassoc.readers.wordlists import WordLines
 
 
 def workbook_chunks(file: BinaryIO, origin: Place, reading: Reading) -> Iterator[Chunk]:
@@ -54,12 +55,12 @@ def _sheets(file: BinaryIO, name: str, wanted: str | None) -> Iterator[tuple[str
     except ImportError:
         raise missing_extra(f"reading {name}", "xlsx") from None
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
         titles = [t for t in book.sheet_names if not wanted or t.casefold() == wanted.casefold()]
         if wanted and not titles:
             raise unknown(f"sheet of {name},", wanted, book.sheet_names)
         for title in titles:
-            sheet = book.get_sheet_by_name(title)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=True)
             rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
                 for row in rows[top + 1 : bottom + 1]:  # as an order's id beside all of its items

@@ -35,10 +35,6 @@ class Database:
     def __str__(self) -> str:
         return self._shown
 
-    def is_at(self, other: "Database") -> bool:
-        a, b = self._url, other._url
-        return (a.host, a.port, a.database) == (b.host, b.port, b.database)
-
     @contextmanager
     def connect(self, *, must_exist: bool = False) -> Iterator[sa.Connection]:
         if self.is_sqlite and must_exist and not os.path.isfile(self._url.database or ""):

@@ -7,7 +7,7 @@ from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, flag_name
 from wordassoc.readers.base import Reading
 from wordassoc.readers.lexicons import read_stopwords
-from wordassoc.readers.source import plan_reading
+from wordassoc.readers.opening import plan_reading
 
 _AS_GIVEN = ("verbatim", "tokenize", "dedupe", "min_idf", "max_words", "skip_long", "timezone")
 _COLUMNS = ("doc_column", "word_column", "words_column", "weight_column", "user_column")

@@ -144,9 +144,8 @@ class LocalEngine:
         cost = vocabulary.pairing_work() + 10 * places
         tasks = self._sizing.partitions or (2 * self.threads if cost.sum() > 1e6 else 1)
         room = min(self.memory.workspace // (16 * self.threads), 1 << 25)
-        return ranges(
-            even_cuts(np.maximum(cost * tasks / max(cost.sum(), 1), places / room), 1.001)
-        )
+        share_of_a_task = np.maximum(cost * tasks / max(cost.sum(), 1), places / room)
+        return ranges(even_cuts(share_of_a_task, 1.001))
 
     def log_p_cutoff(
         self, corpus: Corpus, vocabulary: Vocabulary, ranking: Ranking
@@ -162,24 +161,20 @@ class LocalEngine:
         floors = no_floors(vocabulary)
         shortlisting = ranking if self._sizing.shortlist else replace(ranking, top=0)
         shortlists: list[Shortlist] = []
+        fixed = corpus.nbytes + vocabulary.nbytes
 
         def choose(blocks: Iterator[Pairs]) -> list[Pairs]:
             shortlist = Shortlist(vocabulary, shortlisting, cutoff, floors)
             shortlists.append(shortlist)
             for pairs in blocks:
                 shortlist.add(pairs)
-                held = (
-                    corpus.nbytes
-                    + vocabulary.nbytes
-                    + _BYTES_PER_CANDIDATE * sum(map(len, shortlists))
-                )
-                self.memory.check(held, "the pairs to be ranked", _FEWER_ROWS)
+                held = _BYTES_PER_CANDIDATE * sum(map(len, shortlists))
+                self.memory.check(fixed + held, "the pairs to be ranked", _FEWER_ROWS)
             return shortlist.candidates()
 
-        for _ in self.over_pairs(corpus, vocabulary, ranking.min_count, choose):
-            pass
+        chosen = list(self.over_pairs(corpus, vocabulary, ranking.min_count, choose))
         self._summary.pairs = dict(sum((shortlist.passed for shortlist in shortlists), Counter()))
-        return [pairs for shortlist in draining(shortlists) for pairs in shortlist.candidates()]
+        return [pairs for candidates in chosen for pairs in candidates]
 
     def ranked(
         self, candidates: list[Pairs], vocabulary: Vocabulary, ranking: Ranking
