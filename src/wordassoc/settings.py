@@ -4,14 +4,10 @@ import sys
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from wordassoc.errors import WordassocError, unknown
 from wordassoc.options import Options, PathLike
-
-Column = str | int
-Format = Literal["parquet", "tsv", "csv", "jsonl", "xlsx"]
-
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
