@@ -142,6 +142,22 @@ def test_a_log_may_be_rotated_at_any_hour(rows_a_log, tmp_path):
     assert_reads_as(tmp_path / "store", documents[20 : starts[-1] + rows_a_log])
 
 
+def test_logs_with_only_dates_never_replace_each_other_by_chance(tmp_path):
+    store, documents = tmp_path / "store", [[f"w{i}", "x"] for i in range(26)]
+
+    def log(name, held):
+        return write(tmp_path / name, json_lines({"ts": "2026-03-01", "words": w} for w in held))
+
+    first = log("a", documents[:25])
+    wordassoc.add(store, first, **BY_TIME)
+    with refuses("too coarse"):
+        wordassoc.add(store, log("b", documents), **BY_TIME)
+    wordassoc.add(store, [first, tmp_path / "b"], **BY_TIME)
+    with refuses("a correction, or late rows"):
+        wordassoc.add(store, log("a", [["late", "row"]] * 25), **BY_TIME)
+    assert_reads_as(store, documents[:25] + documents)
+
+
 def test_a_rolling_export_is_refused(tmp_path):
     days = [events(day, random_documents(day, size=30)) for day in range(1, 5)]
     wordassoc.add(
