@@ -2,6 +2,7 @@ import inspect
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -137,3 +138,11 @@ def test_the_api_shows_and_checks_its_options():
         wordassoc.rank([["a"]], top="5")
     with refuses("list of words, not one string"):
         wordassoc.rank(iter(["a b"]))
+
+
+@pytest.mark.parametrize("form", ["parquet", "csv"])
+def test_a_look_up_exits_cleanly_on_a_loaded_machine(form, tmp_path):
+    wordassoc.rank(random_documents(1), output=tmp_path, format=form)
+    with ThreadPoolExecutor(8) as pool:
+        runs = pool.map(lambda _: cli("related", tmp_path, "w0").returncode, range(16))
+    assert set(runs) == {0}

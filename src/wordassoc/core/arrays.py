@@ -47,6 +47,16 @@ def whole(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
 
 
+def arrow_reader(content: bytes) -> pa.BufferReader:
+    """A file for Arrow's threaded readers, over a copy that Arrow owns.
+
+    A thread of Arrow's that lets go of a Python object while Python exits aborts the process.
+    """
+    copy = pa.allocate_buffer(len(content))
+    memoryview(copy).cast("B")[:] = content
+    return pa.BufferReader(copy)
+
+
 def strings_from(data: Bytes | bytes, offsets: Int64s) -> pa.Array:
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(TEXT, len(offsets) - 1, buffers)

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import strings
+from wordassoc.core.arrays import arrow_reader, strings
 from wordassoc.core.ranking import COUNT_COLUMNS
 from wordassoc.errors import WordassocError, missing_extra
 from wordassoc.storage import Folder, locate
@@ -128,7 +128,12 @@ def _read_parquet(
 ) -> pa.Table:
     import pyarrow.parquet as pq
 
-    parquet = pq.ParquetFile(file, read_dictionary=columns if coded else None)
+    is_whole = words is None and columns is None
+    parquet = pq.ParquetFile(
+        arrow_reader(file.read()) if is_whole else file,
+        read_dictionary=columns if coded else None,
+        pre_buffer=False,
+    )
 
     def may_hold(group: int) -> bool:
         known = parquet.metadata.row_group(group).column(0).statistics
@@ -136,14 +141,15 @@ def _read_parquet(
             return True
         return any(known.min_raw <= word.encode() <= known.max_raw for word in words)
 
-    return parquet.read_row_groups(list(filter(may_hold, range(parquet.num_row_groups))), columns)
+    groups = list(filter(may_hold, range(parquet.num_row_groups)))
+    return parquet.read_row_groups(groups, columns, use_threads=is_whole)
 
 
 def _read_whole(file: BinaryIO, form: str, schema: pa.Schema) -> pa.Table:
     import pyarrow.csv
     import pyarrow.json
 
-    content = pa.BufferReader(file.read())
+    content = arrow_reader(file.read())
     if not content.size():
         return pa.Table.from_batches([], schema)
     if form == "jsonl":

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.json
 
-from wordassoc.core.arrays import whole
+from wordassoc.core.arrays import arrow_reader, whole
 from wordassoc.core.fields import count_lines
 from wordassoc.readers.base import BadLine, Frame, Place, Reading
 from wordassoc.readers.cells import matching_rows
@@ -105,7 +105,7 @@ def _without_broken_lines(text: bytes, first_line: int, unreadable: list[tuple[i
 def _read(text: bytes, schema: pa.Schema) -> pa.Table | None:
     try:
         table = pyarrow.json.read_json(
-            pa.BufferReader(text),
+            arrow_reader(text),
             pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1),
             pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
         )

@@ -17,7 +17,7 @@ def parquet_chunks(
 ) -> Iterator[TableChunk]:
     """The row groups that begin within a range of the file's bytes."""
     try:
-        parquet = pq.ParquetFile(file)
+        parquet = pq.ParquetFile(file, pre_buffer=False)
         paths = resolve_paths(reading, parquet.schema_arrow, origin.name)
         columns = list({path[0] for path in paths.values()})
         place, position = replace(origin, unit="row"), 0
@@ -40,7 +40,9 @@ def parquet_chunks(
                     if rows >= group.num_rows and _is_coded(leaf)
                 ]
                 reader, at = (
-                    pq.ParquetFile(file, metadata=parquet.metadata, read_dictionary=coded),
+                    pq.ParquetFile(
+                        file, metadata=parquet.metadata, read_dictionary=coded, pre_buffer=False
+                    ),
                     place,
                 )
                 for batch in reader.iter_batches(rows, [index], columns, use_threads=False):
