@@ -146,3 +146,14 @@ def test_a_look_up_exits_cleanly_on_a_loaded_machine(form, tmp_path):
     with ThreadPoolExecutor(8) as pool:
         runs = pool.map(lambda _: cli("related", tmp_path, "w0").returncode, range(16))
     assert set(runs) == {0}
+
+
+def test_a_broken_pipe_on_a_result_file_is_an_error(tmp_path):
+    script = (
+        "import os, sys; from wordassoc.cli import main\n"
+        "def broken(_): raise BrokenPipeError(32, 'Broken pipe')\n"
+        "os.fsync = broken; main(sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", script, "rank", write(tmp_path / "in", TEXT), "-o", "out"]
+    finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert_refused(finished, "cannot write out: Broken pipe")

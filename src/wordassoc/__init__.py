@@ -17,11 +17,13 @@ from wordassoc.api import (
     tick,
     trends,
 )
-from wordassoc.errors import WordassocError
+from wordassoc.errors import NotPublishedError, TryLaterError, WordassocError
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "NotPublishedError",
+    "TryLaterError",
     "WordassocError",
     "add",
     "chiword",

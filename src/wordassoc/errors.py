@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and what is kept out of it."""
+"""The errors that users are meant to see, and what is kept out of them."""
 
 import re
 from collections.abc import Iterable
@@ -8,8 +8,22 @@ from difflib import get_close_matches
 class WordassocError(Exception):
     """Bad input or options. The message names the cause, the place and the mend."""
 
+    status = 2  # with which the command line exits
+
     def __init__(self, message: str) -> None:
         super().__init__(" ".join(map(redacted, message.split(" "))))
+
+
+class NotPublishedError(WordassocError):
+    """The new result looks wrong, so the published one stays."""
+
+    status = 3
+
+
+class TryLaterError(WordassocError):
+    """Nothing is wrong that waiting would not mend."""
+
+    status = 75  # EX_TEMPFAIL
 
 
 def redacted(url: str) -> str:

@@ -15,10 +15,11 @@ import click
 from wordassoc.errors import WordassocError
 from wordassoc.options import Options, flag_name
 from wordassoc.settings import build_options, read_config
+from wordassoc.storage.base import explaining
 from wordassoc.summary import log
 from wordassoc.writers.safe import printable
 
-_BAD_INPUT, _INTERRUPTED = 2, 130
+_INTERRUPTED = 130
 
 
 def verb(
@@ -34,7 +35,8 @@ def verb(
             stated = {k: v for k, v in given.items() if k in names and v is not None and v != ()}
             options = build_options(kind, (click.get_current_context().obj or {}) | stated)
             _prepare_process(options)
-            function(**{k: v for k, v in given.items() if k not in names}, options=options)
+            with explaining("finish"):  # or click would end a broken pipe in silence
+                function(**{k: v for k, v in given.items() if k not in names}, options=options)
 
         arguments = reversed(getattr(function, "__click_params__", []))
         quiet = click.Option(["-q", "--quiet"], is_flag=True, help="No progress and no summary.")
@@ -73,15 +75,15 @@ def run_group(
         group.main(arguments, "wordassoc", standalone_mode=False, obj=defaults)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        sys.exit(_BAD_INPUT)
-    except (WordassocError, click.ClickException, OSError) as error:
-        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        log.error(f"error: {WordassocError(message)}")
-        sys.exit(_BAD_INPUT)
+        sys.exit(WordassocError.status)
+    except (WordassocError, click.ClickException) as error:
+        refusal = (
+            error if isinstance(error, WordassocError) else WordassocError(error.format_message())
+        )
+        log.error(f"error: {refusal}")
+        sys.exit(refusal.status)
     except click.Abort:
         sys.exit(_INTERRUPTED)
-    except SystemExit:  # click's answer to a closed pipe, which only means the reader had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 class _SafeFormatter(logging.Formatter):

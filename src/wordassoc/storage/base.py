@@ -103,7 +103,5 @@ def explaining(action: str) -> Iterator[None]:
     """Turn a file system's failure into a message that says what was being done."""
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
         raise WordassocError(f"cannot {action}: {error.strerror or error}") from None

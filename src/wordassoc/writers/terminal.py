@@ -1,8 +1,10 @@
 """Standard output: a table for a person at a terminal, and plain formats for a pipe."""
 
+import os
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -19,7 +21,7 @@ SCREEN_ROWS = 5000
 
 def print_tables(tables: Iterable[pa.Table], schema: pa.Schema, form: str | None) -> None:
     if not sys.stdout.isatty():
-        with explaining("write to standard output"):
+        with _standard_output():
             write_tables(tables, schema, sys.stdout.buffer, form or "tsv")
             sys.stdout.buffer.flush()
     elif form in {"parquet", "xlsx"}:
@@ -29,7 +31,7 @@ def print_tables(tables: Iterable[pa.Table], schema: pa.Schema, form: str | None
 
 
 def print_blocks(blocks: Iterable[bytes]) -> None:
-    with explaining("write to standard output"):
+    with _standard_output():
         for block in blocks:
             safe = printable(block.decode(), keep="\t\n").encode() if sys.stdout.isatty() else block
             sys.stdout.buffer.write(safe)
@@ -50,6 +52,16 @@ def shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.3f}" if abs(value) >= 0.01 or not value else f"{value:.2e}"
     return printable(str(value))
+
+
+@contextmanager
+def _standard_output() -> Iterator[None]:
+    """A closed pipe only means that its reader, such as head, has had enough."""
+    with explaining("write to standard output"):
+        try:
+            yield
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _aligned(tables: Iterable[pa.Table], schema: pa.Schema) -> bytes:
