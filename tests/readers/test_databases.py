@@ -117,6 +117,31 @@ def test_passwords_reach_no_message_or_manifest(postgresql, tmp_path):
     assert PASSWORD not in shown
 
 
+def test_an_at_sign_in_the_query_does_not_change_the_host(postgresql):
+    url = f"{postgresql}/postgres?application_name=etl@127.0.0.1:1"
+    query = "SELECT current_setting('application_name') || ',b' AS w UNION ALL SELECT 'c'"
+    assert_reads_as(url, [["etl@127.0.0.1:1", "b"], ["c"]], query=query, words_column="w")
+    with refuses("write @ as %40"):
+        wordassoc.rank(f"{postgresql}/a@127.0.0.1", query=query, words_column="w")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("WIN1252", "café"), ("EUC_JP", "お茶"), ("SQL_ASCII", "お茶")]
+)
+def test_a_database_in_another_encoding(postgresql, encoding, word):
+    name = encoding.lower()
+    execute(
+        f"{postgresql}/postgres", f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE template0"
+    )
+    url = f"{postgresql}/{name}"
+    wordassoc.rank([[word, "a"], ["b"]], output=url, min_count=1)
+    stored = execute(f"{url}?client_encoding=utf8", "SELECT word FROM related_words")
+    assert sorted(stored) == [("a",), (word,)]
+    columns = {"doc_column": "word", "word_column": "related"}
+    query = "SELECT word, related FROM related_words UNION ALL VALUES ('a', 'x')"
+    assert_reads_as(url, [["a"], [word, "x"]], query=query, **columns)
+
+
 def test_mutual_info(database):
     documents = [sorted({int(word[-1]) for word in words}) for words in DOCUMENTS]
     execute(

@@ -1,6 +1,7 @@
 """A database URL, and connections to it whose errors never show the password."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import quote
@@ -20,15 +21,16 @@ _DRIVERS = {
 class Database:
     def __init__(self, text: str) -> None:
         self._shown = redacted(text)
-        head, _, rest = text.partition("://")
-        credentials, at, address = rest.rpartition("@")
-        if not head.startswith("sqlite"):  # people type a password's @ as it is
-            text = f"{head}://{credentials.replace('@', '%40')}{at}{address}"
         try:
-            url = sa.make_url(text)
+            url = sa.make_url(text if text.startswith("sqlite") else _with_one_at_sign(text))
         except (sa.exc.ArgumentError, ValueError):
-            raise WordassocError(f"{self} is not a database URL that can be read") from None
+            raise WordassocError(
+                f"{self} is not a database URL that can be read. In a password or a name, "
+                "write @ as %40, / as %2F and ? as %3F"
+            ) from None
         url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+        if url.get_backend_name() == "postgresql":  # the server converts to its own encoding
+            url = url.update_query_dict({"client_encoding": "utf8"})
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._url = url.set(database=os.path.abspath(url.database or "")) if self.is_sqlite else url
 
@@ -67,3 +69,14 @@ class Database:
         for secret in filter(None, secrets):
             text = text.replace(str(secret), "***").replace(quote(str(secret), safe=""), "***")
         return text
+
+
+def _with_one_at_sign(url: str) -> str:
+    """People type an @ as it is, in a password or in the query. Only one comes before the host."""
+    scheme, _, rest = url.partition("://")
+    address, *query = re.split(r"(?=\?[\w.-]+=)", rest, maxsplit=1)
+    if re.search("@.*/.*@", address):
+        raise ValueError("either @ could come before the host")
+    credentials, at, host = address.rpartition("@")
+    before, after = (part.replace("@", "%40") for part in (credentials, "".join(query)))
+    return f"{scheme}://{before}{at}{host}{after}"
