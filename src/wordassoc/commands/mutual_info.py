@@ -3,13 +3,13 @@
 import pyarrow as pa
 
 from wordassoc.commands.rank import ranked
-from wordassoc.commands.run import Run
+from wordassoc.commands.run import Run, open_table
 from wordassoc.core.formula import Formula
 from wordassoc.core.ranking import Ranking
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import MutualInfoOptions, RankOptions
 from wordassoc.settings import narrowed
-from wordassoc.storage.urls import is_database, open_database
+from wordassoc.storage.urls import is_database
 from wordassoc.summary import Summary, log
 
 SCHEMA = pa.schema([("term_id", pa.int64()), ("tar_term_id", pa.int64()), ("score", pa.float64())])
@@ -20,11 +20,8 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
         raise WordassocError(
             f"{redacted(url)} is not a database URL, such as mysql://user@host/name"
         )
-    database = open_database(url)
-    from wordassoc.writers.sql import check_replaceable, replace_table
-
-    check_replaceable(database, options.output_table, SCHEMA.names)
-    with database.connect(must_exist=True) as connection:
+    output = open_table(url, options.output_table, SCHEMA.names)
+    with output.database.connect(must_exist=True) as connection:
         terms, documents = (
             connection.exec_driver_sql(f"SELECT COUNT(*) FROM {table}").scalar_one()
             for table in ("terms", "documents")
@@ -50,6 +47,6 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
                 table.select(["word", "related", "score"]).rename_columns(SCHEMA.names).cast(SCHEMA)
                 for table in rows.tables()
             )
-            replace_table(database, options.output_table, SCHEMA, tables)
+            output.replace(SCHEMA, tables)
         log.info(f"{run.summary} to {options.output_table}")
         return run.summary

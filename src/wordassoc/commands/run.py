@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, fields
 from datetime import datetime, timezone
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -30,6 +30,9 @@ from wordassoc.storage.results import publishing
 from wordassoc.storage.urls import is_database, open_database
 from wordassoc.store.catalog import is_store
 from wordassoc.summary import Summary, log
+
+if TYPE_CHECKING:
+    from wordassoc.writers.sql import OutputTable
 
 Receiver = Callable[[Rows], Any]  # takes the rows when no output is named
 
@@ -104,15 +107,10 @@ class Run(ExitStack):
             with self.summary.stage("writing"):
                 result = receive(rows)
         elif is_database(output):
-            database = open_database(output)
-            from wordassoc.writers.sql import check_replaceable, replace_table
-
-            check_replaceable(
-                database, options.output_table, _LEADING_COLUMNS.get(command, _RANKED)
-            )
+            table = open_table(output, options.output_table, _LEADING_COLUMNS.get(command, _RANKED))
             rows = compute()
             with self.summary.stage("writing"):
-                replace_table(database, options.output_table, rows.schema, rows.tables())
+                table.replace(rows.schema, rows.tables())
         else:
             form = options.format or "parquet"
             with publishing(self.engine.locate(output), inputs) as draft:
@@ -163,6 +161,20 @@ class Run(ExitStack):
         from wordassoc.engines.spark.engine import SparkEngine
 
         return SparkEngine(options.master, self.summary, self)
+
+
+def open_table(url: str, name: str, leading: list[str]) -> "OutputTable":
+    """Only a table that has a result's columns is ever replaced."""
+    database = open_database(url)
+    from wordassoc.writers.sql import OutputTable
+
+    table = OutputTable(database, name)
+    if (columns := table.columns()) and not set(leading) <= set(columns):
+        raise WordassocError(
+            f"{table} is not a wordassoc result (its columns: {', '.join(columns)}); "
+            "name another with --output-table"
+        )
+    return table
 
 
 def is_spark_frame(documents: Any) -> bool:
