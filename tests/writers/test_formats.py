@@ -62,6 +62,8 @@ def test_any_word_reads_back_whole(engine, form, tmp_path):
 def test_csv_opens_in_excel_and_runs_nothing(engine, tmp_path):
     (part,) = written(tmp_path / "out", "csv", engine)
     assert part.read_bytes().startswith(b"\xef\xbb\xbf")
+    assert b'"a;=b"' in part.read_bytes()
+    assert b",a;=b" not in part.read_bytes()
     escaped = {"=1+1", "'=x", "+a", "@b"}
     assert {row["related"] for row in read_text(part)} == {
         "'" * (w in escaped) + w for w in AWKWARD_WORDS

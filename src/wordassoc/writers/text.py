@@ -14,6 +14,8 @@ DELIMITERS = {"tsv": "\t", "csv": ","}
 BOM = "\ufeff"  # without it, Excel reads a CSV in the local code page
 # What a spreadsheet would run. Apostrophes before it are escaped too, so escaping can be undone.
 FORMULA_START = "'*[=+\\-@＝＋－＠\t\r]"
+# A semicolon or tab separates cells in some locales, and could start a formula too.
+NEEDS_QUOTES = {"tsv": '[\t\r\n"]', "csv": '[,;\t\r\n"]'}
 _BATCH_ROWS = 1 << 16
 
 
@@ -23,11 +25,15 @@ def encoded_lines(tables: Iterable[pa.Table], schema: pa.Schema, form: str) -> I
         glue = [("," if i else "{") + key + ":" for i, key in enumerate(keys)] + ["}\n"]
     else:
         glue = ["", *DELIMITERS[form] * (len(schema) - 1), "\n"]
-        yield (BOM * (form == "csv") + DELIMITERS[form].join(schema.names) + "\n").encode()
+        yield header_line(schema.names, form).encode()
     spell = {"jsonl": _json_strings, "tsv": _tsv_cells, "csv": _csv_cells}[form]
     for batch in batches(tables):
         cells = [spell(c.cast(TEXT)) if is_text(c) else c.cast(TEXT) for c in batch.columns]
         yield interleave(glue, cells)
+
+
+def header_line(names: list[str], form: str) -> str:
+    return BOM * (form == "csv") + DELIMITERS[form].join(names) + "\n"
 
 
 def chiword_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
@@ -73,12 +79,12 @@ def _quoted(cell: str) -> str:
 
 
 def _tsv_cells(cells: pa.Array) -> pa.Array:
-    return rewritten(cells, '[\t\r\n"]', _quoted)
+    return rewritten(cells, NEEDS_QUOTES["tsv"], _quoted)
 
 
 def _csv_cells(cells: pa.Array) -> pa.Array:
-    # A semicolon or tab separates cells in some locales, and could start a formula too.
-    return rewritten(rewritten(cells, f"^{FORMULA_START}", "'".__add__), '[,;\t\r\n"]', _quoted)
+    escaped = rewritten(cells, f"^{FORMULA_START}", "'".__add__)
+    return rewritten(escaped, NEEDS_QUOTES["csv"], _quoted)
 
 
 def _json_strings(cells: pa.Array) -> pa.Array:

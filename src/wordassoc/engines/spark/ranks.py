@@ -8,14 +8,18 @@ BAND_ROWS = 1 << 21
 _ROW_IN_PARTITION = 2**33 - 1  # the low bits of Spark's increasing ids
 
 
+def row_in_partition() -> Column:
+    """0, 1, 2, ... in the order in which a partition's rows lie."""
+    return F.monotonically_increasing_id().bitwiseAND(_ROW_IN_PARTITION)
+
+
 def within_partitions(scored: DataFrame) -> DataFrame:
     """A window would shuffle rows that are already where they belong, and take twice as long.
 
     Each row knows how many rows of earlier words its partition holds, so its place is its rank.
     """
-    place = F.monotonically_increasing_id().bitwiseAND(_ROW_IN_PARTITION)
     ordered = scored.sortWithinPartitions("rows before", *_order())
-    return ordered.withColumn("rank", place - F.col("rows before") + 1)
+    return ordered.withColumn("rank", row_in_partition() - F.col("rows before") + 1)
 
 
 def as_one_list(scored: DataFrame, size: int) -> DataFrame:

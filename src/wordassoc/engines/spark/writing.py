@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from wordassoc.core.fields import count_lines
@@ -12,10 +12,11 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.engines.base import write_part
 from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.cluster import Cluster, explaining_spark
+from wordassoc.engines.spark.ranks import row_in_partition
 from wordassoc.errors import WordassocError
 from wordassoc.storage import Disk, Folder
 from wordassoc.writers.formats import REPEATING_COLUMNS, part_name
-from wordassoc.writers.text import BOM, DELIMITERS, FORMULA_START
+from wordassoc.writers.text import DELIMITERS, FORMULA_START, NEEDS_QUOTES, header_line, is_text
 
 # Row groups are small enough that looking up one word reads little.
 _PARQUET = {"parquet.block.size": "4194304", "parquet.enable.dictionary": "false"}
@@ -55,11 +56,7 @@ class SparkRows:
                 folder.storage.rename((folder / name).path, (folder / part_name(number, form)).path)
 
     def _write(self, path: str, form: str) -> None:
-        frame = self.frame
-        if form == "csv":
-            for name in ("word", "related"):
-                frame = frame.withColumn(name, F.regexp_replace(name, f"^(?={FORMULA_START})", "'"))
-            frame = frame.withColumnRenamed("word", BOM + "word")
+        frame = _as_lines(self.frame, self.schema, form) if form in DELIMITERS else self.frame
         # The folder is a fresh draft. A limit on records would cut a word's rows in two.
         writer = frame.write.mode("append").option("maxRecordsPerFile", 0)
         if form == "parquet":
@@ -68,12 +65,23 @@ class SparkRows:
         elif form == "jsonl":
             writer.options(**_PLAIN_TEXT).json(path)
         else:
-            writer.options(
-                **_PLAIN_TEXT,
-                sep=DELIMITERS[form],
-                header=True,
-                escape='"',
-            ).options(ignoreLeadingWhiteSpace=False, ignoreTrailingWhiteSpace=False).csv(path)
+            writer.options(**_PLAIN_TEXT).text(path)
+
+
+def _as_lines(frame: DataFrame, schema: pa.Schema, form: str) -> DataFrame:
+    """Spark's CSV writer cannot be told which cells to quote."""
+
+    def cell(column: pa.Field) -> Column:
+        text = F.col(f"`{column.name}`").cast("string")
+        if not is_text(column):
+            return text
+        if form == "csv":
+            text = F.regexp_replace(text, f"^(?={FORMULA_START})", "'")
+        quoted = F.concat(F.lit('"'), F.regexp_replace(text, '"', '""'), F.lit('"'))
+        return F.when(text.rlike(NEEDS_QUOTES[form]), quoted).otherwise(text)
+
+    header = F.when(row_in_partition() == 0, header_line(schema.names, form)).otherwise("")
+    return frame.select(F.concat(header, F.concat_ws(DELIMITERS[form], *map(cell, schema))))
 
 
 def check_arrived(parts: list[Folder], form: str, count: int) -> None:
@@ -98,8 +106,8 @@ def spark_path(folder: Folder) -> str:
 
 
 def finished_parts(folder: Folder) -> list[str]:
-    """The part files, once Hadoop's markers and checksums are cleared away."""
-    for name in folder.names():
-        if name.startswith((".", "_")):
-            (folder / name).delete()
+    """The part files, once Hadoop's markers, checksums and empty parts are cleared away."""
+    for entry in folder.storage.children(folder.path):
+        if entry.name.startswith((".", "_")) or not (entry.size or entry.is_folder):
+            (folder / entry.name).delete()
     return folder.names()
