@@ -35,8 +35,8 @@ def cli(*arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
 
-def assert_refused(finished, *phrases):
-    assert finished.returncode == 2, finished.stderr
+def assert_refused(finished, *phrases, status=2):
+    assert finished.returncode == status, finished.stderr
     assert "Traceback" not in finished.stderr
     assert finished.stderr.count("error: ") == 1
     for phrase in phrases:

@@ -24,7 +24,7 @@ def fail_at(step, fault):
         if next(steps) >= step:
             if fault == "kill":
                 os.kill(os.getpid(), signal.SIGKILL)
-            if name in {"create", "put"}:
+            if name == "create":
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def faulty(function):
@@ -36,7 +36,7 @@ def fail_at(step, fault):
         return call
 
     for owner, names in [
-        *((storage, ["create", "put", "delete"]) for storage in (disk.Disk, s3.S3)),
+        *((storage, ["create", "rename", "delete"]) for storage in (disk.Disk, s3.S3)),
         (os, ["replace", "rename", "fsync"]),
         (results, ["exchange"]),
     ]:

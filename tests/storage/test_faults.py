@@ -106,7 +106,7 @@ def test_writers_at_once_succeed_or_are_refused(root, tmp_path):
         runs = dict(zip(days, pool.map(add, days), strict=True))
     for run in runs.values():
         if run.returncode:
-            assert_refused(run, "another wordassoc run")
+            assert_refused(run, "another wordassoc run", status=75)
     assert_reads_as(
         f"{root}/store",
         [words for day, run in runs.items() if not run.returncode for words in days[day]],

@@ -80,3 +80,33 @@ def test_a_claim_from_another_machine_lapses_and_its_owner_cannot_commit(tmp_pat
             os.utime(claim, (1, claim.stat().st_mtime - lease.EXPIRY_SECONDS - 1))
         with Lease(folder, "it"), refuses("took over"):
             stalled.confirm()
+
+
+def test_a_writer_that_stalls_just_before_its_commit_overwrites_nothing(root, monkeypatch):
+    folder = locate(root)
+    rename = type(folder.storage).rename
+
+    def after_a_takeover(storage, *paths):
+        monkeypatch.setattr(type(storage), "rename", rename)
+        monkeypatch.setattr(lease, "_is_live", lambda *_: False)
+        with Lease(folder, "it") as second:
+            second.commit(folder / "file", b"second")
+        rename(storage, *paths)
+
+    with Lease(folder, "it") as first:
+        monkeypatch.setattr(type(folder.storage), "rename", after_a_takeover)
+        with refuses("took over"):
+            first.commit(folder / "file", b"first")
+    assert (folder / "file").read() == b"second"
+
+
+def test_a_rename_that_fails_after_deleting_its_target_loses_nothing(tmp_path, monkeypatch):
+    def half_a_rename(_, path, new_path):
+        os.remove(new_path)
+        raise OSError("the rename failed")
+
+    folder = locate(str(write(tmp_path / "file", "old").parent))
+    monkeypatch.setattr(type(folder.storage), "rename", half_a_rename)
+    with Lease(folder, "it") as held:
+        held.commit(folder / "file", b"new")
+    assert (tmp_path / "file").read_text() == "new"

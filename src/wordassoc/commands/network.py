@@ -1,5 +1,6 @@
 """cluster and report: a result seen as a network of words."""
 
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
             if graphml:
                 with tempfile.TemporaryDirectory() as scratch, explaining(f"write {graphml}"):
                     clusters.write_graphml(f"{scratch}/network")
-                    graphml.storage.put(graphml.path, Path(scratch, "network").read_bytes())
+                    _replace(graphml, Path(scratch, "network").read_bytes())
             return HeldRows(clusters.rows())
 
         return run.deliver("cluster", compute, [locate(path)], receive)
@@ -42,8 +43,17 @@ def report(path: str, options: ReportOptions) -> None:
     trends = ResultFiles.at(str(options.trends), ["trends"]).rows() if options.trends else None
     content = render(result, find_clusters(Network.of(result.lists()), options), trends)
     with explaining(f"write {page}"):
-        page.storage.put(page.path, content)
+        _replace(page, content)
     log.info(f"wrote {page} ({len(content) / 1e6:.1f} MB)")
+
+
+def _replace(file: Folder, content: bytes) -> None:
+    draft = Folder(file.storage, f"{file.path}.{os.urandom(4).hex()}.part")
+    try:
+        draft.write(content)
+        file.storage.rename(draft.path, file.path)
+    finally:
+        draft.delete()
 
 
 def _own_file(path: object, results: list[Any]) -> Folder:

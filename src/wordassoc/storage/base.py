@@ -40,10 +40,8 @@ class Storage(Protocol):
     def create(self, path: str) -> AbstractContextManager[BinaryIO]:
         """A new file, and the folders above it. It is durable once the context ends."""
 
-    def put(self, path: str, content: bytes) -> None:
-        """Replace a small file in one step."""
-
-    def rename(self, path: str, new_path: str) -> None: ...
+    def rename(self, path: str, new_path: str) -> None:
+        """Over any file that has the new name, in one step."""
 
     def delete(self, path: str) -> None:
         """A file or a whole folder, if it is there."""
@@ -78,9 +76,9 @@ class Folder:
         except ValueError as error:
             raise WordassocError(f"{self.path} is damaged: {error}") from None
 
-    def put_json(self, value: Any) -> None:
-        text = json.dumps(value, ensure_ascii=False, indent=1) + "\n"
-        self.storage.put(self.path, text.encode(errors="backslashreplace"))
+    def write(self, content: bytes) -> None:
+        with self.storage.create(self.path) as file:
+            file.write(content)
 
     def delete(self) -> None:
         self.storage.delete(self.path)
@@ -91,6 +89,11 @@ class Folder:
 
 
 Locate = Callable[[str], Folder]
+
+
+def json_bytes(value: Any, indent: int | None = 1) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, indent=indent) + "\n"
+    return text.encode(errors="backslashreplace")
 
 
 def scheme_of(path: str) -> str:

@@ -53,19 +53,9 @@ class Disk:
             file.flush()
             os.fsync(file.fileno())
 
-    def put(self, path: str, content: bytes) -> None:
-        folder, name = os.path.split(path)
-        draft = os.path.join(folder, f".{name}.draft")
-        try:
-            with self.create(draft) as file:
-                file.write(content)
-            os.replace(draft, path)
-        finally:
-            self.delete(draft)
-        sync(folder or ".")
-
     def rename(self, path: str, new_path: str) -> None:
-        os.rename(path, new_path)
+        os.replace(path, new_path)
+        sync(os.path.dirname(new_path) or ".")
 
     def delete(self, path: str) -> None:
         with suppress(FileNotFoundError):

@@ -1,6 +1,8 @@
 """One writer at a time, on any storage that lists a file as soon as it is written.
 
 A writer leaves a claim, then looks for others. Of two that overlap, at least one sees the other.
+To commit, it renames a draft that lies beside its claim. Whoever takes over from a stalled writer
+deletes that writer's claim and then its drafts, so the stalled one's rename fails.
 """
 
 import hashlib
@@ -10,15 +12,16 @@ import random
 import re
 import threading
 import time
+from collections import defaultdict
 from contextlib import suppress
 
-from wordassoc.errors import WordassocError
-from wordassoc.storage.base import Entry, Folder
+from wordassoc.errors import TryLaterError
+from wordassoc.storage.base import Folder
 
 LOCKS = "_locks"
 EXPIRY_SECONDS = 120.0
 _ATTEMPTS = 4
-_CLAIM = re.compile(r"\.?(\w+)-(\d+)-\w+(\.draft)?")
+_CLAIM = re.compile(r"(\w+)-(\d+)-[0-9a-f]+")
 
 
 class Lease:
@@ -26,7 +29,8 @@ class Lease:
 
     def __init__(self, folder: Folder, subject: str) -> None:
         self._locks, self._subject = folder / LOCKS, subject
-        self._claim = self._locks / f"{_machine()}-{os.getpid()}-{os.urandom(6).hex()}"
+        self._name = f"{_machine()}-{os.getpid()}-{os.urandom(6).hex()}"
+        self._claim = self._locks / self._name
         self._released = threading.Event()
         self._renewer = threading.Thread(target=self._renew, daemon=True)
 
@@ -34,16 +38,16 @@ class Lease:
         for attempt in range(_ATTEMPTS):
             time.sleep(attempt and random.uniform(0.02, 0.3))
             try:
-                self._write()
+                self._claim.write(b"")
             except FileNotFoundError:  # a writer that was leaving took the folder away
                 if attempt == _ATTEMPTS - 1:
                     raise
                 continue
-            if not self._rivals():
+            if not self._has_rivals():
                 self._renewer.start()
                 return self
             self._claim.delete()
-        raise WordassocError(
+        raise TryLaterError(
             f"another wordassoc run is writing {self._subject}; try again when it has ended. (The "
             f"claim of a run that died on another machine lapses after {EXPIRY_SECONDS:.0f} s.)"
         )
@@ -52,49 +56,71 @@ class Lease:
         self._released.set()
         self._renewer.join()
         with suppress(OSError):  # a claim that stays behind lapses
-            self._claim.delete()
+            self._withdraw(self._name)
+
+    def draft(self, purpose: str) -> Folder:
+        """A place for a file or folder that lasts only as long as this lease."""
+        return self._locks / f"{self._name}.{purpose}"
 
     def confirm(self) -> None:
-        """Call just before committing, in case this process slept until its claim lapsed."""
+        """Call when a draft is whole, in case this process slept until its claim lapsed."""
         if not self._claim.exists():
-            raise WordassocError(
-                f"another run took over {self._subject} while this one was stalled"
-            )
+            raise TryLaterError(f"another run took over {self._subject} while this one was stalled")
 
-    def _write(self) -> None:
-        self._claim.storage.put(self._claim.path, b"")
+    def commit(self, file: Folder, content: bytes) -> None:
+        """Replace a small file in one step, unless the lease has been lost."""
+        draft = self.draft("commit")
+        draft.write(content)
+        self.confirm()
+        try:
+            file.storage.rename(draft.path, file.path)
+        except OSError:
+            self.confirm()
+            # Some file systems rename by deleting the target first, and may fail in between.
+            if file.exists():
+                raise
+            file.write(content)
 
     def _renew(self) -> None:
+        """Never by writing the claim itself, which could bring back one that has lapsed."""
         while not self._released.wait(EXPIRY_SECONDS / 6):
             with suppress(OSError):
-                if self._claim.exists():
-                    self._write()
+                self.draft("alive").write(b"")
 
-    def _rivals(self) -> bool:
-        storage = self._locks.storage
-        claims = storage.children(self._locks.path)
-        now = max(claim.modified for claim in claims)  # ours, by the storage's own clock
+    def _has_rivals(self) -> bool:
+        entries = self._locks.storage.children(self._locks.path)
+        now = max(entry.modified for entry in entries)  # ours, by the storage's own clock
+        files_of = defaultdict(list)
+        for entry in entries:
+            files_of[entry.name.lstrip(".").partition(".")[0]].append(entry)
         rivals = False
-        for claim in claims:
-            if claim.path != self._claim.path:
-                if _is_live(claim, now):
-                    rivals = True
-                else:
-                    storage.delete(claim.path)
+        for name in files_of.keys() - {self._name}:
+            has_claim = any(entry.name == name for entry in files_of[name])
+            if has_claim and _is_live(name, max(e.modified for e in files_of[name]), now):
+                rivals = True
+            else:
+                self._withdraw(name)
         return rivals
 
+    def _withdraw(self, name: str) -> None:
+        if name:
+            (self._locks / name).delete()
+        for other in self._locks.names():
+            if other.lstrip(".").startswith(f"{name}."):
+                (self._locks / other).delete()
 
-def _is_live(claim: Entry, now: float) -> bool:
-    owner = _CLAIM.fullmatch(claim.name)
+
+def _is_live(claim: str, renewed: float, now: float) -> bool:
+    owner = _CLAIM.fullmatch(claim)
     if not owner:
         return False
     if owner[1] != _machine():
-        return not claim.modified or now - claim.modified < EXPIRY_SECONDS
+        return not renewed or now - renewed < EXPIRY_SECONDS
     import psutil
 
     try:
         process = psutil.Process(int(owner[2]))
-        pid_reused = claim.modified and process.create_time() > claim.modified + EXPIRY_SECONDS
+        pid_reused = renewed and process.create_time() > renewed + EXPIRY_SECONDS
         return process.status() != psutil.STATUS_ZOMBIE and not pid_reused
     except psutil.NoSuchProcess:
         return False

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage.base import Folder, explaining
+from wordassoc.storage.base import Folder, explaining, json_bytes
 from wordassoc.storage.disk import Disk, exchange, sync
 from wordassoc.storage.lease import LOCKS, Lease
 
@@ -44,7 +44,7 @@ def publishing(output: Folder, inputs: Sequence[Folder]) -> Iterator[Draft]:
             draft = Draft(folder, {})
             yield draft
             head = {"format_version": RESULT_FORMAT, "files": folder.names()}
-            (folder / MANIFEST).put_json(head | draft.manifest)
+            (folder / MANIFEST).write(json_bytes(head | draft.manifest))
 
 
 def current_result(result: Folder) -> tuple[Folder, dict[str, Any]]:
@@ -106,31 +106,28 @@ def _by_exchange(output: Folder) -> Iterator[Folder]:
         raise PermissionError("Permission denied")
     parent, name = os.path.split(target)
     work = Folder(output.storage, f"{parent}/.{name}.wordassoc")
-    draft, previous = work / "draft", work / "previous"
+    previous = work / "previous"
     try:
         with Lease(work, output.path) as lease:
             if previous.exists() and not os.path.exists(target):
                 os.rename(previous.path, target)  # a run died between the two renames below
             previous.delete()
-            draft.delete()
-            try:
-                os.mkdir(draft.path)
-                if os.path.exists(target):
-                    _copy_access(target, draft.path)
-                yield draft
-                for part in draft.names():
-                    sync((draft / part).path)
-                _check_ours(output)
-                lease.confirm()
-                if not os.path.exists(target):
-                    os.rename(draft.path, target)
-                elif not exchange(draft.path, target):
-                    os.rename(target, previous.path)
-                    os.rename(draft.path, target)
-                sync(parent)
-                previous.delete()
-            finally:
-                draft.delete()
+            draft = lease.draft("result")
+            os.mkdir(draft.path)
+            if os.path.exists(target):
+                _copy_access(target, draft.path)
+            yield draft
+            for part in draft.names():
+                sync((draft / part).path)
+            _check_ours(output)
+            lease.confirm()
+            if not os.path.exists(target):
+                os.rename(draft.path, target)
+            elif not exchange(draft.path, target):
+                os.rename(target, previous.path)
+                os.rename(draft.path, target)
+            sync(parent)
+            previous.delete()
     finally:
         with suppress(OSError):  # not empty while another run waits
             os.rmdir((work / LOCKS).path)
@@ -151,20 +148,18 @@ def _by_pointer(output: Folder) -> Iterator[Folder]:
     def current() -> str:
         return (output / POINTER).read().decode().strip() if (output / POINTER).exists() else ""
 
-    def keep_only(*runs: str) -> None:
-        for name in output.names():
-            if _RUN.fullmatch(name) and name not in runs:
-                (output / name).delete()
-
     run = time.strftime("run-%Y%m%dT%H%M%SZ-", time.gmtime()) + os.urandom(4).hex()
     with Lease(output, output.path) as lease:
         previous = current()
+        # A reader may be part of the way through the previous one.
+        outdated = [name for name in output.names() if _RUN.fullmatch(name) and name != previous]
         try:
             yield output / run
-            lease.confirm()
+            lease.commit(output / POINTER, run.encode())
         except BaseException:
             with suppress(OSError):
-                (output / run).delete()
+                if current() != run:
+                    (output / run).delete()
             raise
-        output.storage.put((output / POINTER).path, run.encode())
-        keep_only(run, previous)  # a reader may be part of the way through the previous one
+        for name in outdated:
+            (output / name).delete()

@@ -37,10 +37,6 @@ class S3:
     def create(self, path: str) -> AbstractContextManager[BinaryIO]:
         return cast(BinaryIO, self._files.open_output_stream(_key(path), compression=None))
 
-    def put(self, path: str, content: bytes) -> None:
-        with self.create(path) as file:  # an object appears whole when its upload ends
-            file.write(content)
-
     def rename(self, path: str, new_path: str) -> None:
         self._files.move(_key(path), _key(new_path))
 

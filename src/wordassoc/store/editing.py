@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from wordassoc.errors import WordassocError
 from wordassoc.storage import Folder
-from wordassoc.storage.base import explaining
+from wordassoc.storage.base import explaining, json_bytes
 from wordassoc.storage.disk import Disk, sync
 from wordassoc.storage.lease import LOCKS, Lease
 from wordassoc.store.catalog import CATALOG, DATA, Catalog, is_store, read_catalog
@@ -58,7 +58,7 @@ def editing(store: Folder, fresh: Catalog | None = None) -> Iterator[Edit]:
                     _sweep(store, in_use)
                 raise
             if catalog.to_json() != before:
-                (store / CATALOG).put_json(catalog.to_json())
+                lease.commit(store / CATALOG, json_bytes(catalog.to_json()))
                 _sweep(store, catalog.files())
 
 

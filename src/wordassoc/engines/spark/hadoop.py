@@ -10,9 +10,9 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from wordassoc.engines.spark.session import first_cause
-from wordassoc.storage import Entry, scheme_of
+from wordassoc.storage import Entry, Folder, scheme_of
 
-# An object appears whole when it is closed, and renaming one is a copy.
+# Their renames refuse to replace a file, but an object appears whole when it is closed.
 _OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"}
 _READ_BYTES = 1 << 22
 
@@ -60,15 +60,11 @@ class Hadoop:
             stream.write(content.getvalue())
             stream.close()
 
-    def put(self, path: str, content: bytes) -> None:
-        folder, _, name = path.rpartition("/")
-        draft = path if scheme_of(path) in _OBJECT_STORES else f"{folder}/.{name}.draft"
-        with self.create(draft) as file:
-            file.write(content)
-        if draft != path:
-            self.rename(draft, path)
-
     def rename(self, path: str, new_path: str) -> None:
+        if scheme_of(path) in _OBJECT_STORES and self.stat(new_path):
+            Folder(self, new_path).write(Folder(self, path).read())
+            self.delete(path)
+            return
         with self._at(path) as (system, place):
             target = self._fs.Path(new_path)
             if system.rename(place, target):
