@@ -52,6 +52,29 @@ def test_spark_reads_and_writes_a_database(spark, tmp_path):
     assert execute(url, "SELECT word, related, rank FROM related_words") == expected
 
 
+def test_spark_deals_a_querys_rows_alike_in_any_order(spark, tmp_path):
+    """A task that is run again must fill the same partitions, or rows are lost or doubled."""
+    from contextlib import ExitStack
+
+    from wordassoc.engines.base import Sizing
+    from wordassoc.engines.spark.engine import SparkEngine
+    from wordassoc.options import InputOptions
+    from wordassoc.readers.opening import open_source, plan_reading
+    from wordassoc.summary import Summary
+
+    url, dealt = f"sqlite:///{tmp_path}/test.db", []
+    fill(url)
+    for order in ("ASC", "DESC"):
+        query = f"SELECT item FROM sales ORDER BY basket {order}"
+        reading = plan_reading(InputOptions(query=query, words_column="item"))
+        with ExitStack() as cleanup:
+            engine = SparkEngine(None, Summary(), cleanup, Sizing(partitions=3))
+            rows = engine.rows(open_source(url, reading, engine.locate, cleanup))
+            dealt.append(rows.map(lambda batch: sorted(batch.word_lists().to_pylist())).collect())
+    assert dealt[0] == dealt[1]
+    assert sum(map(bool, dealt[0])) == 3
+
+
 def test_any_word_reaches_a_table_whole(database):
     words = [*AWKWARD_WORDS, "'); DROP TABLE x; --", "ハハ", "パパ", "\\.", "\\N"]
     wordassoc.rank([words], output=database, verbatim=True, **EVERYTHING)

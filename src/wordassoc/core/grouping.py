@@ -18,7 +18,7 @@ def route_by_key(rows: Documents, count: int) -> list[Documents]:
     return rows.split((hashes(rows.keys.values) % count)[rows.keys.ids], count)
 
 
-def route_by_content(documents: Documents, count: int, *, by_user: bool) -> list[Documents]:
+def route_by_content(documents: Documents, count: int, *, by_user: bool = False) -> list[Documents]:
     """Batches such that documents that may be merged land in the same one."""
     routes = documents.content_hashes()
     if by_user and documents.users is not None:

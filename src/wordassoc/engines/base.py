@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 
 import pyarrow as pa
 
@@ -12,6 +12,7 @@ from wordassoc.core.grouping import route_by_content, route_by_key
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
+from wordassoc.engines.batches import Batches
 from wordassoc.readers import rows
 from wordassoc.readers.base import Reading, check_bad_lines
 from wordassoc.readers.source import Source
@@ -22,8 +23,6 @@ from wordassoc.writers.formats import part_name, write_tables
 if TYPE_CHECKING:
     from wordassoc.core.trends import Changes
 
-T = TypeVar("T")
-Batches = Any  # an engine's own collection of `Documents`
 Segments = Callable[[Iterable[Documents]], Iterable[tuple[str, pa.Table]]]
 
 
@@ -59,14 +58,15 @@ class Engine(Protocol):
     ) -> tuple["Changes", Vocabulary, Tally]:
         """Candidate changes, the vocabulary of both windows, and the recent one's word counts."""
 
-    def rows(self, source: Source) -> Batches:
+    def rows(self, source: Source) -> Batches[Documents]:
         """Parsed and cleaned, but not grouped."""
 
-    def documents(self, source: Source) -> Batches: ...
+    def partitions(self, size: int) -> int:
+        """How many to exchange so many bytes of input into."""
 
-    def collect(self, batches: Batches, describe: Callable[[Documents], T]) -> list[T]: ...
-
-    def save(self, batches: Batches, segments: Segments, schema: pa.Schema, folder: Folder) -> None:
+    def save(
+        self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder
+    ) -> None:
         """Write the tables that `segments` makes as Parquet, in a folder `segment=NAME` each."""
 
 
@@ -92,19 +92,25 @@ def write_part(
         write_tables(tables, schema, file, form)
 
 
-def regroupings(
-    reading: Reading, count: int
-) -> Iterator[
-    tuple[Callable[[Documents], list[Documents]], Callable[[Iterable[Documents]], Documents]]
-]:
-    """The shuffles that make documents of rows: how a batch is dealt into `count` buckets, and
-    what then becomes of each bucket.
-    """
+def documents_of(engine: Engine, source: Source) -> Batches[Documents]:
+    """Rows that belong together are brought together, and so are documents that may be merged."""
+    reading, count = source.reading, engine.partitions(source.size)
+    batches = engine.rows(source)
+
+    def regrouped(
+        route: Callable[[Documents, int], list[Documents]],
+        finish: Callable[[Iterable[Documents], Reading], Documents],
+    ) -> Batches[Documents]:
+        buckets = batches.flat_map(lambda batch: enumerate(route(batch, count))).exchange(count)
+        return buckets.map_partitions(lambda bucket: [finish(bucket, reading)])
+
     if reading.options.doc_column:
-        yield partial(route_by_key, count=count), partial(rows.grouped, reading=reading)
+        batches = regrouped(route_by_key, rows.grouped)
     if reading.merges_documents:
-        route = partial(route_by_content, count=count, by_user=not reading.options.dedupe)
-        yield route, partial(rows.merged, reading=reading)
+        batches = regrouped(
+            partial(route_by_content, by_user=not reading.options.dedupe), rows.merged
+        )
+    return batches
 
 
 def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:

@@ -9,8 +9,10 @@ from typing import TypeGuard
 import numpy as np
 import pyarrow as pa
 
+from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period, period_name
-from wordassoc.engines.base import Batches, Engine
+from wordassoc.engines.base import Engine, documents_of
+from wordassoc.engines.batches import Batches
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import Reading, check_bad_lines
 from wordassoc.readers.files import FilePiece
@@ -42,7 +44,9 @@ class Adding:
         catalog, reading = self.edit.catalog, source.reading
         name = period_name(period, catalog.unit)
         as_rows = reading.regroups and bool(reading.options.time_column)  # late rows may follow
-        batches = self.engine.rows(source) if as_rows else self.engine.documents(source)
+        batches = (
+            self.engine.rows(source) if as_rows else documents_of(self.engine, source)
+        ).keep()
         contents = self._contents(batches, reading)
         if not contents.counts:
             raise WordassocError(
@@ -78,7 +82,7 @@ class Adding:
             return
         by_path = {p.path: origins[_identity(p)] for p in pieces if _is_file(p)}
         reading = replace(source.reading, origins=by_path)
-        rows = self.engine.rows(replace(source, pieces=pieces, reading=reading))
+        rows = self.engine.rows(replace(source, pieces=pieces, reading=reading)).keep()
         contents = self._contents(rows, reading)
         if not contents.counts and restore and not known:
             raise WordassocError(f"{', '.join(source.names)} holds no rows to add")
@@ -155,17 +159,17 @@ class Adding:
         if regroup and targets:
             parts = [part for name, _ in targets.values() for part in periods[name].parts.values()]
             stored = stored_source(self.edit.store, parts, reading)
-            documents = self.engine.documents(stored)
+            documents = documents_of(self.engine, stored).keep()
             contents = self._contents(documents, stored.reading)
             segments = self._save(documents, contents, targets, DOCUMENTS)
             for key, (name, _) in targets.items():
                 periods[name].grouped = segments.get(key, Segment({}, 0, ""))
         self.summary.periods = sorted({*self.summary.periods, *names})
 
-    def _contents(self, batches: Batches, reading: Reading) -> Contents:
+    def _contents(self, batches: Batches[Documents], reading: Reading) -> Contents:
         sampled = [int(row, 16) for log in self.edit.catalog.logs.values() for row in log.sample]
         describe = partial(Contents.of, np.array(sampled, np.uint64).view(np.int64))
-        contents = Contents.total(self.engine.collect(batches, describe))
+        contents = Contents.total(batches.map(describe).collect())
         check_bad_lines(contents.dropped, reading.options.max_bad_lines)
         for reason, count in contents.dropped.counts.items():
             self.summary.dropped[reason] = self.summary.dropped.get(reason, 0) + count
@@ -173,7 +177,7 @@ class Adding:
 
     def _save(
         self,
-        batches: Batches,
+        batches: Batches[Documents],
         contents: Contents,
         targets: Mapping[Key, tuple[str, int]],
         schema: pa.Schema,

@@ -17,9 +17,11 @@ from wordassoc.core.shortlist import Shortlist, no_floors
 from wordassoc.core.significance import BINS, log_p_cutoff, p_value_histogram
 from wordassoc.core.tally import RunningTally, Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
-from wordassoc.engines.base import Segments, Sizing, note_vocabulary
+from wordassoc.engines.base import Segments, Sizing, documents_of, note_vocabulary
+from wordassoc.engines.batches import Batches
+from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.ranked import LocalRows
-from wordassoc.engines.local.reading import Reader
+from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel, usable_cores
 from wordassoc.options import LimitOptions
 from wordassoc.readers.source import Source
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 A = TypeVar("A")
 B = TypeVar("B")
 
+_BUCKET_BYTES = 32 << 20
 _BYTES_PER_WORD = 200  # while the vocabulary is built
 _BYTES_PER_CANDIDATE = 40
 _FEWER_ROWS = ", list fewer pairs (--top, --min-count)"
@@ -44,7 +47,7 @@ class LocalEngine:
         self.memory = MemoryLimit(options.memory)
         self.threads = options.threads or usable_cores()
         self._summary, self._sizing = summary, sizing or Sizing()
-        self._reader = Reader(self.threads, self.memory, summary, self._sizing.partitions)
+        self._reader = Reader(self.threads, self.memory, summary)
 
     def locate(self, path: str) -> Folder:
         return locate(path)
@@ -82,11 +85,11 @@ class LocalEngine:
         self, source: Source, keep: WordFilter, *, stratified: bool = False
     ) -> tuple[Corpus, Vocabulary]:
         """Word counts are added up as batches arrive, so each distinct word's text is held once."""
-        batches = self._reader.stream(source)
+        batches = documents_of(self, source)
         running, held, size = RunningTally(), [], 0
-        for batch, tally in self.map(
-            lambda b: (b.unspelled(), tally_words(b, stratified=stratified)), batches
-        ):
+        for batch, tally in batches.map(
+            lambda b: (b.unspelled(), tally_words(b, stratified=stratified))
+        ).stream():
             held.append((batch, running.add(tally)))
             size += batch.nbytes + 4 * len(tally)
             self.memory.check(
@@ -103,11 +106,17 @@ class LocalEngine:
         note_vocabulary(vocabulary, source, self._summary)
         return self._encoded(held, new_ids, vocabulary), vocabulary
 
-    def rows(self, source: Source) -> list[Documents]:
-        return self._reader.rows(source)
+    def rows(self, source: Source) -> Batches[Documents]:
+        return LocalBatches(([batch] for batch in self._reader.rows(source)), self.threads)
+
+    def partitions(self, size: int) -> int:
+        waves = -(-size // (self.threads * _BUCKET_BYTES))
+        return self._sizing.partitions or (
+            1 if size < SMALLEST_BATCH_BYTES else self.threads * waves
+        )
 
     def documents(self, source: Source) -> list[Documents]:
-        return self._reader.documents(source)
+        return documents_of(self, source).collect()
 
     def vocabulary(
         self, batches: list[Documents], keep: WordFilter, *, stratified: bool = False
@@ -186,16 +195,13 @@ class LocalEngine:
         self._summary.rows = rows.count
         return rows
 
-    def collect(self, batches: list[Documents], describe: Callable[[Documents], B]) -> list[B]:
-        return list(self.map(describe, batches))
-
     def save(
-        self, batches: list[Documents], segments: Segments, schema: pa.Schema, folder: Folder
+        self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder
     ) -> None:
         from wordassoc.writers.segments import write_segment
 
         tables = defaultdict(list)
-        for named in self.map(lambda batch: list(segments([batch])), batches):
+        for named in batches.map(lambda batch: list(segments([batch]))).stream():
             for name, table in named:
                 tables[name].append(table)
         list(self.map(lambda name: write_segment(tables[name], folder / f"segment={name}"), tables))

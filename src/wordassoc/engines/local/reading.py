@@ -1,19 +1,17 @@
-"""Reading a source on threads, and bringing together the rows that belong together."""
+"""Reading a source on threads."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.engines.base import regroupings
-from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
+from wordassoc.engines.local.resources import MemoryLimit, parallel
 from wordassoc.readers.base import Chunk, check_bad_lines
 from wordassoc.readers.rows import parse
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
 _PARSING_BYTES_PER_BYTE = 10
-_BUCKET_BYTES = 32 << 20
-_SMALLEST_BATCH_BYTES = 1 << 20
+SMALLEST_BATCH_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -21,29 +19,14 @@ class Reader:
     threads: int
     memory: MemoryLimit
     summary: Summary
-    buckets: int | None = None  # else from the data
 
-    def stream(self, source: Source) -> Iterator[Documents]:
-        """Documents as soon as they are whole, which for lines is at once."""
-        return draining(self.documents(source)) if source.reading.regroups else self._parsed(source)
-
-    def rows(self, source: Source) -> list[Documents]:
-        batches, size = [], 0
+    def rows(self, source: Source) -> Iterator[Documents]:
+        size = 0
         for batch in self._parsed(source):
-            batches.append(batch)
             size += batch.nbytes
-            self.memory.check(1.5 * size, "the input's rows")
-        return batches
-
-    def documents(self, source: Source) -> list[Documents]:
-        waves = -(-source.size // (self.threads * _BUCKET_BYTES))
-        count = self.buckets or (1 if source.size < _SMALLEST_BATCH_BYTES else self.threads * waves)
-        batches = self.rows(source)
-        for route, finish in regroupings(source.reading, count):
-            with self.summary.stage("grouping"):
-                routed = zip(*parallel(route, draining(batches), self.threads), strict=True)
-                batches = list(parallel(finish, draining(list(routed)), self.threads))
-        return batches
+            if source.reading.regroups or source.reading.period_unit:  # then all are held
+                self.memory.check(1.5 * size, "the input's rows")
+            yield batch
 
     def _parsed(self, source: Source) -> Iterator[Documents]:
         reading = source.reading
@@ -64,7 +47,7 @@ class Reader:
                     # Thousands of small files would otherwise each pay for every later step.
                     held.append(batch)
                     size += batch.nbytes
-                    if size >= _SMALLEST_BATCH_BYTES:
+                    if size >= SMALLEST_BATCH_BYTES:
                         yield Documents.concat(held)
                         held, size = [], 0
             if held:

@@ -4,25 +4,20 @@ import re
 import sys
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from operator import add
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from py4j.protocol import Py4JError
-from pyspark import RDD, AccumulatorParam, SparkContext
+from pyspark import SparkContext
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 import wordassoc
-from wordassoc.core.tally import Tally
 from wordassoc.engines.spark.session import first_cause
 from wordassoc.errors import WordassocError
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 # The vocabulary is broadcast whole, to each JVM and each Python worker.
 MAX_WORDS = 16_000_000
@@ -32,7 +27,6 @@ MAX_WORD_BYTES = 1 << 30
 class Cluster:
     def __init__(self, spark: SparkSession) -> None:
         self.spark, self.context = spark, spark.sparkContext
-        self._complaint = self.context.accumulator("", _FirstComplaint())
         if not self.is_local:
             _ship_code(self.context)
 
@@ -64,49 +58,6 @@ class Cluster:
                 "dist/wordassoc.zip, and its libraries with --archives: see 'scripts/package --env'"
             )
 
-    def guarded(
-        self, work: Callable[[Iterable[A]], Iterable[B]]
-    ) -> Callable[[Iterable[A]], Iterator[B]]:
-        """Bad input ends its task quietly, not in retries and stack traces. `collect` raises it."""
-        complaint = self._complaint
-
-        def run(items: Iterable[A]) -> Iterator[B]:
-            try:
-                yield from work(items)
-            except WordassocError as error:
-                complaint.add(str(error))
-
-        return run
-
-    def collect(self, results: RDD[B]) -> list[B]:
-        collected = results.collect()
-        self.raise_complaint()
-        return collected
-
-    def raise_complaint(self) -> None:
-        if self._complaint.value:
-            raise WordassocError(self._complaint.value)
-
-    def collect_vocabulary(self, tallies: RDD[Tally]) -> list[Tally]:
-        """Buckets are alike in size, so each can tell whether the whole would be too large."""
-        buckets = tallies.getNumPartitions()
-
-        def within_limits(parts: Iterable[Tally]) -> Iterator[Tally]:
-            for part in parts:
-                check_vocabulary(
-                    len(part) * buckets // 2, part.words.nbytes * buckets // 2 * (len(part) > 100)
-                )
-                yield part
-
-        parts = self.collect(tallies.mapPartitions(self.guarded(within_limits)))
-        check_vocabulary(sum(map(len, parts)), sum(part.words.nbytes for part in parts))
-        return parts
-
-
-def summed(parts: RDD[Any]) -> Any:
-    """A tree spares the driver when there are many partitions, but costs a stage."""
-    return parts.treeReduce(add, depth=1 if parts.getNumPartitions() <= 64 else 2)
-
 
 def check_vocabulary(words: int, size: int) -> None:
     if words > MAX_WORDS or size > MAX_WORD_BYTES:
@@ -127,14 +78,6 @@ def explaining_spark(action: str) -> Iterator[None]:
                 ". The vocabulary is broadcast: raise --min-count, or the memory (docs/spark.md)"
             )
         raise WordassocError(f"Spark could not {action}: {cause}") from error
-
-
-class _FirstComplaint(AccumulatorParam[str]):
-    def zero(self, value: str) -> str:
-        return ""
-
-    def addInPlace(self, value1: str, value2: str) -> str:
-        return value1 or value2
 
 
 @cache

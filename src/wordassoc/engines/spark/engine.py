@@ -1,14 +1,14 @@
 """Running commands on Spark: sizing the job from the data, and driving its steps."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from operator import add
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pyarrow as pa
-from pyspark import RDD, StorageLevel
+from pyspark import RDD
 
 from wordassoc.core.arrays import Int32s, even_cuts
 from wordassoc.core.documents import Documents
@@ -18,9 +18,11 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.significance import log_p_cutoff
 from wordassoc.core.tally import Tally, add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
-from wordassoc.engines.base import Segments, Sizing, note_vocabulary
+from wordassoc.engines.base import Segments, Sizing, documents_of, note_vocabulary
+from wordassoc.engines.batches import Batches
 from wordassoc.engines.spark import frames, job, reading, tasks
-from wordassoc.engines.spark.cluster import Cluster, explaining_spark, summed
+from wordassoc.engines.spark.batches import SparkBatches
+from wordassoc.engines.spark.cluster import Cluster, explaining_spark
 from wordassoc.engines.spark.hadoop import Hadoop
 from wordassoc.engines.spark.session import get_session, is_configured
 from wordassoc.engines.spark.writing import SparkRows, check_arrived, finished_parts, spark_path
@@ -31,7 +33,6 @@ from wordassoc.summary import Summary
 if TYPE_CHECKING:
     from wordassoc.core.trends import Changes
 
-T = TypeVar("T")
 
 _BLOCKS_PER_PARTITION = 16
 _SMALLEST_PART = 50_000
@@ -64,13 +65,11 @@ class SparkEngine:
         documents, cluster, stage = self.documents(source), self.cluster, self._summary.stage
         with explaining_spark("count"):
             with stage("reading"):
-                vocabulary = job.count_words(
-                    cluster, documents, keep, stratified=ranking.fdr is not None
-                )
+                vocabulary = job.count_words(documents, keep, stratified=ranking.fdr is not None)
                 note_vocabulary(vocabulary, source, self._summary)
             with stage("counting pairs"):
-                plan = self._plan(vocabulary, ranking, documents.getNumPartitions())
-                pair_counts = job.count_pairs(documents, plan).values()
+                plan = self._plan(vocabulary, ranking, documents.partition_count)
+                pair_counts = job.count_pairs(documents, plan)
                 pairs, size, listed = self._shortlisted(pair_counts, plan, vocabulary)
             ranked = job.rank_pairs(
                 frames.pairs_frame(cluster.spark, pairs),
@@ -91,36 +90,53 @@ class SparkEngine:
         cluster.check_imports(["scipy"])
         both = late.union(self.documents(before))
         with self._summary.stage("counting"), explaining_spark("count"):
-            vocabulary = job.count_words(cluster, both, keep, stratified=False)
+            vocabulary = job.count_words(both, keep, stratified=False)
             note_vocabulary(vocabulary, recent, self._summary)
             plan = self._plan(
-                vocabulary, Ranking(count, {}, 0, keep.min_count), both.getNumPartitions()
+                vocabulary, Ranking(count, {}, 0, keep.min_count), both.partition_count
             )
-            recent_words = late.map(plan.known_words).treeReduce(lambda a, b: add_tallies([a, b]))
+            recent_words = late.rdd.map(plan.known_words).treeReduce(
+                lambda a, b: add_tallies([a, b])
+            )
             share = recent_words.totals.documents / vocabulary.N
-            sums = job.count_pairs(both, plan).cogroup(job.count_pairs(late, plan), plan.partitions)
+            a, b = (
+                window.rdd.mapPartitions(plan.sorted_pairs).reduceByKey(add, plan.partitions, int)
+                for window in (both, late)
+            )
+            sums = a.cogroup(b, plan.partitions)
             found = sums.values().map(partial(plan.changes, share, fdr)).collect()
         return Changes.concat(found), vocabulary, recent_words
 
-    def rows(self, source: Source) -> RDD[Documents]:
-        return self._read(reading.read_rows, source)
+    def rows(self, source: Source) -> Batches[Documents]:
+        needed = ["wordassoc", "numpy", "pyarrow", "numba"]
+        self.cluster.check_imports(
+            needed + ["sudachipy"] * (source.reading.options.tokenize == "ja")
+        )
+        with explaining_spark("read the input"):
+            return reading.read_rows(
+                self.cluster, source, self.partitions(source.size), self._cleanup
+            )
 
-    def documents(self, source: Source) -> RDD[Documents]:
-        return self._read(reading.read_documents, source)
+    def partitions(self, size: int) -> int:
+        return self._sizing.partitions or reading.partition_count(self.cluster, size)
 
-    def collect(self, batches: RDD[Documents], describe: Callable[[Documents], T]) -> list[T]:
-        with self._summary.stage("reading"), explaining_spark("read the input"):
-            return self.cluster.collect(batches.map(describe))
+    def documents(self, source: Source) -> SparkBatches[Documents]:
+        """Read once: a second pass could see a log that has grown."""
+        return cast(SparkBatches[Documents], documents_of(self, source).keep())
 
     def save(
-        self, batches: RDD[Documents], segments: Segments, schema: pa.Schema, folder: Folder
+        self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder
     ) -> None:
         from wordassoc.writers.segments import DICTIONARY_BYTES
 
         self.cluster.check_imports(["pandas"])
-        named = batches.mapPartitions(segments).map(
-            lambda segment: segment[1].append_column(
-                "segment", pa.repeat(segment[0], len(segment[1]))
+        named = (
+            cast(SparkBatches[Documents], batches)
+            .rdd.mapPartitions(segments)
+            .map(
+                lambda segment: segment[1].append_column(
+                    "segment", pa.repeat(segment[0], len(segment[1]))
+                )
             )
         )
         frame = frames.to_frame(
@@ -148,19 +164,6 @@ class SparkEngine:
     def _default_scheme(self) -> str:
         return self._hadoop.default_scheme()
 
-    def _read(
-        self, read: Callable[[Cluster, Source, int], RDD[Documents]], source: Source
-    ) -> RDD[Documents]:
-        needed = ["wordassoc", "numpy", "pyarrow", "numba"]
-        self.cluster.check_imports(
-            needed + ["sudachipy"] * (source.reading.options.tokenize == "ja")
-        )
-        partitions = self._sizing.partitions or reading.partition_count(self.cluster, source)
-        with explaining_spark("read the input"):
-            batches = reading.kept(read(self.cluster, source, partitions))
-        self._cleanup.callback(batches.unpersist)
-        return batches
-
     def _plan(self, vocabulary: Vocabulary, ranking: Ranking, mappers: int) -> tasks.Plan:
         # A row holds no more pairs than its word meets, nor more than each mapper's full row.
         work, rows = vocabulary.pairing_work(), np.arange(1, len(vocabulary) + 1)
@@ -178,31 +181,29 @@ class SparkEngine:
         return plan if self._sizing.shortlist else plan.without_shortlist()
 
     def _shortlisted(
-        self, pair_counts: RDD[tasks.Sum], plan: tasks.Plan, vocabulary: Vocabulary
+        self, pair_counts: SparkBatches[tasks.Sum], plan: tasks.Plan, vocabulary: Vocabulary
     ) -> tuple[RDD[tasks.Finalists], int, Int32s]:
         """The pairs worth scoring in Spark, computed and kept; their number; their words."""
         cluster = self.cluster
         if plan.ranking.fdr is not None:
             cluster.check_imports(["scipy"])
-            histogram = summed(pair_counts.mapPartitions(plan.p_values))
+            histogram = pair_counts.map_partitions(plan.p_values).total()
             plan = replace(plan, max_log_p=log_p_cutoff(histogram, vocabulary, plan.ranking.fdr))
-        records = pair_counts.mapPartitions(cluster.guarded(plan.candidates))
-        self._cleanup.callback(records.persist(StorageLevel.DISK_ONLY).unpersist)
-        outline = summed(records.mapPartitions(plan.outline))
+        records = pair_counts.map_partitions(plan.candidates).keep()
+        outline = records.map_partitions(plan.outline).total()
         self._summary.pairs = dict(outline.passed)
 
-        candidates: RDD[Any] = records.filter(lambda record: isinstance(record, Pairs))
+        candidates = records.map_partitions(lambda some: (r for r in some if isinstance(r, Pairs)))
         width, top = tasks.bin_width(len(vocabulary)), plan.ranking.top
         rows = np.minimum(outline.sizes, top * width or outline.sizes).sum()
         count = self._partitions(rows / self._sizing.part_rows / 2, rows // _SMALLEST_PART)
         if not plan.ranking.is_one_whole_list and plan.partitions * count > 1:
             bounds = even_cuts(outline.sizes, outline.sizes.sum() / count + 1) * width
-            keyed = candidates.flatMap(partial(plan.by_list, bounds))
-            candidates = keyed.partitionBy(len(bounds) - 1, tasks.same).values()
-        finalists = candidates.mapPartitions(cluster.guarded(plan.finalists))
-        size = finalists.persist(StorageLevel.DISK_ONLY).map(lambda some: len(some.pairs)).sum()
-        cluster.raise_complaint()
-        return finalists, size, outline.listed_ids()
+            keyed = candidates.map_partitions(partial(plan.by_list, bounds))
+            candidates = keyed.exchange(len(bounds) - 1)
+        finalists = candidates.map_partitions(plan.finalists).keep()
+        size = sum(finalists.map(lambda some: len(some.pairs)).collect())
+        return finalists.rdd, size, outline.listed_ids()
 
     def _partitions(self, needed: float, useful: int) -> int:
         """Whole waves of tasks: as many as memory needs, and no more than there is work for."""

@@ -1,9 +1,7 @@
 """The Spark job, from documents to ranked rows."""
 
 from functools import partial
-from operator import add
 
-from pyspark import RDD
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -14,28 +12,30 @@ from wordassoc.core.ranking import Ranking, order_key
 from wordassoc.core.tally import add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
 from wordassoc.engines.spark import ranks, tasks
-from wordassoc.engines.spark.cluster import Cluster
+from wordassoc.engines.spark.batches import SparkBatches
+from wordassoc.engines.spark.cluster import check_vocabulary
 
 
 def count_words(
-    cluster: Cluster, documents: RDD[Documents], keep: WordFilter, *, stratified: bool
+    documents: SparkBatches[Documents], keep: WordFilter, *, stratified: bool
 ) -> Vocabulary:
     """Step 2, for words. Only those that reach the minimum count come to the driver."""
-    buckets = documents.getNumPartitions()
-    word_counts = (
-        documents.mapPartitions(cluster.guarded(partial(tasks.word_counts, buckets, stratified)))
-        .reduceByKey(add, buckets, tasks.same)
-        .values()
-        .mapPartitions(cluster.guarded(partial(tasks.frequent_words, keep)))
+    buckets = documents.partition_count
+    parts = (
+        documents.map_partitions(partial(tasks.word_counts, buckets, stratified))
+        .add_by_key(buckets)
+        .map(partial(tasks.frequent_words, keep, buckets))
+        .collect()
     )
-    return build_vocabulary(add_tallies(cluster.collect_vocabulary(word_counts)), keep)
+    check_vocabulary(sum(map(len, parts)), sum(part.words.nbytes for part in parts))
+    return build_vocabulary(add_tallies(parts), keep)
 
 
-def count_pairs(documents: RDD[Documents], plan: tasks.Plan) -> RDD[tuple[int, tasks.Sum]]:
+def count_pairs(documents: SparkBatches[Documents], plan: tasks.Plan) -> SparkBatches[tasks.Sum]:
     # 1. Each partition's documents become their sorted word pairs, combined into sparse blocks.
-    blocks = documents.mapPartitions(plan.sorted_pairs)
+    blocks = documents.map_partitions(plan.sorted_pairs)
     # 2. Blocks with the same range of words are added up.
-    return blocks.reduceByKey(add, plan.partitions, tasks.same)
+    return blocks.add_by_key(plan.partitions)
 
 
 def rank_pairs(

@@ -7,21 +7,25 @@ Hadoop, as raw bytes, since Spark's own text and CSV parsing loses data silently
 import heapq
 import re
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark import RDD, StorageLevel
+from pyspark import RDD, TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from wordassoc.core.arrays import whole
 from wordassoc.core.documents import Documents
 from wordassoc.core.fields import joined_lines
-from wordassoc.engines.base import regroupings
-from wordassoc.engines.spark import frames, tasks
+from wordassoc.core.grouping import route_by_content
+from wordassoc.engines.batches import Batches
+from wordassoc.engines.spark import frames
+from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
 from wordassoc.errors import WordassocError
 from wordassoc.readers import rows
@@ -78,76 +82,71 @@ class FramePiece:
         return frames.from_frame(wanted, partial(_table_chunks, self.place, paths))
 
 
-def partition_count(cluster: Cluster, source: Source) -> int:
+def partition_count(cluster: Cluster, size: int) -> int:
     """Whole waves of tasks, or one task for a small input."""
-    waves = -(-source.size // (cluster.slots * PARTITION_BYTES))
-    return max(min(waves * cluster.slots, source.size >> 18), 1)
+    waves = -(-size // (cluster.slots * PARTITION_BYTES))
+    return max(min(waves * cluster.slots, size >> 18), 1)
 
 
-def read_rows(cluster: Cluster, source: Source, partitions: int) -> RDD[Documents]:
-    reading = source.reading
-    chunks = _chunks(cluster, source, partitions)
-    return chunks.mapPartitions(
-        cluster.guarded(lambda each: (rows.parse(c, reading) for c in each))
-    )
-
-
-def read_documents(cluster: Cluster, source: Source, partitions: int) -> RDD[Documents]:
-    batches = read_rows(cluster, source, partitions)
-    for route, finish in regroupings(source.reading, partitions):
-        routed = batches.map(route).flatMap(enumerate).partitionBy(partitions, tasks.same)
-        batches = routed.values().mapPartitions(cluster.guarded(partial(_finished, finish)))
-    return batches
-
-
-def _finished(
-    finish: Callable[[Iterable[Documents]], Documents], bucket: Iterable[Documents]
-) -> list[Documents]:
-    return [finish(bucket)]
-
-
-def kept(batches: RDD[Documents]) -> RDD[Documents]:
-    """Read once: a second pass could see a log that has grown. The JVM holds the copy, on disk."""
-    return batches.persist(StorageLevel.DISK_ONLY)
-
-
-def _chunks(cluster: Cluster, source: Source, partitions: int) -> RDD[Chunk]:
+def read_rows(
+    cluster: Cluster, source: Source, partitions: int, cleanup: ExitStack
+) -> Batches[Documents]:
     """Pieces of modest size are dealt out. The rest are read first, and their chunks dealt."""
     context, share = cluster.context, source.size // partitions
     chunk_bytes = min(source.reading.chunk_bytes, max(share // 4, 1 << 16))
     reading = replace(source.reading, chunk_bytes=chunk_bytes)
-    opened = cluster.guarded(partial(_chunks_of, reading))
     small: list[Piece] = []
     long: list[Piece] = []
+    unordered: list[Piece] = []
     hadoop: list[FilePiece] = []
-    even: list[RDD[Chunk]] = []
-    uneven: list[RDD[Chunk]] = []
+    even: list[RDD[Any]] = []
+    uneven: list[RDD[Any]] = []
     for piece in source.pieces:
         if isinstance(piece, FramePiece):
             even.append(piece.spread(reading, partitions))
         elif piece.on_driver and not cluster.is_local:
             uneven.append(context.parallelize(list(piece.chunks(reading)), 1))
-        elif isinstance(piece, FilePiece) and piece.storage and not piece.storage.is_direct:
+        elif not isinstance(piece, FilePiece):
+            (small if piece.on_driver else unordered).append(piece)
+        elif piece.storage and not piece.storage.is_direct:
             hadoop.append(piece)
         else:
-            for part in piece.split(reading) if isinstance(piece, FilePiece) else [piece]:
-                (long if part.size > share / 2 and partitions > 1 else small).append(part)
-    uneven += _through_hadoop(cluster, hadoop, reading, opened)
+            parts, limit = piece.split(reading), share / 2 if partitions > 1 else source.size
+            long += [part for part in parts if part.size > limit]
+            small += [part for part in parts if part.size <= limit]
+    uneven += _through_hadoop(cluster, hadoop, reading)
     if long:
-        uneven.append(context.parallelize(long, len(long)).mapPartitions(opened))
-
-    if small or not even + uneven:
+        uneven.append(context.parallelize(long, len(long)))
+    if small or not (even or uneven or unordered):
         count = max(round(partitions * sum(piece.size for piece in small) / max(source.size, 1)), 1)
-        even.append(context.parallelize(_balanced(small, count), count).flatMap(opened))
+        even.append(context.parallelize(_balanced(small, count), count).flatMap(iter))
+
+    def chunks(rdds: list[RDD[Any]]) -> Batches[Chunk]:
+        pieces: Batches[Piece | Chunk] = SparkBatches(context.union(rdds), cleanup)
+        return pieces.flat_map(partial(_chunks_of, reading))
+
+    parse, found = partial(rows.parse, reading=reading), []
+    if even:
+        found.append(chunks(even).map(parse))
     if uneven:
         count = max(partitions - sum(rdd.getNumPartitions() for rdd in even), 1)
-        dealt = context.union(uneven).mapPartitionsWithIndex(lambda i, chunks: enumerate(chunks, i))
-        even.append(dealt.partitionBy(count, tasks.same).values())
-    return even[0] if len(even) == 1 else context.union(even)
+        found.append(chunks(uneven).map_partitions(_numbered).exchange(count).map(parse))
+    if unordered:
+        # A query that is run again may give its rows in another order, so they go by content.
+        parsed = chunks([context.parallelize(unordered, len(unordered))]).map(parse)
+        route = partial(route_by_content, count=partitions)
+        found.append(parsed.flat_map(lambda batch: enumerate(route(batch))).exchange(partitions))
+    return reduce(lambda a, b: a.union(b), found)
 
 
-def _chunks_of(reading: Reading, pieces: Iterable[Piece]) -> Iterator[Chunk]:
-    return (chunk for piece in pieces for chunk in piece.chunks(reading))
+def _numbered(chunks: Iterable[Chunk]) -> Iterator[tuple[int, Chunk]]:
+    """Each task starts dealing at another partition."""
+    task = TaskContext.get()
+    return enumerate(chunks, task.partitionId() if task else 0)
+
+
+def _chunks_of(reading: Reading, item: Piece | Chunk) -> Iterable[Chunk]:
+    return item.chunks(reading) if isinstance(item, Piece) else [item]
 
 
 def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:
@@ -161,11 +160,9 @@ def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:
 
 
 def _through_hadoop(
-    cluster: Cluster,
-    files: list[FilePiece],
-    reading: Reading,
-    opened: Callable[[Iterable[Piece]], Iterator[Chunk]],
-) -> Iterator[RDD[Chunk]]:
+    cluster: Cluster, files: list[FilePiece], reading: Reading
+) -> Iterator[RDD[Any]]:
+    """Chunks, or small files with their content."""
     whole_files: dict[str, FilePiece] = {}
     for file in files:
         assert file.storage
@@ -198,9 +195,7 @@ def _through_hadoop(
             whole_files[file.storage.canonical(file.path)] = replace(file, storage=None)
     if whole_files:
         contents = cluster.context.binaryFiles(",".join(whole_files), cluster.slots)
-        yield contents.map(
-            lambda file: replace(whole_files[file[0]], content=file[1])
-        ).mapPartitions(opened)
+        yield contents.map(lambda file: replace(whole_files[file[0]], content=file[1]))
 
 
 def _table_chunks(

@@ -15,6 +15,7 @@ from wordassoc.core.shortlist import Shortlist
 from wordassoc.core.significance import p_value_histogram
 from wordassoc.core.tally import Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
+from wordassoc.engines.spark.cluster import check_vocabulary
 
 LIST_BINS = 1 << 16
 _UNSETTLED_ITEMS = 1 << 22
@@ -67,11 +68,6 @@ def bin_width(words: int) -> int:
     return words // LIST_BINS + 1
 
 
-def same(key: int) -> int:
-    """Keys are consecutive numbers, which deal out more evenly than their hashes."""
-    return key
-
-
 def word_counts(
     buckets: int, stratified: bool, batches: Iterable[Documents]
 ) -> Iterator[tuple[int, Sum]]:
@@ -80,9 +76,11 @@ def word_counts(
         yield bucket, Sum([part], _added_tallies)
 
 
-def frequent_words(keep: WordFilter, sums: Iterable[Sum]) -> Iterator[Tally]:
-    for total in sums:
-        yield keep.without_rare(add_tallies(total.parts))
+def frequent_words(keep: WordFilter, buckets: int, total: Sum) -> Tally:
+    """Buckets are alike in size, so each can tell whether the whole would be too large."""
+    part = keep.without_rare(add_tallies(total.parts))
+    check_vocabulary(len(part) * buckets // 2, part.words.nbytes * buckets // 2 * (len(part) > 100))
+    return part
 
 
 @dataclass(frozen=True)
@@ -136,10 +134,11 @@ class Plan:
                 listed[record.word] = listed[record.related] = True
         yield Outline(passed, sizes, np.packbits(listed))
 
-    def by_list(self, bounds: Int64s, pairs: Pairs) -> Iterator[tuple[int, Pairs]]:
+    def by_list(self, bounds: Int64s, candidates: Iterable[Pairs]) -> Iterator[tuple[int, Pairs]]:
         """Keyed so that each word's candidates meet."""
-        parts = split_lists(pairs, bounds, self.vocabulary, self.ranking)
-        return ((key, part) for key, part in enumerate(parts) if len(part))
+        for pairs in candidates:
+            parts = split_lists(pairs, bounds, self.vocabulary, self.ranking)
+            yield from ((key, part) for key, part in enumerate(parts) if len(part))
 
     def finalists(self, candidates: Iterable[Pairs]) -> Iterator[Finalists]:
         """The pairs that Spark is to score, in records of bounded size."""

@@ -1,0 +1,103 @@
+"""Batches as an RDD.
+
+Bad input should give one message, not retries and stack traces. So a task that meets it ends by
+handing on a `Refusal` among its items, which every later step passes along to the driver.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from operator import add
+from typing import Any
+
+from pyspark import RDD, StorageLevel
+
+from wordassoc.engines.batches import Batches, T, U
+from wordassoc.engines.spark.cluster import explaining_spark
+from wordassoc.errors import WordassocError
+
+
+@dataclass(frozen=True)
+class Refusal:
+    message: str
+
+    def __add__(self, other: "Refusal") -> "Refusal":
+        return self
+
+
+@dataclass(frozen=True)
+class SparkBatches(Batches[T]):
+    _items: RDD[Any]  # with any refusals among them
+    cleanup: ExitStack  # which frees what is kept, when the run ends
+
+    @property
+    def partition_count(self) -> int:
+        return self._items.getNumPartitions()
+
+    @property
+    def rdd(self) -> RDD[T]:
+        """For Spark's own operations, once a `collect` has shown that nothing was refused."""
+        return self._items.map(_raising)
+
+    def map_partitions(self, work: Callable[[Iterable[T]], Iterable[U]]) -> "SparkBatches[U]":
+        return SparkBatches(self._items.mapPartitions(partial(_guarded, work)), self.cleanup)
+
+    def exchange(self: "SparkBatches[tuple[int, U]]", count: int) -> "SparkBatches[U]":
+        return SparkBatches(self._keyed().partitionBy(count, int).values(), self.cleanup)
+
+    def add_by_key(self: "SparkBatches[tuple[int, U]]", count: int) -> "SparkBatches[U]":
+        """Keys are consecutive numbers, which deal out more evenly than their hashes."""
+        return SparkBatches(self._keyed().reduceByKey(add, count, int).values(), self.cleanup)
+
+    def union(self, other: Batches[Any]) -> "SparkBatches[Any]":
+        assert isinstance(other, SparkBatches)
+        return SparkBatches(self._items.union(other._items), self.cleanup)
+
+    def keep(self) -> "SparkBatches[T]":
+        """The JVM holds the copy, on disk."""
+        self.cleanup.callback(self._items.persist(StorageLevel.DISK_ONLY).unpersist)
+        return self
+
+    def stream(self) -> Iterator[T]:
+        with explaining_spark("run the job"):
+            return iter(list(map(_raising, self._items.collect())))
+
+    def total(self) -> T:
+        """The sum of the items. A tree spares the driver many partitions, but costs a stage."""
+        with explaining_spark("run the job"):
+            depth = 1 if self.partition_count <= 64 else 2
+            return _raising(self._items.treeReduce(_added, depth))
+
+    def _keyed(self) -> RDD[Any]:
+        return self._items.map(lambda item: (-1, item) if isinstance(item, Refusal) else item)
+
+
+def _guarded(work: Callable[[Iterable[Any]], Iterable[Any]], items: Iterable[Any]) -> Iterator[Any]:
+    refusals = []
+
+    def accepted() -> Iterator[Any]:
+        for item in items:
+            if isinstance(item, Refusal):
+                refusals.append(item)
+            else:
+                yield item
+
+    given = accepted()
+    try:
+        yield from work(given)
+    except WordassocError as error:
+        refusals.append(Refusal(str(error)))
+    deque(given, maxlen=0)  # what the work left unread may hold one too
+    yield from refusals[:1]
+
+
+def _raising(item: Any) -> Any:
+    if isinstance(item, Refusal):
+        raise WordassocError(item.message)
+    return item
+
+
+def _added(a: Any, b: Any) -> Any:
+    return next((item for item in (a, b) if isinstance(item, Refusal)), None) or a + b
