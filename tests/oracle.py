@@ -36,7 +36,16 @@ def measures(o, a, b, n, partners=(1, 1, 1)):
 MEASURES = list(measures(1, 1, 1, 2))
 
 
-def rank(documents, by="chi2", top=20, min_count=3, keep_negative=False, pairs=False, hidden=()):
+def people_of_pairs(documents):
+    """Given (person, words), how many people have each pair. No one is None."""
+    held = {(p, pair) for p, words in documents for pair in permutations(set(words), 2) if p}
+    return Counter(pair for _, pair in held)
+
+
+def rank(
+    documents, by="chi2", top=20, min_count=3, keep_negative=False, pairs=False, hidden=(),
+    people=None, min_users=1,
+):  # fmt: skip
     documents = [sorted(set(words)) for words in documents if words]
     n, words = len(documents), Counter(word for words in documents for word in words)
     partners = Counter(a for words in documents for a, _ in permutations(words, 2))
@@ -44,11 +53,13 @@ def rank(documents, by="chi2", top=20, min_count=3, keep_negative=False, pairs=F
     lists = {}
     for (a, b), o in Counter(pair for words in documents for pair in pairing(words, 2)).items():
         listed = o >= min_count and (keep_negative or o * n > words[a] * words[b])
+        listed &= min_users == 1 or people[a, b] >= min_users
         if listed and a not in hidden and b not in hidden:
             scores = measures(
                 o, words[a], words[b], n, (partners[a], partners[b], partners.total())
             )
             row = {"word": a, "related": b, "word_count": words[a], "related_count": words[b]}
+            row |= {"users": people[a, b]} if people is not None else {}
             lists.setdefault("" if pairs else a, []).append(row | scores)
     ranked = []
     for _, rows in sorted(lists.items()):
@@ -65,3 +76,26 @@ def chiword(lines):
         margins = words[a] * words[b] * (n - words[a]) * (n - words[b])
         scores[a, b] = n * (o * n - words[a] * words[b]) ** 2 / margins if margins else 0
     return scores
+
+
+def documents_of(events, doc_column=None, user_column=None, session_gap=None, dedupe=False):
+    """From dicts of `words`, `minute` and ids: the documents, and each pair's people."""
+    groups = {}
+    for number, event in enumerate(sorted(events, key=lambda event: event["minute"])):
+        if key := event[doc_column] if doc_column else (number,):
+            visits = groups.setdefault(key, [[]])
+            gap = event["minute"] - (visits[-1] or [event])[-1]["minute"]
+            visits += [[]] if session_gap and gap > int(session_gap.rstrip("m")) else []
+            visits[-1].append(event)
+    person = user_column or (session_gap and doc_column)
+    owned = [
+        (person and rows[0][person], frozenset(word for row in rows for word in row["words"]))
+        for visits in groups.values()
+        for rows in visits
+    ]
+    counted = owned
+    if dedupe:
+        counted = {(None, words) for _, words in owned}
+    elif user_column:
+        counted = [*{each for each in owned if each[0]}, *(each for each in owned if not each[0])]
+    return [words for _, words in counted], people_of_pairs(owned)

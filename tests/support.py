@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,17 @@ import oracle
 
 ROOT = Path(__file__).parent.parent
 EVERYTHING = {"min_count": 1, "keep_negative": True, "top": 0}
+GROUPINGS = {
+    "rows": {},
+    "orders": {"doc_column": "order"},
+    "users": {"user_column": "user"},
+    "visits": {"doc_column": "user", "session_gap": "300m"},
+    "users' orders": {"doc_column": "order", "user_column": "user"},
+    "distinct rows": {"dedupe": True},
+    "users' distinct rows": {"user_column": "user", "dedupe": True},
+    "distinct visits": {"doc_column": "user", "session_gap": "300m", "dedupe": True},
+}
+EVENTS = {"words_column": "words", "time_column": "ts"}
 AWKWARD_WORDS = [
     "tab\there", 'say "hi"', "line\nbreak", "cr\rhere",
     "back\\slash", "=1+1", "'=x", "+a", "@b", "007",
@@ -68,6 +80,20 @@ def random_documents(seed, size=120, vocabulary=30, longest=7):
     words = [f"{stems[i % len(stems)]}{i}" for i in range(vocabulary)]
     weights = [1 / (i + 1) for i in range(vocabulary)]
     return [rng.choices(words, weights, k=rng.randint(1, longest)) for _ in range(size)]
+
+
+def random_events(seed, size=300, days=3):
+    """Searches over some days. An order belongs to one user, and some have none."""
+    rng = random.Random(seed)
+    events = []
+    for words in random_documents(seed, size, vocabulary=12, longest=3):
+        order, minute = rng.randrange(size // 3), rng.randrange(days * 1440)
+        moment = datetime(2026, 3, 1) + timedelta(minutes=minute, seconds=7)
+        events.append({
+            "ts": moment.isoformat(), "minute": minute, "order": f"o{order}",
+            "user": f"u{order % 23}" if order % 23 else "", "words": words * (rng.random() < 0.95),
+        })  # fmt: skip
+    return events
 
 
 def assert_rows(table, expected):

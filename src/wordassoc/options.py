@@ -48,7 +48,7 @@ class InputOptions(Options):
     word_column: Column | None = option("Holds one word a row.", "COLUMN")
     words_column: Column | None = option("Holds a list, delimited words or text.", "COLUMN")
     weight_column: Column | None = option("How many documents a row stands for.", "COLUMN")
-    user_column: Column | None = option("Count a user's repeats of a document once.", "COLUMN")
+    user_column: Column | None = option("Who did it. Their repeats count once.", "COLUMN")
     time_column: Column | None = option("When each row happened.", "COLUMN")
     time_format: str | None = option("Such as %d/%m/%Y, epoch or excel. [detected]", "FORMAT")
     timezone: str = option("Zone of times that name none, and of a store's periods.", "ZONE", "UTC")
@@ -101,7 +101,17 @@ class OutputOptions(Options):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ListOptions(Options):
+class PeopleOptions(Options):
+    min_users: int | None = option(
+        "Fewest people behind a pair; 1 for no limit. [--min-count, where people are known]",
+        "K",
+        kind=int,
+        least=1,
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ListOptions(PeopleOptions):
     top: int | None = option("Rows for each word; 0 lists all. [20]", "K", kind=int, least=0)
     min_count: int = option("Fewest documents that a pair may share.", "N", 3, kind=int, least=1)
 
@@ -172,7 +182,7 @@ class TickOptions(AddOptions, OutputOptions, ScoreOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TrendsOptions(EngineOptions, OutputOptions):
+class TrendsOptions(EngineOptions, OutputOptions, PeopleOptions):
     last: int = option("Periods in the recent window.", "N", 1, kind=int, least=1)
     against: int = option("Periods before it to compare with.", "M", 7, kind=int, least=1)
     until: str | None = option("The recent window's last period. [the newest]", "PERIOD")

@@ -28,8 +28,9 @@ class Summary:
     seconds: dict[str, float] = field(default_factory=dict)
 
     def warn(self, message: str) -> None:
-        self.warnings.append(message)
-        log.warning(message)
+        if message not in self.warnings:
+            self.warnings.append(message)
+            log.warning(message)
 
     @contextmanager
     def stage(self, name: str) -> Iterator["Progress"]:

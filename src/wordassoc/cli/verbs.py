@@ -64,7 +64,7 @@ def rank(inputs: Sequence[str], options: RankOptions) -> None:
     INPUT is files, folders, globs, - for standard input, a database URL, or a store.
 
     Measures: count, chi2, pmi, npmi, llr, t, z, jaccard, dice, logdice, simpson, cosine, lift,
-    confidence, relatedness.
+    confidence, relatedness, users.
     """
     from wordassoc.commands.rank import rank
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import DEFAULT_TOP, plan_ranking
 from wordassoc.commands.run import Run
 from wordassoc.core.arrays import strings, to_arrow
@@ -36,10 +37,11 @@ class _Input:
     source: Source
     keep: WordFilter
     stratified: bool = False
+    people: bool = False
 
     @cached_property
     def batches(self) -> list[Documents]:
-        return self.run.local.documents(self.source)
+        return self.run.local.documents(self.source, people=self.people)
 
     @cached_property
     def everything(self) -> Vocabulary:
@@ -75,14 +77,18 @@ class _Input:
 def explain(documents: Any, first: str, second: str, options: ExplainOptions) -> Explanation:
     ranking = plan_ranking(options)
     with Run(options, documents) as run:
-        given = _Input(run, *run.open(documents, ranking.min_count), ranking.fdr is not None)
+        source, keep = run.open(documents, ranking.min_count)
+        ranking = with_min_users(ranking, options, run.summary, source)
+        given = _Input(run, source, keep, ranking.fdr is not None, ranking.counts_people)
         a, b, vocabulary = given.known(first), given.known(second), given.everything
         if a == b:
             raise WordassocError(f"{first!r} and {second!r} are the same word once cleaned")
         both = list(holding(holding(given.batches, a), b))
         count = sum(int(batch.weights_or_ones().sum()) for batch in both)
         ids = vocabulary.ids_of(strings([a, b]))
-        pair = Pairs(ids[:1], ids[1:], np.array([count]))
+        met = pairs_of(both, a, vocabulary)
+        people = int(met.users[met.related == ids[1]].sum()) if met.users is not None else 0
+        pair = Pairs(ids[:1], ids[1:], np.array([count]), np.array([people]))
         table = table_of(pair, vocabulary)
         expected = float(table.expected[0])
 
@@ -97,6 +103,9 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
                 f"their count of {count:,} is not above the expected {expected:.3f}; "
                 "--keep-negative lists such pairs"
             )
+        if not rule and ranking.min_users > max(people, 1):
+            who = "1 person" if people == 1 else f"{people:,} people"
+            rule = f"they come from {who}, under --min-users {ranking.min_users}"
         rank, verdicts = (
             (None, [f"not listed: {rule}"]) if rule else _places(given, a, b, ranking, options.by)
         )
@@ -133,7 +142,9 @@ def compare(documents: Any, query: str, options: CompareOptions) -> pa.Table:
         for name in [*(names or DEFAULT_COMPARED), *formulas]
     }
     with Run(options, documents) as run:
-        given = _Input(run, *run.open(documents, options.min_count))
+        source, keep = run.open(documents, options.min_count)
+        rankings = {n: with_min_users(r, options, run.summary, source) for n, r in rankings.items()}
+        given = _Input(run, source, keep, people=any(r.counts_people for r in rankings.values()))
         word, vocabulary = given.known(query), given.listed
         pairs = (
             pairs_of(given.batches, word, vocabulary)

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from wordassoc.commands.people import with_min_users
 from wordassoc.commands.run import Receiver, Run
 from wordassoc.core.formula import Formula
-from wordassoc.core.measures import MEASURES, Measure, unsigned_chi2
+from wordassoc.core.measures import MEASURES, Measure, unsigned_chi2, users
 from wordassoc.core.ranking import Ranking
-from wordassoc.core.shortlist import ABOVE_EXPECTATION, FREQUENT
+from wordassoc.core.shortlist import ABOVE_EXPECTATION, FREQUENT, SIGNIFICANT
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Rows
 from wordassoc.errors import WordassocError, unknown
@@ -23,6 +24,7 @@ def rank(
     ranking = plan_ranking(options)
     with Run(options, documents) as run:
         source, keep = run.open(documents, ranking.min_count)
+        ranking = with_min_users(ranking, options, run.summary, source)
 
         def compute() -> Rows:
             rows = ranked(run, source, keep, ranking)
@@ -52,10 +54,10 @@ def chiword(documents: Any, options: ChiwordOptions, receive: Receiver) -> Any:
 
 def plan_ranking(options: ScoreOptions) -> Ranking:
     formulas = [Formula.parse(text) for text in options.formula]
-    available: dict[str, Measure] = MEASURES | {formula.name: formula for formula in formulas}
-    spellings = {name.casefold(): name for name in available}
-    if len(spellings) < len(MEASURES) + len(formulas):
+    if len({formula.name.casefold() for formula in formulas}) < len(formulas):
         raise WordassocError("two formulas have the same name")
+    available: dict[str, Measure] = {**MEASURES, "users": users, **{f.name: f for f in formulas}}
+    spellings = {name.casefold(): name for name in available}
 
     def known(name: str) -> str:
         if name.strip().casefold() not in spellings:
@@ -97,4 +99,6 @@ def why_empty(summary: Summary, ranking: Ranking) -> str:
         )
     if not ranking.keep_negative and not summary.pairs.get(ABOVE_EXPECTATION):
         return "no pair occurs more often than expected. --keep-negative lists the others"
-    return f"no pair is significant at --fdr {ranking.fdr}"
+    if ranking.fdr and not summary.pairs.get(SIGNIFICANT):
+        return f"no pair is significant at --fdr {ranking.fdr}"
+    return f"no pair comes from {ranking.min_users} or more different people. Lower --min-users"

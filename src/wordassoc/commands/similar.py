@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import plan_ranking, why_empty
 from wordassoc.commands.run import Receiver, Run
 from wordassoc.core.arrays import Int64s, to_arrow
+from wordassoc.core.grouping import starts_of
 from wordassoc.core.measures import relatedness
 from wordassoc.core.pairs import Corpus, PairLookup, Pairs
-from wordassoc.core.ranking import Ranking, result_rows, top_pairs
+from wordassoc.core.ranking import Ranking, ranks_in, result_rows, top_pairs
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.engines.local.engine import LocalEngine
@@ -26,6 +28,7 @@ def similar(documents: Any, options: SimilarOptions, receive: Receiver) -> Any:
     ranking = plan_ranking(narrowed(options, ScoreOptions))
     with Run(options, documents) as run:
         source, keep = run.open(documents, ranking.min_count)
+        ranking = with_min_users(ranking, options, run.summary, source)
         compute = partial(_similar_rows, run, source, keep, ranking, options.contexts)
         return run.deliver(
             "similar", compute, source.roots, receive, {"cleaning": source.cleaning()}
@@ -36,8 +39,8 @@ def _similar_rows(
     run: Run, source: Source, keep: WordFilter, ranking: Ranking, contexts: int
 ) -> Rows:
     engine, summary = run.local, run.summary
-    corpus, vocabulary = engine.corpus(source, keep)
-    best_contexts = replace(ranking, by=relatedness, top=contexts, keep_negative=True)
+    corpus, vocabulary = engine.corpus(source, keep, ranking)
+    best_contexts = replace(ranking, by=relatedness, top=contexts, keep_negative=True, min_users=1)
     candidates = Pairs.concat(engine.shortlist(corpus, vocabulary, best_contexts))
     with summary.stage("comparing words"):
         vectors = Vectors.of(top_pairs(candidates, vocabulary, best_contexts)[0], vocabulary)
@@ -50,25 +53,46 @@ def _similar_rows(
                 200 * sum(len(b[0]) for b in blocks), "the similar words", ", lower --top"
             )
     pairs = Pairs.concat([block[0] for block in blocks])
-    cosines, ranks = (np.concatenate([block[i] for block in blocks]) for i in (1, 2))
-    pairs = replace(pairs, count=_counts(engine, corpus, vocabulary, pairs))
-
-    order = np.argsort(vocabulary.alphabetical[pairs.word], kind="stable")
-    rows = result_rows(pairs[order], ranks[order], vocabulary, ranking)
+    cosines = np.concatenate([block[1] for block in blocks])
+    counts, listed = _counted(engine, corpus, vocabulary, pairs, ranking)
+    order = listed[np.argsort(vocabulary.alphabetical[pairs.word[listed]], kind="stable")]
+    pairs = replace(pairs, count=counts)[order]
+    ranks = ranks_in(np.append(starts_of(len(pairs), pairs.word), len(pairs)))
+    rows = result_rows(pairs, ranks, vocabulary, ranking)
     summary.rows = len(rows)
     if not len(rows):
-        reason = "no two words share a context" if len(candidates) else why_empty(summary, ranking)
+        reason = (
+            "no two words share a context"
+            if len(candidates) and not len(cosines)
+            else why_empty(summary, ranking)
+        )
         summary.warn(f"the result is empty: {reason}")
     return HeldRows(rows.append_column("similarity", to_arrow(cosines[order])))
 
 
-def _counts(engine: LocalEngine, corpus: Corpus, vocabulary: Vocabulary, wanted: Pairs) -> Int64s:
-    """How often each pair occurs together, which for similar words is often never."""
+def _counted(
+    engine: LocalEngine, corpus: Corpus, vocabulary: Vocabulary, wanted: Pairs, ranking: Ranking
+) -> tuple[Int64s, Int64s]:
+    """How often each pair occurs together, which is often never; and which pairs may be listed.
+
+    --min-users hides the pairs that it hides in a ranking, and the words that it leaves no pair.
+    """
     lookup = PairLookup(replace(wanted, count=np.ones(len(wanted), np.int64)))
+    is_public = np.full(len(vocabulary), not ranking.counts_people)
 
     def found(blocks: Iterator[Pairs]) -> Pairs:
-        return Pairs.concat([pairs.where(lookup.counts_of(pairs) > 0) for pairs in blocks])
+        parts = []
+        for pairs in blocks:
+            parts.append(pairs.where(lookup.counts_of(pairs) > 0))
+            if ranking.counts_people:
+                public = pairs.of_at_least(ranking.min_users)
+                is_public[public.word] = is_public[public.related] = True
+        return Pairs.concat(parts)
 
-    return PairLookup(
-        Pairs.concat(list(engine.over_pairs(corpus, vocabulary, 1, found)))
-    ).counts_of(wanted)
+    met = Pairs.concat(list(engine.over_pairs(corpus, vocabulary, 1, found)))
+    counts = PairLookup(met).counts_of(wanted)
+    listed = is_public[wanted.word] & is_public[wanted.related]
+    if ranking.counts_people:
+        shared = PairLookup(met.of_at_least(ranking.min_users)).counts_of(wanted) > 0
+        listed &= shared | (counts < ranking.min_count)
+    return counts, np.flatnonzero(listed)

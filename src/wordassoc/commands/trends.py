@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from wordassoc.commands.people import with_min_users
 from wordassoc.commands.run import Receiver, Run
+from wordassoc.core.measures import count
+from wordassoc.core.ranking import Ranking
 from wordassoc.core.trends import trend_rows
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
@@ -24,14 +27,16 @@ def trends(store_path: str, options: TrendsOptions, receive: Receiver) -> Any:
         if not recent.pieces or not before.pieces:
             raise WordassocError(f"one of the two windows of {store} holds no documents")
         keep = store_filter(catalog, narrowed(options, InputOptions), options.min_count)
+        counting = Ranking(count, {}, top=0, min_count=options.min_count)
+        min_users = with_min_users(counting, options, summary, recent, before).min_users
         summary.inputs = recent.names
         summary.notes.append(f"{recent.notes[0]}, against {before.notes[0].partition(' ')[2]}")
 
         def compute() -> Rows:
             changes, vocabulary, recent_words = run.engine.changes(
-                recent, before, keep, options.fdr
+                recent, before, keep, options.fdr, people=min_users > 1
             )
-            rows = trend_rows(changes, vocabulary, recent_words, options.fdr)
+            rows = trend_rows(changes, vocabulary, recent_words, options.fdr, min_users)
             summary.pairs = {"tested": changes.tested, "changed": len(rows)}
             if not len(rows):
                 summary.warn(f"the result is empty: no pair's rate changed at --fdr {options.fdr}")

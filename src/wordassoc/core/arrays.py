@@ -84,6 +84,11 @@ def offsets_of(lengths: Indices | Mask) -> Int64s:
     return offsets
 
 
+def exact_sum(values: Int64s) -> int:
+    """Of numbers that are not negative, even where it passes 64 bits."""
+    return (int((values >> 32).sum()) << 32) + int((values & 0xFFFFFFFF).sum())
+
+
 def run_sums(values: Indices | Mask, offsets: Int64s) -> Int64s:
     """The sum of each run, empty ones included."""
     return np.diff(offsets_of(values)[offsets])

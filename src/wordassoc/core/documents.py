@@ -14,7 +14,6 @@ from wordassoc.core.arrays import (
     Int64s,
     Mask,
     offsets_of,
-    run_positions,
     strings,
     to_arrow,
 )
@@ -23,7 +22,7 @@ from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.sorting import by_group
 
 BAD_LINES = "bad lines"
-LABELS = ("weights", "keys", "users", "times", "periods", "origins")
+LABELS = ("weights", "keys", "users", "people", "times", "periods", "origins")
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Documents:
     weights: Int64s | None = None  # how many documents each stands for
     keys: Coded | None = None
     users: Coded | None = None
+    people: Int32s | None = None  # see `Corpus.people`
     times: Int64s | None = None  # microseconds since 1970, UTC
     periods: Int64s | None = None  # nothing is grouped or merged across periods
     origins: Int64s | None = None  # which input file each came from
@@ -104,17 +104,19 @@ class Documents:
 
     def unspelled(self) -> "Documents":
         """Without its words' text, for one who has noted elsewhere what the ids stand for."""
-        return replace(self, tokens=Coded(strings([]), self.tokens.ids))
+        return replace(self, tokens=Coded(strings([]), self.tokens.ids), users=None)
 
     def noting(self, dropped: Dropped) -> "Documents":
         return replace(self, dropped=self.dropped + dropped)
 
     def take(self, rows: Indices) -> "Documents":
-        starts = self.offsets[rows]
-        lengths = self.offsets[rows + 1] - starts
-        positions = starts if (lengths == 1).all() else run_positions(starts, lengths)
+        rows = rows.astype(np.int64, copy=False)
+        offsets = np.zeros(len(rows) + 1, np.int64)
+        _measure_runs.sized(len(rows))(self.offsets, rows, offsets)
+        ids = np.empty(offsets[-1], np.int32)
+        _copy_runs.sized(len(ids) + len(rows))(self.tokens.ids, self.offsets, rows, ids)
         labels = {name: column[rows] for name, column in self._labels().items()}
-        return replace(self, tokens=self.tokens[positions], offsets=offsets_of(lengths), **labels)
+        return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets, **labels)
 
     def without(self, unwanted: Mask, reason: str) -> "Documents":
         if not unwanted.any():
@@ -163,6 +165,24 @@ class Documents:
 
     def _labels(self) -> dict[str, Any]:
         return {name: column for name in LABELS if (column := getattr(self, name)) is not None}
+
+
+@Kernel
+def _measure_runs(offsets: Int64s, rows: Int64s, new_offsets: Out[Int64s]) -> None:
+    for i in range(len(rows)):
+        prefetch(offsets, rows[min(i + 16, len(rows) - 1)])
+        new_offsets[i + 1] = new_offsets[i] + offsets[rows[i] + 1] - offsets[rows[i]]
+
+
+@Kernel
+def _copy_runs(ids: Int32s, offsets: Int64s, rows: Int64s, copied: Out[Int32s]) -> None:
+    size = 0
+    for i in range(len(rows)):
+        prefetch(offsets, rows[min(i + 24, len(rows) - 1)])
+        prefetch(ids, offsets[rows[min(i + 12, len(rows) - 1)]])
+        for at in range(offsets[rows[i]], offsets[rows[i] + 1]):
+            copied[size] = ids[at]
+            size += 1
 
 
 @Kernel

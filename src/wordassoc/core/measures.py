@@ -39,6 +39,7 @@ class Table:
     word_partners: Value = None
     related_partners: Value = None
     partners: float = 0.0
+    users: Value = None  # people who have a document with both words
 
     @cached_property
     def word_only(self) -> Value:
@@ -67,6 +68,10 @@ Measure = Callable[[Table], Value]
 
 def count(t: Table) -> Value:
     return t.count
+
+
+def users(t: Table) -> Value:
+    return t.users
 
 
 def chi2(t: Table) -> Value:

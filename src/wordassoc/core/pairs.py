@@ -4,7 +4,8 @@ A row's columns are then frequent words, whose counters stay in the processor's 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _LENGTH_BITS = 24  # a run is one integer: where it starts, then its length
 MAX_DOCUMENT_WORDS = (1 << _LENGTH_BITS) - 1
 _FIRST, _ID = -(2**31), 2**31 - 1
 _PICKED = 4096
-_NO_WEIGHTS = np.empty(0, np.int64)
+_NO_WEIGHTS, _NO_PEOPLE = np.empty(0, np.int64), np.empty(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -26,35 +27,43 @@ class Pairs:
     word: Int32s
     related: Int32s
     count: Int64s
+    users: Int64s | None = None  # how many people have a document with both, if they were counted
 
     @staticmethod
     def concat(parts: Sequence["Pairs"]) -> "Pairs":
-        if len(parts) == 1:
-            return parts[0]
-        return Pairs(
-            np.concatenate([np.empty(0, np.int32), *(part.word for part in parts)]),
-            np.concatenate([np.empty(0, np.int32), *(part.related for part in parts)]),
-            np.concatenate([np.empty(0, np.int64), *(part.count for part in parts)]),
-        )
+        filled = [part for part in parts if len(part)]
+        if not filled:
+            ids, counts = np.empty(0, np.int32), np.empty(0, np.int64)
+            return Pairs(ids, ids, counts, counts)
+        if len(filled) == 1:
+            return filled[0]
+        columns = zip(*(vars(part).values() for part in filled), strict=True)
+        joined: list[Any] = [None if c[0] is None else np.concatenate(c) for c in columns]
+        return Pairs(*joined)
 
     def __len__(self) -> int:
         return len(self.count)
 
     def __getitem__(self, chosen: Indices | slice) -> "Pairs":
-        return Pairs(self.word[chosen], self.related[chosen], self.count[chosen])
+        columns: list[Any] = [None if c is None else c[chosen] for c in vars(self).values()]
+        return Pairs(*columns)
 
     def where(self, wanted: Mask) -> "Pairs":
         return self[np.flatnonzero(wanted)]
 
+    def of_at_least(self, people: int) -> "Pairs":
+        assert self.users is not None
+        return self.where(self.users >= people)
+
     def mirrored(self) -> "Pairs":
-        return Pairs(self.related, self.word, self.count)
+        return replace(self, word=self.related, related=self.word)
 
     def alphabetised(self, alphabetical: Int32s) -> "Pairs":
         """Each pair with its words in code point order."""
         word = np.where(
             alphabetical[self.word] < alphabetical[self.related], self.word, self.related
         )
-        return Pairs(word, self.word + self.related - word, self.count)
+        return replace(self, word=word, related=self.word + self.related - word)
 
     def keys(self) -> Int64s:
         """One number for each pair, whichever word comes first."""
@@ -84,6 +93,7 @@ class Block:
     lengths: Indices
     columns: Indices
     counts: Indices
+    users: Indices | None = None
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -94,61 +104,79 @@ class Block:
             np.repeat(rows, self.lengths),
             self.columns.astype(np.int32, copy=False),
             self.counts.astype(np.int64, copy=False),
+            None if self.users is None else self.users.astype(np.int64, copy=False),
         )
 
     def packed(self) -> "Block":
         """In the narrowest integers that hold it, to travel."""
-        arrays = (self.lengths, self.columns, self.counts)
+        arrays = [a for a in (self.lengths, self.columns, self.counts, self.users) if a is not None]
         return Block(self.first_row, *(a.astype(np.min_scalar_type(a.max())) for a in arrays))
 
 
 @dataclass(frozen=True)
-class Corpus:
-    """Documents in the vocabulary's numbering, each sorted, so its rarest word is last."""
+class Tokens:
+    """The words of consecutive documents, each sorted so that its rarest word is last."""
 
-    ids: Int32s  # with the sign bit set on each document's first
-    weights: Int64s  # for each token; empty when every document counts once
+    ids: Int32s  # in the vocabulary's numbering, with the sign bit set on each document's first
+    weights: Int64s  # empty when every document counts once
+    # Empty unless people are counted. A number from 1 is a person, whose documents are
+    # consecutive; 0 is no one; and -n stands for n people who appear nowhere else.
+    people: Int32s
+
+
+@dataclass(frozen=True)
+class Corpus:
+    tokens: Tokens
     places: Int64s  # for each word, how often another precedes it
 
     @property
     def nbytes(self) -> int:
-        return self.ids.nbytes + self.weights.nbytes + self.places.nbytes
+        return sum(column.nbytes for column in vars(self.tokens).values()) + self.places.nbytes
 
     @staticmethod
-    def of(parts: Iterable[tuple[Int32s, Int64s]], tokens: int, words: int) -> "Corpus":
-        """From what `encode` gives. Parts are copied in as they come, and so never held twice."""
-        ids, weights, places = np.empty(tokens, np.int32), _NO_WEIGHTS, np.zeros(words, np.int64)
-        end = 0
-        for part_ids, part_weights in parts:
-            start, end = end, end + len(part_ids)
-            ids[start:end] = part_ids
-            _count_places.sized(len(part_ids))(part_ids, places)
-            if len(part_weights):
-                weights = weights if len(weights) else np.ones(tokens, np.int64)
-                weights[start:end] = part_weights
-        return Corpus(ids[:end], weights[:end], places)
+    def of(parts: Iterable[Tokens], size: int, words: int) -> "Corpus":
+        """Parts are copied in as they come, and so never held twice."""
+        ids, weights, people = np.empty(size, np.int32), _NO_WEIGHTS, _NO_PEOPLE
+        places, end, last_person = np.zeros(words, np.int64), 0, 0
+        for part in parts:
+            start, end = end, end + len(part.ids)
+            ids[start:end] = part.ids
+            _count_places.sized(len(part.ids))(part.ids, places)
+            if len(part.weights):
+                weights = weights if len(weights) else np.ones(size, np.int64)
+                weights[start:end] = part.weights
+            if len(part.people):
+                people = people if len(people) else np.zeros(size, np.int32)
+                people[start:end] = part.people + np.int32(last_person) * (part.people > 0)
+                last_person += int(part.people.max(initial=0))
+        return Corpus(Tokens(ids[:end], weights[:end], people[:end]), places)
 
 
-def encode(documents: Documents, new_ids: Int32s) -> tuple[Int32s, Int64s]:
-    """A batch's share of a corpus's ids and weights, given the vocabulary's ids for its words."""
+def encode(documents: Documents, new_ids: Int32s) -> Tokens:
+    """A batch's share of a corpus, given the vocabulary's ids for its words."""
     ids, offsets = documents.renumbered(new_ids, keep_repeats=True)
-    ids, weights = sort_runs(ids, offsets), documents.weights
+    ids, weights, people = sort_runs(ids, offsets), documents.weights, documents.people
     _mark_firsts.sized(len(offsets))(offsets, ids)
-    return ids, _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets))
+    return Tokens(
+        ids,
+        _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets)),
+        _NO_PEOPLE if people is None else np.repeat(people, np.diff(offsets)),
+    )
 
 
-def count_pairs(corpus: Corpus, bounds: Sequence[int], min_count: int = 1) -> Iterator[Block]:
+def count_pairs(corpus: Corpus, bounds: Sequence[int], min_count: int = 0) -> Iterator[Block]:
     """Rows `bounds[0]` to `bounds[-1]` of the triangle, in blocks that cross no bound."""
     low, high = bounds[0], bounds[-1]
     offsets = offsets_of(corpus.places[low:high])
     runs = np.empty(offsets[-1], np.int64)
     if len(runs):
         picked = np.empty(_PICKED + 1, np.int64)
-        _index_runs.sized(2 * len(corpus.ids))(corpus.ids, low, offsets[:-1].copy(), picked, runs)
-        yield from _sum_runs(runs, offsets, corpus.ids, corpus.weights, bounds, min_count)
+        ids = corpus.tokens.ids
+        _index_runs.sized(2 * len(ids))(ids, low, offsets[:-1].copy(), picked, runs)
+        yield from _sum_runs(runs, offsets, corpus.tokens, bounds, min_count)
 
 
-def add_blocks(blocks: Sequence[Block], min_count: int = 1) -> Iterator[Block]:
+def add_blocks(blocks: Sequence[Block], min_count: int = 0) -> Iterator[Block]:
     """The sum of blocks that cover rows of one range."""
     low = min(block.first_row for block in blocks)
     high = max(block.first_row + len(block.lengths) for block in blocks)
@@ -158,32 +186,36 @@ def add_blocks(blocks: Sequence[Block], min_count: int = 1) -> Iterator[Block]:
     runs = (offsets_of(lengths)[:-1] << _LENGTH_BITS | lengths)[order]
     columns = np.concatenate([b.columns for b in blocks], dtype=np.int32, casting="unsafe")
     counts = np.concatenate([b.counts for b in blocks], dtype=np.int64, casting="unsafe")
-    return _sum_runs(runs, offsets, columns, counts, (low, high), min_count)
+    users = [_NO_PEOPLE, *(b.users for b in blocks if b.users is not None)]
+    people = -np.concatenate(users, dtype=np.int32, casting="unsafe")  # no two blocks share one
+    return _sum_runs(runs, offsets, Tokens(columns, counts, people), (low, high), min_count)
 
 
 def _sum_runs(
-    runs: Int64s,
-    offsets: Int64s,
-    ids: Int32s,
-    weights: Int64s,
-    bounds: Sequence[int],
-    min_count: int,
+    runs: Int64s, offsets: Int64s, tokens: Tokens, bounds: Sequence[int], min_count: int
 ) -> Iterator[Block]:
     low, high = bounds[0], bounds[-1]
     steps = int((runs[:100_000] & MAX_DOCUMENT_WORDS).sum()) + len(runs) + high - low
     accumulate = _accumulate.sized(2 * steps)
     sums, touched = np.zeros(high, np.int64), np.empty(high + 1, np.int32)
     columns, counts = np.empty(BLOCK_PAIRS + high, np.int32), np.empty(BLOCK_PAIRS + high, np.int64)
+    has_people = bool(len(tokens.people))
+    seen, users = (
+        np.zeros(high * has_people, np.int64),
+        np.empty(len(counts) * has_people, np.int64),
+    )
     lengths = np.empty(high - low, np.int32)
     row = low
     for bound in bounds[1:]:
         while row < bound:
             rows, size = accumulate(
-                runs, offsets[row - low : bound - low + 1], ids, weights, row, min_count,
-                BLOCK_PAIRS, sums, touched, lengths, columns, counts,
+                runs, offsets[row - low : bound - low + 1], tokens.ids, tokens.weights,
+                tokens.people, row, min_count, BLOCK_PAIRS, sums, seen, touched,
+                lengths, columns, counts, users,
             )  # fmt: skip
             if size:
-                yield Block(row, lengths[:rows].copy(), columns[:size].copy(), counts[:size].copy())
+                found = [column[:size].copy() for column in (columns, counts, users) if len(column)]
+                yield Block(row, lengths[:rows].copy(), *found)
             row += rows
 
 
@@ -231,16 +263,22 @@ def _accumulate(
     offsets: Int64s,
     ids: Int32s,
     weights: Int64s,
+    people: Int32s,
     first_row: int,
     min_count: int,
     enough: int,
     sums: Out[Int64s],
+    seen: Out[Int64s],
     touched: Out[Int32s],
     lengths: Out[Int32s],
     columns: Out[Int32s],
     counts: Out[Int64s],
+    users: Out[Int64s],
 ) -> tuple[int, int]:
-    """Add up each row's runs until `enough` pairs are out. Unsigned indices spare a sign test."""
+    """Add up each row's runs until `enough` pairs are out. Unsigned indices spare a sign test.
+
+    For each column, `seen` holds the last person who had it, above the number of people so far.
+    """
     size = 0
     for index in range(len(offsets) - 1):
         row, first, last = first_row + index, offsets[index], offsets[index + 1]
@@ -256,18 +294,35 @@ def _accumulate(
             if len(weights):
                 prefetch(weights, soon >> _LENGTH_BITS)
             start = np.uint64(runs[run] >> _LENGTH_BITS)
-            for at in range(start, start + np.uint64(runs[run] & MAX_DOCUMENT_WORDS)):
-                column = np.uint32(ids[at] & _ID)
-                if not dense:
-                    touched[np.uint32(found)] = column
-                    found += int(sums[column] == 0)
+            end = start + np.uint64(runs[run] & MAX_DOCUMENT_WORDS)
+            if not len(people):
+                for at in range(start, end):
+                    column = np.uint32(ids[at] & _ID)
+                    if not dense:
+                        touched[np.uint32(found)] = column
+                        found += int(sums[column] == 0)
+                    sums[column] += weights[at] if len(weights) else 1
+                continue
+            prefetch(people, soon >> _LENGTH_BITS)
+            for at in range(start, end):
+                column, person = np.uint32(ids[at] & _ID), int(people[at])
+                touched[np.uint32(found)] = column
+                found += int(seen[column] == 0)
                 sums[column] += weights[at] if len(weights) else 1
+                more = int(seen[column] >> 32 != person + 1) if person > 0 else -person
+                seen[column] = np.int64(max(person, 0) + 1) << 32 | min(
+                    (seen[column] & _ID) + more, _ID
+                )
         sums[row] = 0  # a repeated word does not pair with itself
         row_start = size
         for i in range(row if dense else found):
             column = np.uint32(i if dense else touched[i])
             columns[np.uint64(size)], counts[np.uint64(size)] = column, sums[column]
-            size += int(sums[column] >= min_count)
+            occurs = sums[column] != 0
+            if len(people):  # a duplicate adds its person, though it has no weight
+                users[np.uint64(size)], occurs = seen[column] & _ID, seen[column] != 0
+                seen[column] = 0
+            size += int(occurs & (sums[column] >= min_count))
             sums[column] = 0
         lengths[index] = size - row_start
         if size >= enough:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from wordassoc.core.algebra import Value, absolute, log, maximum, nearest_whole, sign
 from wordassoc.core.arrays import Floats, Int32s, Int64s, ranges, to_arrow
 from wordassoc.core.formula import Formula
-from wordassoc.core.measures import Measure, Table
+from wordassoc.core.measures import Measure, Table, users
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.sorting import by_group, sorted_in_groups
 from wordassoc.core.vocabulary import Vocabulary
@@ -29,6 +29,11 @@ class Ranking:
     keep_negative: bool = False
     as_pairs: bool = False  # one list of all pairs, not a list for each word
     fdr: float | None = None
+    min_users: int = 1  # which hides nothing, not even a pair of no one's
+
+    @property
+    def counts_people(self) -> bool:
+        return self.min_users > 1 or users in self.scores.values()
 
     @property
     def columns(self) -> list[str]:
@@ -36,7 +41,8 @@ class Ranking:
 
     @property
     def schema(self) -> pa.Schema:
-        types = [pa.string()] * 2 + [pa.int64()] * 4 + [pa.float64()] * len(self.scores)
+        scores = [pa.int64() if each is users else pa.float64() for each in self.scores.values()]
+        types = [pa.string()] * 2 + [pa.int64()] * 4 + scores
         return pa.schema(zip(self.columns, types, strict=True))
 
     @property
@@ -75,6 +81,7 @@ def table_of(pairs: Pairs, vocabulary: Vocabulary) -> Table:
         vocabulary.partners[word],
         vocabulary.partners[related],
         float(vocabulary.totals.partners),
+        pairs.users,
     )
 
 

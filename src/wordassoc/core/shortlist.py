@@ -16,6 +16,7 @@ from wordassoc.core.sorting import group_sizes
 from wordassoc.core.vocabulary import Vocabulary
 
 FREQUENT, ABOVE_EXPECTATION, SIGNIFICANT = "at --min-count", "above expectation", "significant"
+ENOUGH_PEOPLE = "at --min-users"
 _BUFFER_PAIRS = 1 << 20
 _MARGIN = 2e-9  # scores this close may tie once they are rounded
 
@@ -113,6 +114,9 @@ def eligible(
     if max_log_p is not None:
         pairs = pairs.where(log_p_values(pairs, vocabulary) <= max_log_p)
         passed[SIGNIFICANT] += len(pairs)
+    if ranking.min_users > 1:
+        pairs = pairs.of_at_least(ranking.min_users)
+        passed[ENOUGH_PEOPLE] += len(pairs)
     return pairs
 
 

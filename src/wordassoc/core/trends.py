@@ -44,7 +44,7 @@ def find_changes(
 
 
 def trend_rows(
-    changes: Changes, vocabulary: Vocabulary, recent_words: Tally, fdr: float
+    changes: Changes, vocabulary: Vocabulary, recent_words: Tally, fdr: float, min_users: int
 ) -> pa.Table:
     """The changes that stand after Benjamini and Hochberg's correction, strongest first."""
     recent_size = recent_words.totals.documents
@@ -61,7 +61,10 @@ def trend_rows(
     order = np.lexsort((spelling[pairs.related], spelling[pairs.word], -deviation, p_values))
     scaled = p_values[order] * changes.tested / np.arange(1, len(order) + 1)
     adjusted = np.minimum.accumulate(scaled[::-1])[::-1]
-    kept = order[adjusted <= fdr]
+    listed = adjusted <= fdr
+    if pairs.users is not None:
+        listed &= pairs.users[order] >= min_users
+    kept = order[listed]
     pairs, recent = pairs[kept], recent[kept]
 
     before, rising = pairs.count - recent, recent > share * pairs.count
@@ -80,7 +83,7 @@ def trend_rows(
         "count": to_arrow(recent),
         "count_before": to_arrow(before),
         "log2_ratio": to_arrow(_log2_ratio(recent, before, share)),
-        "p_adjusted": to_arrow(adjusted[: len(kept)]),
+        "p_adjusted": to_arrow(adjusted[listed]),
         "cause": _named(["popularity", "association"], (beyond < fdr).astype(np.int64)),
         "association_change": to_arrow(
             _log2_ratio(recent, before, np.where(comparable, predicted, 0.5)) * comparable + 0.0

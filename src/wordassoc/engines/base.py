@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 import pyarrow as pa
 
 from wordassoc.core.documents import BAD_LINES, Documents
-from wordassoc.core.grouping import route_by_content, route_by_key
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.batches import Batches
-from wordassoc.readers import rows
-from wordassoc.readers.base import Reading, check_bad_lines
+from wordassoc.readers.base import check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.storage import Folder
 from wordassoc.summary import Summary
@@ -54,7 +51,7 @@ class Engine(Protocol):
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> Rows: ...
 
     def changes(
-        self, recent: Source, before: Source, keep: WordFilter, fdr: float
+        self, recent: Source, before: Source, keep: WordFilter, fdr: float, *, people: bool
     ) -> tuple["Changes", Vocabulary, Tally]:
         """Candidate changes, the vocabulary of both windows, and the recent one's word counts."""
 
@@ -90,27 +87,6 @@ def write_part(
 ) -> None:
     with folder.storage.create((folder / part_name(number, form)).path) as file:
         write_tables(tables, schema, file, form)
-
-
-def documents_of(engine: Engine, source: Source) -> Batches[Documents]:
-    """Rows that belong together are brought together, and so are documents that may be merged."""
-    reading, count = source.reading, engine.partitions(source.size)
-    batches = engine.rows(source)
-
-    def regrouped(
-        route: Callable[[Documents, int], list[Documents]],
-        finish: Callable[[Iterable[Documents], Reading], Documents],
-    ) -> Batches[Documents]:
-        buckets = batches.flat_map(lambda batch: enumerate(route(batch, count))).exchange(count)
-        return buckets.map_partitions(lambda bucket: [finish(bucket, reading)])
-
-    if reading.options.doc_column:
-        batches = regrouped(route_by_key, rows.grouped)
-    if reading.merges_documents:
-        batches = regrouped(
-            partial(route_by_content, by_user=not reading.options.dedupe), rows.merged
-        )
-    return batches
 
 
 def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:

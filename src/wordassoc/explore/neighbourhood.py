@@ -26,9 +26,19 @@ def holding(batches: Iterable[Documents], word: str) -> Iterator[Documents]:
 
 def pairs_of(batches: Iterable[Documents], word: str, vocabulary: Vocabulary) -> Pairs:
     """The word, which must be in the vocabulary, with each other that it ever meets."""
-    tally = add_tallies(map(tally_words, holding(batches, word)))
+    holders = list(holding(batches, word))
+    tally = add_tallies(map(tally_words, holders))
     related, own = vocabulary.ids_of(tally.words), vocabulary.ids_of(strings([word]))
-    pairs = Pairs(np.repeat(own, len(related)), related, tally.counts[:, DOCUMENTS].copy())
+    users = np.zeros(len(related), np.int64)
+    rows = Interner()
+    rows.add(Spans.of(tally.words))
+    for batch in holders:
+        if batch.people is not None:
+            people = np.repeat(batch.people, batch.lengths).astype(np.int64)
+            ids = rows.find(Spans.of(batch.tokens.values))[batch.tokens.ids]
+            np.add.at(users, np.unique((people << 32 | ids)[people > 0]) & 0xFFFFFFFF, 1)
+            np.add.at(users, ids, np.maximum(-people, 0))
+    pairs = Pairs(np.repeat(own, len(related)), related, tally.counts[:, DOCUMENTS].copy(), users)
     return pairs.where((related >= 0) & (related != own))
 
 

@@ -96,7 +96,7 @@ class ResultFiles:
                 pa.string()
                 if is_text
                 else pa.int64()
-                if name in {*COUNT_COLUMNS, "count_before"}
+                if name in {*COUNT_COLUMNS, "count_before", "users"}
                 else pa.float64()
             )
 

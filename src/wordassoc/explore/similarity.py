@@ -11,7 +11,7 @@ from scipy import sparse
 
 from wordassoc.core.arrays import Floats, Int32s, Int64s, even_cuts, ranges
 from wordassoc.core.pairs import Pairs
-from wordassoc.core.ranking import order_keys, ranks_in, table_of
+from wordassoc.core.ranking import order_keys, table_of
 from wordassoc.core.shortlist import floors_of
 from wordassoc.core.sorting import sorted_in_groups
 from wordassoc.core.vocabulary import Vocabulary
@@ -53,8 +53,8 @@ class Vectors:
         products = (self.rows > 0).astype(np.int64) @ np.diff(self.columns.indptr)
         return ranges(even_cuts(products, _BLOCK_PRODUCTS))
 
-    def nearest(self, block: tuple[int, int], top: int) -> tuple[Pairs, Floats, Int64s]:
-        """For a range of words: their most similar, the cosines and the ranks. Counts are 0."""
+    def nearest(self, block: tuple[int, int], top: int) -> tuple[Pairs, Floats]:
+        """For a range of words: their most similar, in order, and the cosines. Counts are 0."""
         start, end = block
         product = self.rows[start:end] @ self.columns
         words = np.repeat(np.arange(end - start, dtype=np.int32), np.diff(product.indptr))
@@ -64,13 +64,11 @@ class Vectors:
         kept = np.flatnonzero((product.data >= floors[words]) & (product.indices != words + start))
         words, related = words[kept], product.indices[kept].astype(np.int32)
         cosines = np.minimum(product.data[kept], 1.0)
-        order, offsets = _highest(
-            words, cosines, self.vocabulary.alphabetical[related], end - start, top
-        )
+        order, _ = _highest(words, cosines, self.vocabulary.alphabetical[related], end - start, top)
         pairs = Pairs(
             words[order] + np.int32(start), related[order], np.zeros(len(order), np.int64)
         )
-        return pairs, cosines[order], ranks_in(offsets)
+        return pairs, cosines[order]
 
 
 def _highest(

@@ -72,6 +72,10 @@ class Reading:
         return bool(self.options.session_gap or self.period_unit)
 
     @property
+    def knows_people(self) -> bool:
+        return bool(self.options.user_column or self.options.session_gap)
+
+    @property
     def merges_documents(self) -> bool:
         return self.options.dedupe or self.options.user_column is not None
 

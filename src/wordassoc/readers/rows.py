@@ -1,6 +1,5 @@
 """From a chunk of any format to cleaned rows, and from rows to documents."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -11,15 +10,16 @@ import pyarrow.compute as pc
 from wordassoc.core.arrays import Int64s, Mask, run_sums, strings, to_numpy
 from wordassoc.core.cleaning import clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.grouping import group_rows, merge_duplicates
 from wordassoc.core.interning import Coded
+from wordassoc.core.periods import periods_of
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import WORD_LIST, BadLine, Chunk, Frame, Reading, check_bad_lines
 from wordassoc.readers.cells import matching_rows, weights_of, word_lists
 from wordassoc.readers.columns import as_text
+from wordassoc.readers.times import UNREADABLE, parse_times, wall_clock
 
 MAX_WEIGHT = 10**15
-_LONG = "documents over --max-words"
+TOO_LONG = "documents over --max-words"
 
 
 def parse(chunk: Chunk, reading: Reading) -> Documents:
@@ -30,36 +30,18 @@ def parse(chunk: Chunk, reading: Reading) -> Documents:
     if reading.columns:
         rows = _label(rows, selection, reading)
     if rows.keys is None:
-        too_long = selection.kept & (rows.lengths > reading.options.max_words)
-        if too_long.any() and not reading.options.skip_long:
-            row = int(too_long.argmax())
-            raise _too_long(frame.place_of(row), rows.lengths[row], reading)
-        selection.drop(too_long, _LONG)
+        is_long = selection.kept & (rows.lengths > reading.options.max_words)
+        if is_long.any() and not reading.options.skip_long:
+            row = int(is_long.argmax())
+            raise too_long(frame.place_of(row), rows.lengths[row], reading)
+        selection.drop(is_long, TOO_LONG)
     check_bad_lines(selection.dropped, reading.options.max_bad_lines)
     if not selection.kept.all():
         rows = rows.take(np.flatnonzero(selection.kept))
     return rows.noting(selection.dropped)
 
 
-def grouped(rows: Iterable[Documents], reading: Reading) -> Documents:
-    """Whole documents, given all the rows of their keys."""
-    documents = group_rows(Documents.concat(list(rows)), reading.session_gap)
-    too_long = documents.lengths > reading.options.max_words
-    if too_long.any() and documents.keys is not None and not reading.options.skip_long:
-        row = int(too_long.argmax())
-        key = documents.keys.values[documents.keys.ids[row]].as_py()
-        place = f"the document with {reading.options.doc_column} {key!r}"
-        raise _too_long(place, documents.lengths[row], reading)
-    return replace(documents.without(too_long, _LONG), keys=None)
-
-
-def merged(batches: Iterable[Documents], reading: Reading) -> Documents:
-    """Without repeats, given all the documents that could be the same."""
-    documents = Documents.concat(list(batches))
-    return replace(merge_duplicates(documents, by_user=not reading.options.dedupe), users=None)
-
-
-def _too_long(place: object, length: int, reading: Reading) -> WordassocError:
+def too_long(place: object, length: int, reading: Reading) -> WordassocError:
     mend = "" if reading.as_chiword else ", or leave such documents out with --skip-long"
     return WordassocError(
         f"{place} has {length:,} {'' if reading.as_chiword else 'distinct '}words, over the limit "
@@ -130,7 +112,8 @@ def _label(rows: Documents, selection: _Selection, reading: Reading) -> Document
     frame, labels = selection.frame, dict[str, Any]()
     if reading.conditions:
         selection.drop(~matching_rows(frame, reading), "rows outside --where")
-    selection.drop(rows.lengths == 0, "rows with no words")
+    if not reading.options.session_gap:  # or else such a row keeps its visit open
+        selection.drop(rows.lengths == 0, "rows with no words")
     if name := reading.column("doc"):
         labels["keys"] = selection.ids(name)
         selection.drop(labels["keys"].blanks(), "rows with no document id")
@@ -145,11 +128,10 @@ def _label(rows: Documents, selection: _Selection, reading: Reading) -> Document
         labels["weights"] = None if (weights == 1).all() else weights
     if (name := reading.column("time")) and reading.uses_times:
         times = _times(name, selection, reading)
+        selection.drop((times == UNREADABLE) & (rows.lengths == 0), "rows with no words")
+        selection.reject(times == UNREADABLE, name, "a time that can be read; see --time-format")
         labels["times"] = times
         if reading.period_unit:
-            from wordassoc.core.periods import periods_of
-            from wordassoc.readers.times import wall_clock
-
             local = wall_clock(times * selection.kept, reading.options.timezone)
             labels["periods"] = periods_of(local, reading.period_unit)
             labels["origins"] = np.full(len(rows), reading.origins.get(frame.origin.path, 0))
@@ -159,8 +141,6 @@ def _label(rows: Documents, selection: _Selection, reading: Reading) -> Document
 
 
 def _times(name: str, selection: _Selection, reading: Reading) -> Int64s:
-    from wordassoc.readers.times import UNREADABLE, parse_times
-
     column = selection.frame.columns[name]
     if (
         isinstance(column, Coded)
@@ -171,5 +151,4 @@ def _times(name: str, selection: _Selection, reading: Reading) -> Int64s:
         times = parse_times(cells.values, reading.time_format, reading.options.timezone)[cells.ids]
     else:
         times = parse_times(column, reading.time_format, reading.options.timezone)
-    selection.reject(times == UNREADABLE, name, "a time that can be read; see --time-format")
     return times

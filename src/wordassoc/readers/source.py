@@ -44,6 +44,8 @@ class Source:
         None  # of a store, whose words were cleaned when it was filled
     )
 
+    without_ids: list[str] = field(default_factory=list)  # periods of a store
+
     @property
     def size(self) -> int:
         return sum(piece.size for piece in self.pieces)

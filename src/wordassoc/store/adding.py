@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period, period_name
-from wordassoc.engines.base import Engine, documents_of
+from wordassoc.engines.base import Engine
 from wordassoc.engines.batches import Batches
+from wordassoc.engines.documents import documents_of
 from wordassoc.errors import WordassocError
 from wordassoc.readers.base import Reading, check_bad_lines
 from wordassoc.readers.files import FilePiece

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from wordassoc.core.arrays import Int64s, to_arrow
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.grouping import fold_identical
 from wordassoc.core.interning import hashes, scrambled
 from wordassoc.options import InputOptions
 from wordassoc.readers.base import Piece, Reading
@@ -100,7 +99,6 @@ def segment_tables(
             if key in targets:
                 name, period = targets[key]
                 part = batch.take(rows[batch.lengths[rows] > 0])
-                part = fold_identical(part) if schema == DOCUMENTS else part
                 columns = [_column(part, each, period) for each in schema]
                 yield name, pa.Table.from_arrays(columns, schema=schema)
 

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Int32s, Int64s, even_cuts, ranges
+from wordassoc.core.arrays import Int32s, even_cuts, ranges
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairs import Corpus, Pairs, count_pairs, encode
+from wordassoc.core.pairs import Corpus, Pairs, Tokens, count_pairs, encode
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.shortlist import Shortlist, no_floors
 from wordassoc.core.significance import BINS, log_p_cutoff, p_value_histogram
 from wordassoc.core.tally import RunningTally, Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
-from wordassoc.engines.base import Segments, Sizing, documents_of, note_vocabulary
+from wordassoc.engines.base import Segments, Sizing, note_vocabulary
 from wordassoc.engines.batches import Batches
+from wordassoc.engines.documents import documents_of, with_people_together
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.ranked import LocalRows
 from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
@@ -53,19 +54,22 @@ class LocalEngine:
         return locate(path)
 
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> LocalRows:
-        corpus, vocabulary = self.corpus(source, keep, stratified=ranking.fdr is not None)
+        corpus, vocabulary = self.corpus(source, keep, ranking)
         candidates = self.shortlist(corpus, vocabulary, ranking)
         del corpus
         return self.ranked(candidates, vocabulary, ranking)
 
     def changes(
-        self, recent: Source, before: Source, keep: WordFilter, fdr: float
+        self, recent: Source, before: Source, keep: WordFilter, fdr: float, *, people: bool
     ) -> tuple["Changes", Vocabulary, Tally]:
         from wordassoc.core.trends import Changes, find_changes
 
-        batches = self.documents(recent)
+        batches = self.documents(recent, people=people)
         recent_words = add_tallies(self.map(tally_words, batches))
-        all_batches = batches + self.documents(before)
+        all_batches = batches + self.documents(before, people=people)
+        if people:
+            apart: Batches[Documents] = LocalBatches([[b] for b in all_batches], self.threads)
+            all_batches = with_people_together(apart, self.partitions(before.size)).collect()
         vocabulary = self.vocabulary(all_batches, keep)
         note_vocabulary(vocabulary, recent, self._summary)
         both, late = self.encode(all_batches, vocabulary), self.encode(batches, vocabulary)
@@ -82,10 +86,11 @@ class LocalEngine:
         return Changes.concat(found), vocabulary, recent_words
 
     def corpus(
-        self, source: Source, keep: WordFilter, *, stratified: bool = False
+        self, source: Source, keep: WordFilter, ranking: Ranking
     ) -> tuple[Corpus, Vocabulary]:
         """Word counts are added up as batches arrive, so each distinct word's text is held once."""
-        batches = documents_of(self, source)
+        batches = documents_of(self, source, people=ranking.counts_people)
+        stratified = ranking.fdr is not None
         running, held, size = RunningTally(), [], 0
         for batch, tally in batches.map(
             lambda b: (b.unspelled(), tally_words(b, stratified=stratified))
@@ -115,8 +120,8 @@ class LocalEngine:
             1 if size < SMALLEST_BATCH_BYTES else self.threads * waves
         )
 
-    def documents(self, source: Source) -> list[Documents]:
-        return documents_of(self, source).collect()
+    def documents(self, source: Source, *, people: bool) -> list[Documents]:
+        return documents_of(self, source, people=people).collect()
 
     def vocabulary(
         self, batches: list[Documents], keep: WordFilter, *, stratified: bool = False
@@ -214,12 +219,15 @@ class LocalEngine:
     ) -> Corpus:
         """From batches with their words' ids, to which `new_ids` is applied. Empties the list."""
 
-        def part(item: tuple[Documents, Int32s]) -> tuple[Int32s, Int64s]:
+        def part(item: tuple[Documents, Int32s]) -> Tokens:
             self.memory.tidy(4 * tokens)
             return encode(item[0], item[1] if new_ids is None else new_ids[item[1]])
 
         tokens = sum(len(batch.tokens.ids) for batch, _ in held)
         weighted = any(batch.weights is not None for batch, _ in held)
-        self.memory.check(tokens * (12 if weighted else 4) + vocabulary.nbytes, "the documents")
+        personal = any(batch.people is not None for batch, _ in held)
+        self.memory.check(
+            tokens * (4 + 8 * weighted + 4 * personal) + vocabulary.nbytes, "the documents"
+        )
         with self._summary.stage("encoding"):
             return Corpus.of(self.map(part, draining(held)), tokens, len(vocabulary))

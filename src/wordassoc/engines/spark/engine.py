@@ -18,8 +18,9 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.significance import log_p_cutoff
 from wordassoc.core.tally import Tally, add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
-from wordassoc.engines.base import Segments, Sizing, documents_of, note_vocabulary
+from wordassoc.engines.base import Segments, Sizing, note_vocabulary
 from wordassoc.engines.batches import Batches
+from wordassoc.engines.documents import documents_of, with_people_together
 from wordassoc.engines.spark import frames, job, reading, tasks
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster, explaining_spark
@@ -62,7 +63,8 @@ class SparkEngine:
         return Folder(self._hadoop, qualified)
 
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> SparkRows:
-        documents, cluster, stage = self.documents(source), self.cluster, self._summary.stage
+        documents = self.documents(source, people=ranking.counts_people)
+        cluster, stage = self.cluster, self._summary.stage
         with explaining_spark("count"):
             with stage("reading"):
                 vocabulary = job.count_words(documents, keep, stratified=ranking.fdr is not None)
@@ -72,7 +74,7 @@ class SparkEngine:
                 pair_counts = job.count_pairs(documents, plan)
                 pairs, size, listed = self._shortlisted(pair_counts, plan, vocabulary)
             ranked = job.rank_pairs(
-                frames.pairs_frame(cluster.spark, pairs),
+                frames.pairs_frame(cluster.spark, pairs, users=ranking.counts_people),
                 frames.marginals_frame(cluster.spark, plan.broadcast, listed),
                 vocabulary,
                 ranking,
@@ -82,13 +84,16 @@ class SparkEngine:
         return SparkRows(cluster, ranked, ranking, self._summary.rows)
 
     def changes(
-        self, recent: Source, before: Source, keep: WordFilter, fdr: float
+        self, recent: Source, before: Source, keep: WordFilter, fdr: float, *, people: bool
     ) -> tuple["Changes", Vocabulary, Tally]:
         from wordassoc.core.trends import Changes
 
-        cluster, late = self.cluster, self.documents(recent)
+        cluster, late = self.cluster, self.documents(recent, people=people)
         cluster.check_imports(["scipy"])
-        both = late.union(self.documents(before))
+        both = late.union(self.documents(before, people=people))
+        if people:
+            together = with_people_together(both, both.partition_count).keep()
+            both = cast(SparkBatches[Documents], together)
         with self._summary.stage("counting"), explaining_spark("count"):
             vocabulary = job.count_words(both, keep, stratified=False)
             note_vocabulary(vocabulary, recent, self._summary)
@@ -120,9 +125,9 @@ class SparkEngine:
     def partitions(self, size: int) -> int:
         return self._sizing.partitions or reading.partition_count(self.cluster, size)
 
-    def documents(self, source: Source) -> SparkBatches[Documents]:
+    def documents(self, source: Source, *, people: bool) -> SparkBatches[Documents]:
         """Read once: a second pass could see a log that has grown."""
-        return cast(SparkBatches[Documents], documents_of(self, source).keep())
+        return cast(SparkBatches[Documents], documents_of(self, source, people=people).keep())
 
     def save(
         self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder

@@ -19,13 +19,14 @@ from wordassoc.engines.spark.tasks import Finalists
 _RECORD_WORDS = 1 << 16
 
 
-def pairs_frame(spark: SparkSession, finalists: RDD[Finalists]) -> DataFrame:
+def pairs_frame(spark: SparkSession, finalists: RDD[Finalists], *, users: bool) -> DataFrame:
     def record(some: Finalists) -> tuple[Any, ...]:
-        word, related, count = some.pairs.word, some.pairs.related, some.pairs.count
-        return _packed(word), _packed(related), _packed(count), _packed(some.rows_before)
+        pairs = some.pairs
+        columns: list[Any] = [pairs.word, pairs.related, pairs.count, some.rows_before, pairs.users]
+        return tuple(_packed(column) for column in columns if column is not None)
 
     types = {"word_id": "int", "related_id": "int", "count": "long", "`rows before`": "int"}
-    return _unnested(spark, finalists.map(record), types)
+    return _unnested(spark, finalists.map(record), types | ({"people": "long"} if users else {}))
 
 
 def marginals_frame(spark: SparkSession, broadcast: Any, ids: Int32s) -> DataFrame:

@@ -56,8 +56,9 @@ def rank_pairs(
         word_partners=F.col("word_partners"),
         related_partners=F.col("related_partners"),
         partners=float(vocabulary.totals.partners),
+        users=F.col("people"),
     )
-    scores = [(measure(table) + 0.0).alias(name) for name, measure in ranking.scores.items()]
+    scores = [(measure(table) + 0).alias(name) for name, measure in ranking.scores.items()]
     counts = ["word", "related", "count", "word_count", "related_count", "rows before"]
     scored = pairs.select(*counts, *scores, ranking.by(table).alias("by score"))
     scored = scored.withColumn("order key", order_key(F.col("by score")))

@@ -100,7 +100,7 @@ class Plan:
 
     def sorted_pairs(self, batches: Iterable[Documents]) -> Iterator[tuple[int, Sum]]:
         parts = [encode(batch, self.vocabulary.ids_of(batch.tokens.values)) for batch in batches]
-        corpus = Corpus.of(parts, sum(len(ids) for ids, _ in parts), len(self.vocabulary))
+        corpus = Corpus.of(parts, sum(len(part.ids) for part in parts), len(self.vocabulary))
         for block in count_pairs(corpus, self.bounds.tolist()):
             key = int(np.searchsorted(self.bounds, block.first_row, side="right"))
             yield key, Sum([block.packed()], _added_blocks)

@@ -1,0 +1,77 @@
+"""From a source's rows to its documents, on either engine."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.grouping import (
+    by_person,
+    group_rows,
+    route_by_content,
+    route_by_key,
+    route_by_user,
+)
+from wordassoc.core.repeats import without_duplicates, without_users_repeats
+from wordassoc.engines.base import Engine
+from wordassoc.engines.batches import Batches
+from wordassoc.readers.base import Reading
+from wordassoc.readers.rows import TOO_LONG, too_long
+from wordassoc.readers.source import Source
+
+
+def documents_of(engine: Engine, source: Source, *, people: bool = False) -> Batches[Documents]:
+    """With `people`, each person's documents are in one batch, and are labelled as theirs."""
+    reading, options = source.reading, source.reading.options
+    batches, count = engine.rows(source), engine.partitions(source.size)
+    if options.doc_column:
+        batches = _regrouped(batches, route_by_key, count).map(partial(_whole, reading))
+    if options.dedupe:
+        batches = _regrouped(batches, route_by_content, count)
+        batches = batches.map(partial(without_duplicates, keep_people=people))
+        batches = with_people_together(batches, count) if people else batches
+    elif options.user_column:
+        batches = with_people_together(batches, count).map(_once_for_each_user)
+    elif people:  # a person's visits were grouped in one batch
+        batches = batches.map(by_person)
+    return batches if people else batches.map(partial(replace, users=None, people=None))
+
+
+def with_people_together(batches: Batches[Documents], count: int) -> Batches[Documents]:
+    return _regrouped(batches, route_by_user, count).map(by_person)
+
+
+def _regrouped(
+    batches: Batches[Documents], route: Callable[[Documents, int], list[Documents]], count: int
+) -> Batches[Documents]:
+    buckets = batches.flat_map(lambda batch: enumerate(route(batch, count))).exchange(count)
+    return buckets.map_partitions(_concatenated)
+
+
+def _concatenated(bucket: Iterable[Documents]) -> list[Documents]:
+    """Documents that were stored without their users stay apart."""
+    batches = list(bucket)
+    named = [batch for batch in batches if batch.users is not None]
+    nameless = [batch for batch in batches if batch.users is None]
+    return [Documents.concat(some) for some in (named, nameless) if some]
+
+
+def _whole(reading: Reading, rows: Documents) -> Documents:
+    documents, options = group_rows(rows, reading.session_gap), reading.options
+    is_long = documents.lengths > options.max_words
+    if is_long.any() and documents.keys is not None and not options.skip_long:
+        row = int(is_long.argmax())
+        key = documents.keys.values[documents.keys.ids[row]].as_py()
+        place = f"the document with {options.doc_column} {key!r}"
+        raise too_long(place, documents.lengths[row], reading)
+    documents = documents.without(is_long, TOO_LONG)
+    if not documents.lengths.all():  # visits of nothing but empty rows
+        documents = documents.take(np.flatnonzero(documents.lengths))
+    users = documents.users if options.user_column or not options.session_gap else documents.keys
+    return replace(documents, keys=None, users=users)
+
+
+def _once_for_each_user(documents: Documents) -> Documents:
+    return documents if documents.users is None else without_users_repeats(documents)
