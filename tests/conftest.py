@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
+from wordassoc.cli import harness
 from wordassoc.core import jit
+from wordassoc.summary import log
 
 pytest.register_assert_rewrite("support")
 pytest_plugins = ["servers"]
@@ -13,6 +15,14 @@ pytest_plugins = ["servers"]
 def _compiled_kernels(monkeypatch):
     """Test inputs are small, and would otherwise never reach the compiled loops."""
     monkeypatch.setattr(jit, "interpreted_steps_left", 0)
+
+
+@pytest.fixture(autouse=True)
+def _own_logging(monkeypatch):
+    """The command line sets up the logger and the process, also when a test calls it here."""
+    for name in ("handlers", "propagate", "level"):
+        monkeypatch.setattr(log, name, getattr(log, name))
+    monkeypatch.setattr(harness, "_prepare_process", lambda _: None)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -157,3 +157,28 @@ def test_a_broken_pipe_on_a_result_file_is_an_error(tmp_path):
     command = [sys.executable, "-c", script, "rank", write(tmp_path / "in", TEXT), "-o", "out"]
     finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert_refused(finished, "cannot write out: Broken pipe")
+
+
+def test_a_config_file_takes_secrets_from_the_environment(postgresql, tmp_path):
+    from servers import PASSWORD, execute
+
+    password = "p@ss/w rd?x=1"
+    execute(f"{postgresql}/postgres", f"CREATE ROLE odd SUPERUSER LOGIN PASSWORD '{password}'")
+    url = postgresql.replace(f"tester:{PASSWORD}", "odd:${SECRET}") + "/postgres"
+    settings = (
+        f'inputs = ["{url}"]\nmin-count = "${{LEAST}}"\nstore = "${{UNUSED}}"\noutput = "out"\n'
+    )
+    write(tmp_path / "job.toml", settings + "words-column = 'w'\nquery = \"SELECT '$${a},b' AS w\"")
+    command = ["rank", "--config", "job.toml", "--keep-negative"]
+    assert_refused(cli(*command, cwd=tmp_path), "variable LEAST is not set")
+    finished = cli(*command, cwd=tmp_path, env=os.environ | {"SECRET": password, "LEAST": "1"})
+    assert wordassoc.related(tmp_path / "out", "b")["related"].to_pylist() == ["${a}"]
+    assert "p%40ss" not in finished.stderr + str(manifest(tmp_path / "out"))
+
+
+def test_help_groups_the_options():
+    text = cli("tick", "--help").stdout
+    places = [
+        text.index(each) for each in ("Tick:", "--max-change", "Output:", "Times:", "--timezone")
+    ]
+    assert places == sorted(places)

@@ -18,7 +18,7 @@ PAGES = [
     if "```" in page.read_text("utf-8")
 ]
 LAYERS = [
-    {"errors", "options", "settings", "keywords", "summary"},
+    {"errors", "options", "settings", "keywords", "summary", "logs", "printable"},
     {"core"},
     {"storage"},
     {"readers", "writers"},

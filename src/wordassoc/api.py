@@ -13,8 +13,10 @@ from wordassoc.options import (
     ChiwordOptions,
     ClusterOptions,
     CompareOptions,
+    EngineOptions,
     ExpireOptions,
     ExplainOptions,
+    ForgetOptions,
     MutualInfoOptions,
     PathLike,
     RankOptions,
@@ -36,6 +38,12 @@ def _receiver(documents: Any) -> Callable[[Any], Any]:
     from wordassoc.commands.run import collected, is_spark_frame
 
     return (lambda rows: rows.in_order()) if is_spark_frame(documents) else collected
+
+
+def _paths(inputs: PathLike | Sequence[PathLike]) -> list[str]:
+    return [
+        os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
+    ]
 
 
 @takes(RankOptions)
@@ -82,6 +90,29 @@ def periods(store: PathLike) -> "pa.Table":
     return periods(os.fspath(store))
 
 
+def files(store: PathLike) -> "pa.Table":
+    """The inputs that a store holds, with their periods and rows."""
+    from wordassoc.commands.store import files
+
+    return files(os.fspath(store))
+
+
+@takes(EngineOptions)
+def remove(store: PathLike, inputs: PathLike | Sequence[PathLike], options: EngineOptions) -> int:
+    """Take those inputs' rows out of a store, and return how many went."""
+    from wordassoc.commands.store import remove
+
+    return remove(os.fspath(store), _paths(inputs), options)
+
+
+@takes(ForgetOptions)
+def forget(store: PathLike, options: ForgetOptions) -> int:
+    """Erase each `user` from a store for good, and return how many rows went."""
+    from wordassoc.commands.store import forget
+
+    return forget(os.fspath(store), options)
+
+
 @takes(ExpireOptions)
 def expire(store: PathLike, options: ExpireOptions) -> list[str]:
     """Remove a store's old periods, and return their names."""
@@ -92,11 +123,10 @@ def expire(store: PathLike, options: ExpireOptions) -> list[str]:
 
 @takes(TickOptions)
 def tick(store: PathLike, inputs: PathLike | Sequence[PathLike], options: TickOptions) -> Summary:
-    """Add what is new, expire, rank and publish."""
+    """Add what is new, rank, publish and expire."""
     from wordassoc.commands.tick import tick
 
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    return tick(os.fspath(store), [os.fspath(path) for path in paths], options)
+    return tick(os.fspath(store), _paths(inputs), options)
 
 
 @takes(TrendsOptions)

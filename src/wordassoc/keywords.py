@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
+from wordassoc.logs import logging_as
 from wordassoc.options import Options
 from wordassoc.settings import build_options
 
@@ -44,7 +45,9 @@ class takes(Generic[P, OptionsT]):
         @wraps(function)
         def call(*arguments: Any, **given: Any) -> R:
             named = {each.name: given.pop(each.name) for each in leading if each.name in given}
-            return function(*arguments, **named, options=build_options(kind, given))
+            options = build_options(kind, given)
+            with logging_as(options.log_format):
+                return function(*arguments, **named, options=options)
 
         keywords = inspect.signature(kind).parameters.values()
         vars(call)["__signature__"] = signature.replace(parameters=[*leading, *keywords])

@@ -1,10 +1,11 @@
 """Every option, declared once. The command line, config files and the Python API all read these."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import timedelta
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from wordassoc.errors import WordassocError
 
@@ -29,7 +30,11 @@ def flag_name(name: str) -> str:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Options:
+    heading: ClassVar = "General"  # in --help, above the options that a class adds
     config: PathLike | None = option("A TOML file that holds any option. Flags win.", "FILE")
+    log_format: Literal["text", "json"] | None = option(
+        "How progress, warnings and errors are written. [text]", choices=("text", "json")
+    )
 
     def __post_init__(self) -> None:
         for spec in fields(self):
@@ -39,44 +44,71 @@ class Options:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class InputOptions(Options):
+class FileOptions(Options):
+    heading: ClassVar = "Reading"
     sep: str | None = option("What separates words, such as ',', tab or space. [detected]", "TEXT")
     encoding: str = option("Encoding of text files, such as cp932 or utf-16.", "NAME", "utf-8")
-    verbatim: bool = flag("Keep letter case and width as they are, for ids.")
     word_lists: bool = flag("Read each line as a word list, even if the file looks like a table.")
+    sheet: str | None = option("The worksheet to read. [the one with the columns]", "NAME")
+    table: str | None = option("The table to read from a database URL.", "NAME")
+    query: str | None = option("The SELECT to read from a database URL.", "SQL")
+    max_bad_lines: int | str = option(
+        "Pass over this many unreadable lines, or a share such as 0.1%.",
+        "N",
+        0,
+        count_or_share=True,
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ColumnOptions(Options):
+    heading: ClassVar = "Tables"
     doc_column: Column | None = option("Rows that share this value are one document.", "COLUMN")
     word_column: Column | None = option("Holds one word a row.", "COLUMN")
     words_column: Column | None = option("Holds a list, delimited words or text.", "COLUMN")
     weight_column: Column | None = option("How many documents a row stands for.", "COLUMN")
     user_column: Column | None = option("Who did it. Their repeats count once.", "COLUMN")
+    where: Sequence[str] = option("Keep rows with this value.", "COLUMN=VALUE", (), many=True)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TimeOptions(Options):
+    heading: ClassVar = "Times"
     time_column: Column | None = option("When each row happened.", "COLUMN")
     time_format: str | None = option("Such as %d/%m/%Y, epoch or excel. [detected]", "FORMAT")
     timezone: str = option("Zone of times that name none, and of a store's periods.", "ZONE", "UTC")
     session_gap: str | timedelta | None = option(
         "A longer pause starts a new document, such as 30m.", "TIME"
     )
-    where: Sequence[str] = option("Keep rows with this value.", "COLUMN=VALUE", (), many=True)
-    sheet: str | None = option("The worksheet to read. [the one with the columns]", "NAME")
-    table: str | None = option("The table to read from a database URL.", "NAME")
-    query: str | None = option("The SELECT to read from a database URL.", "SQL")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class HidingOptions(Options):
+    heading: ClassVar = "Words and documents"
+    stopwords: PathLike | Iterable[str] | None = option("Words to hide.", "FILE", words=True)
+    min_idf: float | None = option("Hide words whose ln(N / count) is lower.", "X", kind=float)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class InputOptions(HidingOptions, TimeOptions, ColumnOptions, FileOptions):
+    heading: ClassVar = "Words and documents"
+    verbatim: bool = flag("Keep letter case and width as they are, for ids.")
     tokenize: Literal["words", "ja"] | None = option(
         "Cut raw text into words.", choices=("words", "ja")
     )
-    stopwords: PathLike | Iterable[str] | None = option("Words to hide.", "FILE", words=True)
     synonyms: PathLike | Mapping[str, str] | None = option(
         "Spellings to merge: on each line, the one to keep and then the others.", "FILE", words=True
     )
     dedupe: bool = flag("Count identical documents once.")
-    min_idf: float | None = option("Hide words whose ln(N / count) is lower.", "X", kind=float)
     max_words: int = option(
         "Refuse a document with more distinct words.", "N", 10_000, kind=int, least=1, most=10**7
     )
     skip_long: bool = flag("Leave out documents over --max-words instead.")
-    max_bad_lines: int = option("Pass over this many unreadable lines.", "N", 0, kind=int, least=0)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LimitOptions(Options):
+    heading: ClassVar = "Engine"
     threads: int | None = option(
         "Threads for the local engine. [all cores]", "N", kind=int, least=1
     )
@@ -85,6 +117,7 @@ class LimitOptions(Options):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class EngineOptions(LimitOptions):
+    heading: ClassVar = "Engine"
     engine: Literal["local", "spark"] | None = option(
         "Where to compute. [local; spark with --master]", choices=("local", "spark")
     )
@@ -93,15 +126,18 @@ class EngineOptions(LimitOptions):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class OutputOptions(Options):
+    heading: ClassVar = "Output"
     output: PathLike | None = option(
         "The result folder, or a database URL. [standard output]", "DIR", short="-o"
     )
     format: Format | None = option("[parquet in a folder, tsv in a pipe]", choices=FORMATS)
     output_table: str = option("The table to fill at a database URL.", "NAME", "related_words")
+    force: bool = flag("Publish even a result that is empty, or otherwise looks wrong.")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class PeopleOptions(Options):
+    heading: ClassVar = "Pairs to list"
     min_users: int | None = option(
         "Fewest people behind a pair; 1 for no limit. [--min-count, where people are known]",
         "K",
@@ -112,12 +148,14 @@ class PeopleOptions(Options):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ListOptions(PeopleOptions):
+    heading: ClassVar = "Pairs to list"
     top: int | None = option("Rows for each word; 0 lists all. [20]", "K", kind=int, least=0)
     min_count: int = option("Fewest documents that a pair may share.", "N", 3, kind=int, least=1)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ScoreOptions(ListOptions):
+    heading: ClassVar = "Pairs to list"
     by: str = option("The measure or formula to rank by.", "NAME", "chi2")
     keep_negative: bool = flag("List pairs at or below expectation too.")
     measures: Sequence[str] = option("More measures, as columns.", "NAME,...", (), many=True)
@@ -130,6 +168,7 @@ class ScoreOptions(ListOptions):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class WindowOptions(Options):
+    heading: ClassVar = "Store"
     last: int | None = option("Of a store, the newest N periods.", "N", kind=int, least=1)
     since: str | None = option("Of a store, the first period to read.", "PERIOD")
     until: str | None = option("Of a store, the last period to read.", "PERIOD")
@@ -153,6 +192,7 @@ class ChiwordOptions(EngineOptions, OutputOptions):
 class MutualInfoOptions(EngineOptions):
     min_idf: float = option("Only terms whose stored idf is over this.", "X", 2.0, kind=float)
     output_table: str = option("The table to fill.", "NAME", "term_matual_infos")
+    force: bool = flag("Publish even a result that is empty.")
     max_words: int = option(
         "Refuse a document with more terms.", "N", 10_000, kind=int, least=1, most=10**7
     )
@@ -160,12 +200,22 @@ class MutualInfoOptions(EngineOptions):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class AddOptions(EngineOptions, InputOptions):
+    heading: ClassVar = "Store"
     period: str | None = option(
         "Replace this period, such as 2026-03-08, with the input.", "PERIOD"
     )
     unit: Literal["hour", "day", "month"] | None = option(
         "The periods of a new store that is filled by time. [day]", choices=("hour", "day", "month")
     )
+    if_unsure: Literal["replace", "merge", "add"] | None = option(
+        "What to do with a file whose rows may or may not be new. [refuse]",
+        choices=("replace", "merge", "add"),
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForgetOptions(EngineOptions):
+    user: Sequence[str | int] = option("The people to erase.", "ID...", (), many=True)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -176,21 +226,28 @@ class ExpireOptions(Options):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TickOptions(AddOptions, OutputOptions, ScoreOptions):
+    heading: ClassVar = "Tick"
     period: str | None = option("The period that is due. [the last one that has ended]", "PERIOD")
     last: int = option("How many periods to rank.", "N", 7, kind=int, least=1)
     keep: int | None = option("How many periods to keep. [all]", "N", kind=int, least=1)
+    min_volume: float = option(
+        "Do not publish if the due period has under this share of the usual documents.",
+        "SHARE", 0.1, kind=float, least=0, most=1,
+    )  # fmt: skip
+    max_change: float | None = option(
+        "Do not publish if over this share of the published rows would go.",
+        "SHARE", kind=float, least=0, most=1,
+    )  # fmt: skip
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TrendsOptions(EngineOptions, OutputOptions, PeopleOptions):
+class TrendsOptions(EngineOptions, OutputOptions, HidingOptions, PeopleOptions):
     last: int = option("Periods in the recent window.", "N", 1, kind=int, least=1)
     against: int = option("Periods before it to compare with.", "M", 7, kind=int, least=1)
     until: str | None = option("The recent window's last period. [the newest]", "PERIOD")
     fdr: float = option("The false discovery rate.", "RATE", 0.01, kind=float, rate=True)
     min_count: int = option("Fewest documents in both windows together.", "N", 3, kind=int, least=1)
     top: int = option("List only the strongest K. [all]", "K", 0, kind=int, least=0)
-    stopwords: PathLike | Iterable[str] | None = option("Words to hide.", "FILE", words=True)
-    min_idf: float | None = option("Hide words whose ln(N / count) is lower.", "X", kind=float)
     output_table: str = option("The table to fill at a database URL.", "NAME", "trends")
 
 
@@ -254,6 +311,10 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     def refuse(wanted: str) -> WordassocError:
         return WordassocError(f"{flag_name(name)} must be {wanted}, not {value!r}")
 
+    if rules.get("count_or_share"):
+        if not re.fullmatch(r"\d+|(100|\d\d?(\.\d+)?|\.\d+) ?%", text := str(value).strip()):
+            raise refuse("a whole number, or a share such as 0.1%")
+        return int(text) if text.isdecimal() else text.replace(" ", "")
     kind = rules["kind"]
     if kind is str:
         if isinstance(value, bool | list | tuple | dict) or value == "":
@@ -263,6 +324,13 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
         if "choices" in rules and (value := value.lower()) not in rules["choices"]:
             raise refuse("one of " + ", ".join(rules["choices"]))
         return value
+    return _checked_number(name, value, rules, refuse)
+
+
+def _checked_number(
+    name: str, value: Any, rules: Mapping[str, Any], refuse: Callable[[str], WordassocError]
+) -> Any:
+    kind = rules["kind"]
     is_number = hasattr(value, "__index__" if kind is int else "__float__")
     if isinstance(value, bool) != (kind is bool) or not is_number or value != value:  # noqa: PLR0124
         raise refuse({bool: "true or false", int: "a whole number", float: "a number"}[kind])

@@ -1,13 +1,18 @@
 """Filling in options: from what was given, from a config file, or from another command's."""
 
+import os
+import re
+import shlex
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from wordassoc.errors import WordassocError, unknown
-from wordassoc.options import Options, PathLike
+from wordassoc.options import Options, PathLike, flag_name
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -19,8 +24,23 @@ def build_options(kind: type[OptionsT], given: Mapping[str, Any]) -> OptionsT:
         if name not in names:
             raise unknown("option", name, names)
     stated = {name: value for name, value in given.items() if value is not None}
-    configured = read_config(stated["config"]) if "config" in stated else {}
-    return kind(**{name: value for name, value in configured.items() if name in names} | stated)
+    wanted = set(names) - stated.keys()
+    configured = read_config(stated["config"], wanted) if "config" in stated else {}
+    return kind(**configured | stated)
+
+
+def command_line(arguments: Sequence[str], options: Options, **changes: Any) -> str:
+    """A command, as someone would type it, with the options that differ from its config file's."""
+    usual = build_options(type(options), {"config": options.config})
+    words = ["wordassoc", *arguments]
+    for name, value in (vars(options) | changes).items():
+        if value != getattr(usual, name) or (name == "config" and value):
+            if isinstance(value, bool):
+                words.append(flag_name(name if value else f"no_{name}"))
+            elif isinstance(value, str | int | float | tuple):
+                values = value if isinstance(value, tuple) else [value]
+                words += [word for each in values for word in (flag_name(name), str(each))]
+    return shlex.join(words)
 
 
 def narrowed(options: Options, kind: type[OptionsT], **changes: Any) -> OptionsT:
@@ -29,7 +49,7 @@ def narrowed(options: Options, kind: type[OptionsT], **changes: Any) -> OptionsT
     return kind(**{name: getattr(options, name) for name in shared} | changes)
 
 
-def read_config(path: PathLike) -> dict[str, Any]:
+def read_config(path: PathLike, wanted: Collection[str]) -> dict[str, Any]:
     """One file may serve several commands, so it may hold the options of any."""
     if sys.version_info >= (3, 11):
         import tomllib
@@ -41,11 +61,40 @@ def read_config(path: PathLike) -> dict[str, Any]:
         cause = getattr(error, "strerror", None) or error
         raise WordassocError(f"--config {path}: {cause}") from None
     settings = {name.lower().replace("-", "_"): value for name, value in table.items()}
-    known = {"inputs", "store", *_all_names(Options)}
-    for name in settings.keys() - known:
-        raise unknown(f"option in {path},", name, sorted(known))
-    return settings
+    kinds = {"inputs": str, "store": str, **_all_kinds(Options)}
+    for name in settings.keys() - kinds.keys():
+        raise unknown(f"option in {path},", name, sorted(kinds))
+    return {
+        name: _expanded(value, kinds[name], f"--config {path}, {name}")
+        for name, value in settings.items()
+        if name in wanted
+    }
 
 
-def _all_names(kind: type[Options]) -> set[str]:
-    return {spec.name for spec in fields(kind)}.union(*map(_all_names, kind.__subclasses__()))
+def _expanded(value: Any, kind: type, place: str) -> Any:
+    """With each ${NAME} taken from the environment. $${ stands for ${ itself."""
+    if isinstance(value, list):
+        return [_expanded(item, kind, place) for item in value]
+    if not isinstance(value, str) or "${" not in value:
+        return value
+
+    def substitute(found: re.Match[str]) -> str:
+        if not found[1]:
+            return "${"
+        if found[1] not in os.environ:
+            raise WordassocError(f"{place}: the environment variable {found[1]} is not set")
+        before, after = value[: found.start()], value[found.end() :]
+        is_password = re.search(r"://([^/@]*:\0@|.*[?&]\w+=\0)", f"{before}\0{after}")
+        return quote(os.environ[found[1]], safe="") if is_password else os.environ[found[1]]
+
+    text = re.sub(r"\$\$\{|\$\{([A-Za-z_]\w*)\}", substitute, value)
+    with suppress(ValueError, KeyError):  # the option's own check then names the fault
+        return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    return text
+
+
+def _all_kinds(options: type[Options]) -> dict[str, type]:
+    kinds = {spec.name: spec.metadata["kind"] for spec in fields(options)}
+    for subclass in options.__subclasses__():
+        kinds |= _all_kinds(subclass)
+    return kinds

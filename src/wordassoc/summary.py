@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -22,7 +23,15 @@ class Summary:
     cooccurrences: int = 0
     pairs: dict[str, int] = field(default_factory=dict)  # how many passed each rule, in turn
     rows: int = 0
+    rows_in: int = 0  # lines or table rows read from the input, dropped or not
     dropped: dict[str, int] = field(default_factory=dict)
+    bad_lines: list[str] = field(default_factory=list)  # the places of the first few
+    files_added: int = 0  # to a store
+    files_replaced: int = 0
+    files_skipped: int = 0
+    why_skipped: dict[str, int] = field(default_factory=dict)
+    documents_by_period: dict[str, int] = field(default_factory=dict)
+    change: dict[str, float] = field(default_factory=dict)  # of a tick, from the last result
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
@@ -42,8 +51,16 @@ class Summary:
             progress.finished.set()
             self.seconds[name] = round(self.seconds.get(name, 0) + progress.elapsed(), 3)
 
-    def reset(self) -> None:
-        vars(self).update(vars(Summary()))
+    def drop(self, counts: Mapping[str, int]) -> None:
+        self.dropped = dict(sorted((Counter(self.dropped) + Counter(counts)).items()))
+
+    def skip_files(self, reason: str, count: int = 1) -> None:
+        self.files_skipped += count
+        self.why_skipped = dict(Counter(self.why_skipped) + Counter({reason: count}))
+
+    def report(self, event: str, message: str) -> None:
+        """A structured log shows every figure beside the message."""
+        log.info(message, extra={"event": event, "facts": vars(self)})
 
     def losses(self) -> list[str]:
         return ["dropped or merged: " + _listed(self.dropped)] if self.dropped else []
@@ -52,6 +69,12 @@ class Summary:
         counts = [f"{self.documents:,} documents", f"{self.words:,} words"]
         counts += [f"{self.cooccurrences:,} co-occurrences"]
         lines = [*self.notes, *["read " + ", ".join(counts)] * bool(self.documents), *self.losses()]
+        if self.change:
+            lines.append(
+                "since the last result: {added:,} rows added, {removed:,} removed".format(
+                    **self.change
+                )
+            )
         if self.pairs:
             lines.append("pairs: " + _listed(self.pairs))
         return "\n".join([*lines, f"{self.rows:,} rows in {sum(self.seconds.values()):.1f} s"])
@@ -71,7 +94,8 @@ class Progress:
 
     def report(self) -> None:
         while not self.finished.wait(max(PROGRESS_SECONDS, self.elapsed() / 10)):
-            log.info(f"{self.name}: {self.elapsed():.0f} s{self.state and ', '}{self.state}")
+            message = f"{self.name}: {self.elapsed():.0f} s{self.state and ', '}{self.state}"
+            log.info(message, extra={"event": "progress"})
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -4,21 +4,27 @@ import resource
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 import wordassoc
+from wordassoc.cli import main
 from wordassoc.storage import locate
-from wordassoc.store.catalog import read_catalog
+from wordassoc.store.opening import read_catalog
 
 from support import (
+    EVENTS,
     EVERYTHING,
+    ROOT,
     assert_reads_as,
     assert_refused,
     cli,
+    json_lines,
     lines,
     random_documents,
+    random_events,
     snapshot,
     write,
 )
@@ -31,37 +37,18 @@ def files_under(folder):
     return [p for e in entries for p in (files_under(folder / e.name) if e.is_folder else [e.path])]
 
 
-@pytest.mark.parametrize("fault", ["kill", "full"])
-@pytest.mark.parametrize("verb", ["add", "expire", "rank"])
-def test_a_fault_leaves_the_old_or_the_new(verb, fault, root, tmp_path):
-    store, out, new = f"{root}/store", f"{root}/out", write(tmp_path / "new", lines(NEW))
-    arguments, redo = {
-        "add": (
-            [store, new, "--period", "2026-03-01"],
-            lambda: wordassoc.add(store, new, period="2026-03-01"),
-        ),
-        "expire": ([store, "--keep", "1"], lambda: wordassoc.expire(store, keep=1)),
-        "rank": (
-            [new, "-o", out, "--min-count", "1"],
-            lambda: wordassoc.rank(new, output=out, min_count=1),
-        ),
-    }[verb]
+def assert_old_or_new(fault, arguments, reset, state, files_in_use, root):
+    """After a fault at each step. The next run then finishes the job, and clears what was left."""
+    arguments = list(map(str, arguments))
 
-    def reset():
-        if verb == "rank":
-            return wordassoc.rank(OLD, output=out, min_count=1)
-        return [wordassoc.add(store, OLD, period=period) for period in ("2026-03-01", "2026-03-02")]
-
-    def state():
-        return (
-            wordassoc.open_result(out).table
-            if verb == "rank"
-            else wordassoc.rank(store, **EVERYTHING)
-        )
+    def redo():
+        with suppress(SystemExit):  # a file that is removed twice is not found
+            main([*arguments, "-q"])
 
     states, seen = [(reset(), state())[1], (redo(), state())[1]], []
+    assert states[0] != states[1]
     reset()
-    command = [sys.executable, Path(__file__).with_name("faulty.py"), fault, verb, *arguments]
+    command = [sys.executable, Path(__file__).with_name("faulty.py"), fault, *arguments]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as runs:
@@ -70,16 +57,56 @@ def test_a_fault_leaves_the_old_or_the_new(verb, fault, root, tmp_path):
             seen.append(states.index(state()))
             redo()
             assert state() == states[1]
-            in_use = (
-                (4 + 1 if "://" in root else 2)
-                if verb == "rank"
-                else len(read_catalog(locate(store)).files()) + 1
-            )
-            assert len(files_under(locate(root))) == in_use
+            assert len(files_under(locate(root))) == files_in_use()
             reset()
             print(file=runs.stdin, flush=True)
     assert state() == states[1]
     assert set(seen) == ({0, 1} if fault == "kill" else {0})
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+def test_a_fault_leaves_the_old_result_or_the_new(fault, root, tmp_path):
+    out = f"{root}/out"
+    assert_old_or_new(
+        fault,
+        ["rank", write(tmp_path / "new", lines(NEW)), "-o", out, "--min-count", "1"],
+        reset=lambda: wordassoc.rank(OLD, output=out, min_count=1),
+        state=lambda: wordassoc.open_result(out).table,
+        files_in_use=lambda: 4 + 1 if "://" in root else 2,
+        root=root,
+    )
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+@pytest.mark.parametrize("verb", ["create", "correct", "migrate", "expire", "remove", "forget"])
+def test_a_fault_leaves_the_old_store_or_the_new(verb, fault, root, tmp_path):
+    store, events = locate(f"{root}/store"), random_events(1, size=20, days=2)
+    logs = [write(tmp_path / f"logs/{i}", json_lines(events[i::2])) for i in range(2)]
+    flags = ["--words-column", "words", "--time-column", "ts", "--user-column", "user"]
+    template = tmp_path / "template"
+    if verb == "migrate":
+        template = ROOT / "tests/fixtures/v1/stores/users"
+    elif verb != "create":
+        wordassoc.add(template, logs, user_column="user", **EVENTS)
+        write(logs[0], json_lines(events[0:6:2] + events[8::2]))
+
+    def reset():
+        store.delete()
+        for name, content in snapshot(template).items():
+            (store / str(name)).write(content)
+
+    def state():
+        is_filled = (store / "_store.json").exists() and len(wordassoc.periods(store.path))
+        return wordassoc.rank(store.path, **EVERYTHING) if is_filled else None
+
+    arguments = {
+        "expire": ["expire", store, "--keep", "1"],
+        "remove": ["remove", store, logs[0]],
+        "forget": ["forget", store, "--user", events[0]["user"]],
+    }.get(verb, ["add", store, logs[0], *flags])
+    assert_old_or_new(
+        fault, arguments, reset, state, lambda: len(read_catalog(store).files()) + 1, root
+    )
 
 
 def test_a_write_that_the_system_cuts_short(tmp_path):

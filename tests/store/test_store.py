@@ -1,21 +1,25 @@
 import gzip
 import json
 import random
-from collections import defaultdict
-from itertools import chain
+from datetime import date, timedelta
 
+import pyarrow.parquet as pq
 import pytest
 
 import wordassoc
+from wordassoc.storage import locate
+from wordassoc.store.opening import read_catalog
 
 import oracle
 from support import (
+    EVENTS,
     EVERYTHING,
-    ROOT,
+    GROUPINGS,
     assert_reads_as,
     assert_rows,
     json_lines,
     random_documents,
+    random_events,
     refuses,
     snapshot,
     write,
@@ -75,29 +79,26 @@ def test_any_sequence_of_changes_equals_a_recount(engine, tmp_path):
         )
 
 
-@pytest.mark.parametrize(
-    "grouping", [{}, {"doc_column": "user", "session_gap": "8m", "dedupe": True}]
-)
-def test_late_rows_join_their_day_once(engine, grouping, tmp_path):
-    first, second = (
-        events(1, random_documents(1, 60, 6, 2)),
-        events(2, random_documents(2, 60, 6, 2)),
-    )
-    store, options = tmp_path / "store", BY_TIME | grouping | {"engine": engine}
-    wordassoc.add(store, write(tmp_path / "a", json_lines(first[:50])), **options)
-    late = write(tmp_path / "b", json_lines(first[50:] + second))
-    wordassoc.add(store, late, **options)
-    before = snapshot(store)
-    wordassoc.add(store, late, **options)
-    assert snapshot(store) == before
+@pytest.mark.parametrize("grouping", GROUPINGS)
+def test_a_window_equals_a_recount_of_its_raw_rows(engine, grouping, tmp_path):
+    """Each file has rows of every day, and documents span days."""
+    log, options = random_events(1), EVENTS | GROUPINGS[grouping]
+    for number, adder in enumerate(["local", engine]):
+        path = write(tmp_path / f"logs/{number}", json_lines(log[number::2]))
+        wordassoc.add(tmp_path / "store", path, engine=adder, **options)
+    before = snapshot(tmp_path / "store")
+    wordassoc.add(tmp_path / "store", tmp_path / "logs", **options)
+    assert snapshot(tmp_path / "store") == before
 
-    documents = []
-    for day in (first, second):
-        visits = defaultdict(set)
-        for i, event in enumerate(day):
-            visits[event["user"] if grouping else i].update(event["words"])
-        documents += set(map(frozenset, visits.values())) if grouping else visits.values()
-    assert_reads_as(store, documents)
+    recent = [event for event in log if event["minute"] >= 1440]
+    documents, people = oracle.documents_of(recent, **GROUPINGS[grouping])
+    min_users = 2 if {"user_column", "session_gap"} & options.keys() else 1
+    expected = oracle.rank(documents, min_count=2, people=people, min_users=min_users)
+    assert_rows(wordassoc.rank(tmp_path / "store", last=2, min_count=2, engine=engine), expected)
+    assert_rows(wordassoc.rank(recent, min_count=2, **options), expected)
+    last_day = oracle.documents_of([e for e in log if e["minute"] >= 2880], **GROUPINGS[grouping])
+    counts = wordassoc.periods(tmp_path / "store")["documents"].to_pylist()
+    assert counts[-1] == sum(map(bool, last_day[0]))
 
 
 def test_a_log_that_grows_rotates_and_is_corrected(tmp_path):
@@ -117,8 +118,6 @@ def test_a_log_that_grows_rotates_and_is_corrected(tmp_path):
     assert_reads_as(store, documents)
     add("app.log", day_one[97:] + day_two[5:])
     assert_reads_as(store, documents[:100] + documents[105:])
-    with refuses("a correction, or late rows"):
-        add("app.log", day_two[:2])
 
 
 def test_a_reused_name_with_late_rows_wipes_nothing(tmp_path):
@@ -152,21 +151,10 @@ def test_logs_with_only_dates_never_replace_each_other_by_chance(tmp_path):
     wordassoc.add(store, first, **BY_TIME)
     with refuses("too coarse"):
         wordassoc.add(store, log("b", documents), **BY_TIME)
-    wordassoc.add(store, [first, tmp_path / "b"], **BY_TIME)
-    with refuses("a correction, or late rows"):
+    wordassoc.add(store, tmp_path / "b", if_unsure="add", **BY_TIME)
+    with refuses("other rows for the same times"):
         wordassoc.add(store, log("a", [["late", "row"]] * 25), **BY_TIME)
     assert_reads_as(store, documents[:25] + documents)
-
-
-def test_a_rolling_export_is_refused(tmp_path):
-    days = [events(day, random_documents(day, size=30)) for day in range(1, 5)]
-    wordassoc.add(
-        tmp_path / "store", write(tmp_path / "log", json_lines(chain(*days[:3]))), **BY_TIME
-    )
-    with refuses("some of the same rows"):
-        wordassoc.add(
-            tmp_path / "store", write(tmp_path / "log", json_lines(chain(*days[1:]))), **BY_TIME
-        )
 
 
 def test_a_period_replaced_by_name_stays_replaced(tmp_path):
@@ -178,8 +166,9 @@ def test_a_period_replaced_by_name_stays_replaced(tmp_path):
     fixed = write(tmp_path / "fixed", json_lines(events(1, documents[80:])))
     wordassoc.add(store, fixed, period="2026/3/1", **BY_TIME)
     wordassoc.add(store, log, **BY_TIME)
-    with refuses("already, added with --period"):
-        wordassoc.add(store, fixed, **BY_TIME)
+    wordassoc.add(store, fixed, **BY_TIME)
+    write(log, log.read_text() + json_lines(events(1, [["too", "late"]], 500)))
+    wordassoc.add(store, log, **BY_TIME)
     assert_reads_as(store, documents[40:])
 
 
@@ -231,21 +220,94 @@ def test_what_would_lose_data_is_refused(tmp_path):
     with refuses("with --dedupe"):
         wordassoc.rank(store, dedupe=True)
     wordassoc.add(store, [["a", "b"]], period="2199-01-01")
+    assert wordassoc.expire(store, before="2021-01") == ["2020-03-01"]
     with refuses("lies in the future"):
         wordassoc.expire(store, keep=30)
-    assert wordassoc.expire(store, before="2021-01") == ["2020-03-01"]
+
+
+@pytest.mark.parametrize("ahead", [[20], [27_000, 27_001]])
+def test_a_wrong_clock_anchors_no_window(ahead, tmp_path):
+    days = [date.today() + timedelta(days) for days in (-3, -2, -1, *ahead)]
+    wordassoc.add(tmp_path, [{"ts": day, "words": [str(day), "a"]} for day in days], **BY_TIME)
+    assert wordassoc.expire(tmp_path, keep=2) == [str(days[0])]
+    assert_reads_as(tmp_path, [[str(day), "a"] for day in days[1:3]], last=7)
+
+
+def test_weights_that_no_run_could_count_are_refused_and_others_rank(tmp_path):
+    options = BY_TIME | {"weight_column": "n"}
+    row = {"ts": "2026-03-01", "words": ["a", "b"], "n": 6 * 10**14}
+    with refuses("too many to count"):
+        wordassoc.add(tmp_path, [row | {"n": 10**15}] * 18_447, **options)
+    assert not snapshot(tmp_path)
+    wordassoc.add(tmp_path, [row, row], **options)
+    assert wordassoc.rank(tmp_path, **EVERYTHING)["count"].to_pylist() == [12 * 10**14] * 2
+
+
+def test_words_keep_their_order_and_repeats_and_no_other_column_is_kept(tmp_path):
+    row = {"ts": "2026-03-01T09:00:01", "user": "ann", "words": ["b", "A", "b"]}
+    wordassoc.add(tmp_path, [row], **BY_TIME)
+    (stored,) = pq.read_table(tmp_path / "data").to_pylist()
+    assert (list(stored), stored["words"]) == (["words", "time", "part"], ["b", "a", "b"])
+
+
+def test_fingerprints_never_change(tmp_path):
+    """Catalogs keep them from one release to the next."""
+    row = {
+        "ts": "2026-03-01T09:00:01",
+        "user": "someone-with-a-long-id",
+        "words": ["b", "お茶です"],
+    }
+    wordassoc.add(tmp_path, [row], user_column="user", **BY_TIME)
+    wordassoc.forget(tmp_path, user="another-long-id")
+    catalog = read_catalog(locate(str(tmp_path)))
+    assert (catalog.inputs[1].digests, catalog.forgotten[0][:4]) == (["c098f0a5d6e0ccfb"], "1235")
+
+
+def test_the_catalog_shrinks_as_periods_expire(tmp_path):
+    for number in range(200):
+        rows = events(1 + number // 195, [["a", "b"]], first=number)
+        write(tmp_path / f"logs/{number}", json_lines(rows))
+    wordassoc.add(tmp_path / "store", tmp_path / "logs", **BY_TIME)
+    size = (tmp_path / "store/_store.json").stat().st_size
+    wordassoc.expire(tmp_path / "store", keep=1)
+    assert (tmp_path / "store/_store.json").stat().st_size < size / 20
+    wordassoc.add(tmp_path / "store", tmp_path / "logs", **BY_TIME)
+    assert wordassoc.periods(tmp_path / "store")["documents"].to_pylist() == [195, 5]
+
+
+def test_many_small_adds_are_joined(tmp_path):
+    documents = random_documents(1, size=30)
+    for number, words in enumerate(documents):
+        wordassoc.add(tmp_path, events(1, [words], first=number), **BY_TIME)
+    assert len(list(tmp_path.glob("data/*"))) <= 8
+    assert_reads_as(tmp_path, documents)
+
+
+def test_damage_is_never_silent(tmp_path):
+    wordassoc.add(tmp_path, random_events(1), user_column="user", **EVENTS)
+    rng = random.Random(1)
+    for path in rng.choices([path for path in tmp_path.rglob("*") if path.is_file()], k=60):
+        whole = path.read_bytes()
+        damaged = bytearray(whole)
+        damaged[rng.randrange(len(whole))] ^= 1 << rng.randrange(8)
+        path.write_bytes(damaged)
+        with refuses(f"{path.name} is damaged"):
+            wordassoc.rank(tmp_path)
+        path.write_bytes(whole)
+
+
+def test_data_with_no_catalog_is_left_alone(tmp_path):
+    wordassoc.add(tmp_path, [["a", "b"]], period="2026-03-01")
+    (tmp_path / "_store.json").unlink()
+    before = snapshot(tmp_path)
+    with refuses("but no _store.json"):
+        wordassoc.add(tmp_path, [["a", "c"]], period="2026-03-02")
+    with refuses("but no _store.json"):
+        wordassoc.rank(tmp_path)
+    assert snapshot(tmp_path) == before
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    write(tmp_path / "_store.json", json.dumps({"format_version": 2}))
-    with refuses("version 2.*upgrade"):
+    write(tmp_path / "_store.json", json.dumps({"format_version": 3}))
+    with refuses("version 3.*upgrade"):
         wordassoc.rank(tmp_path)
-
-
-def test_version_1_still_opens():
-    fixtures = ROOT / "tests/fixtures/v1"
-    documents = [["tea", "milk"], ["tea", "milk"], ["tea", "お茶", "jam"], ["jam"], ["お茶", "tea"]]
-    assert_reads_as(fixtures / "store", documents)
-    assert_rows(
-        wordassoc.open_result(fixtures / "result").table, oracle.rank(documents, **EVERYTHING)
-    )

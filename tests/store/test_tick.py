@@ -1,11 +1,26 @@
+import json
+import os
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 import wordassoc
+from wordassoc.commands import tick
 
 import oracle
-from support import assert_rows, json_lines, lines, random_documents, refuses, write
+from servers import execute
+from support import (
+    assert_refused,
+    assert_rows,
+    cli,
+    json_lines,
+    lines,
+    manifest,
+    random_documents,
+    refuses,
+    snapshot,
+    write,
+)
 
 DAYS = {f"2026-03-0{day}": random_documents(day) for day in range(1, 5)}
 
@@ -54,3 +69,138 @@ def test_yesterday_is_due_and_missed_days_are_caught_up(engine, tmp_path):
         engine=engine,
     )
     assert_rows(published(tmp_path), oracle.rank(DAYS["2026-03-02"] + DAYS["2026-03-03"]))
+
+
+def fill(folder, days=DAYS):
+    for day, documents in days.items():
+        write(folder / f"logs/dt={day}/part", lines(documents))
+    settings = (
+        'store = "store"\ninputs = ["logs/dt={period}"]\noutput = "out"\nlast = 3\nkeep = 4\n'
+    )
+    write(folder / "tick.toml", settings)
+    return lambda day, *more: cli(
+        "tick", "--config", "tick.toml", "--period", day, *more, cwd=folder
+    )
+
+
+def window(*days):
+    return oracle.rank([words for day in days for words in day])
+
+
+def test_paths_with_a_period_see_corrections_and_copies(tmp_path):
+    run, (_, second, third, fourth) = fill(tmp_path), DAYS.values()
+    assert run("2026-03-03").returncode == 0
+    write(tmp_path / "logs/dt=2026-03-02/part", lines(second[9:]))
+    write(tmp_path / "logs/dt=2026-03-03/copy", lines(third))
+    assert run("2026-03-04").returncode == 0
+    assert_rows(published(tmp_path), window(second[9:], third, fourth))
+
+    write(tmp_path / "logs/dt=2026-03-02/part", lines(fourth[:50]))
+    assert run("2026-03-02").returncode == 0  # which refreshes the window, and leaves it in place
+    assert_rows(published(tmp_path), window(fourth[:50], third, fourth))
+
+
+def test_paths_with_a_period_honour_the_time_column(tmp_path):
+    for day, times in {"01": ["01T09:00:01"], "02": ["01T23:00:01", "02T09:00:01"]}.items():
+        rows = [{"t": f"2026-03-{time}", "w": ["a", "b"]} for time in times]
+        write(tmp_path / f"logs/2026-03-{day}", json_lines(rows))
+    options = {"words_column": "w", "time_column": "t", "output": tmp_path / "out", "force": True}
+    ticked = wordassoc.tick(
+        tmp_path / "store", tmp_path / "logs/{period}", period="2026-03-02", **options
+    )
+    assert ticked.documents_by_period == {"2026-03-01": 2, "2026-03-02": 1}
+
+
+def test_what_looks_wrong_is_not_published_and_expires_nothing(tmp_path):
+    run = fill(tmp_path, DAYS | {"2026-03-05": [["one", "row"]], "2026-09-09": [["typo"]]})
+    assert run("2026-03-03").returncode == 0
+    good = snapshot(tmp_path / "out")
+    assert_refused(run("2026-03-06"), "nothing for 2026-03-06", status=75)
+    assert_refused(run("2026-03-05"), "has 1 documents, under --min-volume 0.1", status=3)
+    assert_refused(run("2026-09-09"), "result is empty", status=3)
+    assert_refused(run("2026-03-04", "--max-change", "0.01"), "over --max-change", status=3)
+    trends = cli("trends", "--config", "tick.toml", "--until", "2026-03-04", cwd=tmp_path)
+    assert_refused(trends, "a result of 'rank', not of 'trends'", status=3)
+    assert snapshot(tmp_path / "out") == good
+    assert len(wordassoc.periods(tmp_path / "store")) == 6
+    assert run("2026-03-05", "--force").returncode == 0
+    assert manifest(tmp_path / "out")["periods"][-1] == "2026-03-05"
+
+
+def test_the_same_rules_hold_for_a_table(database, tmp_path):
+    run, count = fill(tmp_path), "SELECT COUNT(*) FROM related_words"
+    assert run("2026-03-04", "-o", database, "--top", "3").returncode == 0
+    good = execute(database, count)
+    assert_refused(run("2026-03-04", "-o", database, "--top", "1", "--max-change", "0.5"), status=3)
+    with pytest.raises(wordassoc.NotPublishedError, match="empty"):
+        wordassoc.rank([["a"]], output=database)
+    with pytest.raises(wordassoc.NotPublishedError, match="not of 'similar'"):
+        wordassoc.similar(tmp_path / "store", output=database, output_table="related_words")
+    assert run("2026-03-01", "-o", database, "--top", "3", "--max-change", "0").returncode == 0
+    assert execute(database, count) == good
+
+
+def test_the_manifest_and_the_json_log_hold_what_an_operator_charts(tmp_path):
+    run, days = fill(tmp_path), list(DAYS.values())
+    run("2026-03-03")
+    write(tmp_path / "logs/dt=2026-03-03/part", lines(days[2][1:]))
+    write(tmp_path / "logs/dt=2026-03-04/part", b"\xff\n" + lines(days[3]).encode())
+    write(tmp_path / "logs/dt=2026-03-04/next._COPYING_", "a,b\n")
+    assert_refused(run("2026-03-04", "--max-bad-lines", "0.4%"), "(1 of 240)")
+    finished = run("2026-03-04", "--max-bad-lines", "0.5%", "--log-format", "json")
+    old, new = (
+        {(row["word"], row["related"]) for row in rows}
+        for rows in (window(*days[:3]), window(days[1], days[2][1:], days[3]))
+    )
+    expected = {
+        "rows_in": 240,
+        "bad_lines": ["logs/dt=2026-03-04/part, line 1"],
+        "files_added": 1,
+        "files_replaced": 1,
+        "files_skipped": 3,
+        "why_skipped": {"still being written": 1, "unchanged": 2},
+        "documents_by_period": {"2026-03-02": 120, "2026-03-03": 119, "2026-03-04": 120},
+    }
+    events = [json.loads(line) for line in finished.stderr.splitlines()]
+    for facts in (manifest(tmp_path / "out"), *(e for e in events if e["event"] == "done")):
+        assert {name: facts[name] for name in expected} == expected
+        assert (facts["dropped"]["bad lines"], facts["change"]["removed"]) == (1, len(old - new))
+    assert [e["event"] for e in events if e["event"] != "note"] == ["added", "done"]
+    assert all(datetime.fromisoformat(e["time"]).tzinfo and e["level"] == "info" for e in events)
+    error = json.loads(run("2026-03-09", "--log-format", "json", "-q").stderr)
+    assert (error["level"], error["status"]) == ("error", 75)
+
+
+def test_stop_words_may_change_between_ticks(tmp_path):
+    run = fill(tmp_path)
+    for hidden in ("w0", "z4"):
+        assert run("2026-03-01", "--stopwords", write(tmp_path / "stop", hidden)).returncode == 0
+        assert_rows(published(tmp_path), oracle.rank(DAYS["2026-03-01"], hidden=[hidden]))
+
+
+def test_expired_rows_stay_out_and_their_files_unread(tmp_path):
+    rows = [{"t": f"{day}T00:00:01", "w": w} for day, documents in DAYS.items() for w in documents]
+    log = write(tmp_path / "logs/all", json_lines(rows))
+    write(tmp_path / "logs/old", json_lines(rows[:9]))
+    options = {
+        "words_column": "w",
+        "time_column": "t",
+        "last": 2,
+        "keep": 2,
+        "period": "2026-03-04",
+    }
+    for expected_rows_in in (489, 480, 0):
+        summary = wordassoc.tick(tmp_path / "store", log.parent, output=tmp_path / "out", **options)
+        assert summary.rows_in == expected_rows_in
+        assert wordassoc.periods(tmp_path / "store")["documents"].to_pylist() == [120, 120]
+        if expected_rows_in == 489:
+            os.utime(log, (1, 1))
+
+
+def test_the_hour_that_a_clock_change_skips_is_never_due(tmp_path, monkeypatch):
+    three = int(datetime(2026, 3, 8, 3, tzinfo=timezone.utc).timestamp()) // 3600
+    monkeypatch.setattr(tick, "current_period", lambda *_: three)
+    write(tmp_path / "logs/2026-03-08T01", lines(DAYS["2026-03-01"]))
+    options = {"unit": "hour", "timezone": "America/New_York", "output": tmp_path / "out"}
+    summary = wordassoc.tick(tmp_path / "store", tmp_path / "logs/{period}", **options)
+    assert summary.periods == ["2026-03-08T01"]

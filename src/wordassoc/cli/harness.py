@@ -2,10 +2,12 @@
 
 import atexit
 import gc
+import inspect
 import logging
 import os
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any
@@ -13,13 +15,17 @@ from typing import Any
 import click
 
 from wordassoc.errors import WordassocError
+from wordassoc.logs import log_as
 from wordassoc.options import Options, flag_name
 from wordassoc.settings import build_options, read_config
 from wordassoc.storage.base import explaining
 from wordassoc.summary import log
-from wordassoc.writers.safe import printable
 
 _INTERRUPTED = 130
+_HEADINGS = (
+    "Options", "Tick", "Output", "Pairs to list", "Store", "Reading", "Tables", "Times",
+    "Words and documents", "Engine", "General",
+)  # fmt: skip
 
 
 def verb(
@@ -33,19 +39,22 @@ def verb(
         def run(quiet: bool, **given: Any) -> None:
             log.setLevel(logging.WARNING if quiet else logging.INFO)
             stated = {k: v for k, v in given.items() if k in names and v is not None and v != ()}
+            log_as(stated.get("log_format"))
             options = build_options(kind, (click.get_current_context().obj or {}) | stated)
+            log_as(options.log_format)
             _prepare_process(options)
             with explaining("finish"):  # or click would end a broken pipe in silence
                 function(**{k: v for k, v in given.items() if k not in names}, options=options)
 
         arguments = reversed(getattr(function, "__click_params__", []))
         quiet = click.Option(["-q", "--quiet"], is_flag=True, help="No progress and no summary.")
-        command = click.Command(
+        command = _Command(
             name or function.__name__,
             callback=run,
             params=[*arguments, *_flags(kind), quiet],
             help=function.__doc__,
         )
+        command.headings = _headings(kind)
         group.add_command(command)
         return command
 
@@ -68,9 +77,7 @@ def store_or_configured(store: str | None, options: Options) -> str:
 def run_group(
     group: click.Group, arguments: Sequence[str] | None, defaults: dict[str, Any]
 ) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_SafeFormatter())
-    log.handlers, log.propagate = [handler], False
+    log_as(None)
     try:
         group.main(arguments, "wordassoc", standalone_mode=False, obj=defaults)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -80,19 +87,38 @@ def run_group(
         refusal = (
             error if isinstance(error, WordassocError) else WordassocError(error.format_message())
         )
-        log.error(f"error: {refusal}")
+        log.error(refusal, extra={"facts": {"status": refusal.status}})
         sys.exit(refusal.status)
     except click.Abort:
         sys.exit(_INTERRUPTED)
 
 
-class _SafeFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(record.getMessage(), keep="\n")
+class _Command(click.Command):
+    """Its help lists the options under headings."""
+
+    headings: dict[str, str]
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                sections[self.headings.get(parameter.name or "", Options.heading)].append(record)
+        for heading in sorted(sections, key=_HEADINGS.index):
+            with formatter.section(heading):
+                formatter.write_dl(sections[heading])
+
+
+def _headings(kind: type[Options]) -> dict[str, str]:
+    """An option stands under the heading of the first class to declare it."""
+    return {
+        name: vars(base).get("heading", _HEADINGS[0])
+        for base in kind.__mro__
+        for name in inspect.get_annotations(base)
+    }
 
 
 def _configured(options: Options, key: str) -> Any:
-    return read_config(options.config).get(key) if options.config else None
+    return read_config(options.config, [key]).get(key) if options.config else None
 
 
 def _flags(kind: type[Options]) -> list[click.Option]:

@@ -13,8 +13,10 @@ from wordassoc.options import (
     ChiwordOptions,
     ClusterOptions,
     CompareOptions,
+    EngineOptions,
     ExpireOptions,
     ExplainOptions,
+    ForgetOptions,
     MutualInfoOptions,
     Options,
     RankOptions,
@@ -114,6 +116,36 @@ def periods(store: str | None, options: Options) -> None:
     _print(periods(store_or_configured(store, options)))
 
 
+@verb(cli, Options)
+@store_argument
+def files(store: str | None, options: Options) -> None:
+    """List the inputs that a store holds."""
+    from wordassoc.commands.store import files
+
+    _print(files(store_or_configured(store, options)))
+
+
+@verb(cli, EngineOptions)
+@click.argument("store")
+@click.argument("paths", nargs=-1, required=True, metavar="FILE...")
+def remove(store: str, paths: Sequence[str], options: EngineOptions) -> None:
+    """Take some inputs' rows out of a store."""
+    from wordassoc.commands.store import remove
+
+    remove(store, paths, options)
+
+
+@verb(cli, ForgetOptions)
+@store_argument
+@click.argument("more_ids", nargs=-1, metavar="--user ID...")
+def forget(store: str | None, more_ids: Sequence[str], options: ForgetOptions) -> None:
+    """Erase people from a store, and keep them out of it."""
+    from wordassoc.commands.store import forget
+
+    options.user = (*options.user, *more_ids) if options.user else ()
+    forget(store_or_configured(store, options), options)
+
+
 @verb(cli, ExpireOptions)
 @store_argument
 def expire(store: str | None, options: ExpireOptions) -> None:
@@ -127,7 +159,7 @@ def expire(store: str | None, options: ExpireOptions) -> None:
 @store_argument
 @inputs_argument
 def tick(store: str | None, inputs: Sequence[str], options: TickOptions) -> None:
-    """Add what is new, expire, rank and publish.
+    """Add what is new, rank, publish and expire.
 
     STORE and INPUT usually come from --config. An INPUT may hold {period}, as in
     logs/{period}.csv or logs/{period:%Y/%m/%d}.

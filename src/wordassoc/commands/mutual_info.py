@@ -1,16 +1,21 @@
 """mutual-info: fill a table of term pairs from documents, terms and document_terms."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import pyarrow as pa
 
 from wordassoc.commands.rank import ranked
-from wordassoc.commands.run import Run, open_table
+from wordassoc.commands.run import Run, collected
 from wordassoc.core.formula import Formula
 from wordassoc.core.ranking import Ranking
+from wordassoc.engines.base import Rows, write_part
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import MutualInfoOptions, RankOptions
 from wordassoc.settings import narrowed
-from wordassoc.storage.urls import is_database
-from wordassoc.summary import Summary, log
+from wordassoc.storage import Folder
+from wordassoc.storage.urls import is_database, open_database
+from wordassoc.summary import Summary
 
 SCHEMA = pa.schema([("term_id", pa.int64()), ("tar_term_id", pa.int64()), ("score", pa.float64())])
 
@@ -20,8 +25,7 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
         raise WordassocError(
             f"{redacted(url)} is not a database URL, such as mysql://user@host/name"
         )
-    output = open_table(url, options.output_table, SCHEMA.names)
-    with output.database.connect(must_exist=True) as connection:
+    with open_database(url).connect(must_exist=True) as connection:
         terms, documents = (
             connection.exec_driver_sql(f"SELECT COUNT(*) FROM {table}").scalar_one()
             for table in ("terms", "documents")
@@ -39,14 +43,23 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
     }
     score = Formula("score", f"log({terms} * count * {documents} / (word_count * related_count))")
     ranking = Ranking(score, {"score": score}, top=0, min_count=1, keep_negative=True)
-    with Run(narrowed(options, RankOptions, min_idf=None, **reading)) as run:
+    with Run(narrowed(options, RankOptions, min_idf=None, output=url, **reading)) as run:
         source, keep = run.open(url)
-        rows = ranked(run, source, keep, ranking)
-        with run.summary.stage("writing"):
-            tables = (
+        return run.deliver(
+            "mutual-info", lambda: _TermRows(ranked(run, source, keep, ranking)), [], collected
+        )
+
+
+@dataclass(frozen=True)
+class _TermRows:
+    ranked: Rows
+    schema = SCHEMA
+
+    def tables(self) -> Iterator[pa.Table]:
+        for table in self.ranked.tables():
+            yield (
                 table.select(["word", "related", "score"]).rename_columns(SCHEMA.names).cast(SCHEMA)
-                for table in rows.tables()
             )
-            output.replace(SCHEMA, tables)
-        log.info(f"{run.summary} to {options.output_table}")
-        return run.summary
+
+    def write(self, folder: Folder, form: str) -> None:
+        write_part(self.tables(), SCHEMA, folder, 0, form)

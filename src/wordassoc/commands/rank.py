@@ -13,26 +13,26 @@ from wordassoc.engines.base import Rows
 from wordassoc.errors import WordassocError, unknown
 from wordassoc.options import ChiwordOptions, RankOptions, ScoreOptions
 from wordassoc.readers.source import Source
+from wordassoc.settings import narrowed
 from wordassoc.summary import Summary
 
 DEFAULT_TOP = 20
 
 
-def rank(
-    documents: Any, options: RankOptions, receive: Receiver, *, refuse_empty: bool = False
-) -> Any:
-    ranking = plan_ranking(options)
+def rank(documents: Any, options: RankOptions, receive: Receiver) -> Any:
+    plan_ranking(options)
     with Run(options, documents) as run:
-        source, keep = run.open(documents, ranking.min_count)
-        ranking = with_min_users(ranking, options, run.summary, source)
+        return rank_in(run, *run.open(documents, options.min_count), receive)
 
-        def compute() -> Rows:
-            rows = ranked(run, source, keep, ranking)
-            if refuse_empty and not run.summary.rows:
-                raise WordassocError("the result is empty, so the previous one was left in place")
-            return rows
 
-        return run.deliver("rank", compute, source.roots, receive, {"cleaning": source.cleaning()})
+def rank_in(run: Run, source: Source, keep: WordFilter, receive: Receiver, **chosen: Any) -> Any:
+    """`chosen` are options that the run settled by itself, for the manifest."""
+    options = narrowed(run.options, ScoreOptions)
+    ranking = with_min_users(plan_ranking(options), options, run.summary, source)
+    facts = {"cleaning": source.cleaning(), "options": chosen | {"min_users": ranking.min_users}}
+    return run.deliver(
+        "rank", lambda: ranked(run, source, keep, ranking), source.roots, receive, facts
+    )
 
 
 def chiword(documents: Any, options: ChiwordOptions, receive: Receiver) -> Any:

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, fields
 from datetime import datetime, timezone
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import pyarrow as pa
 
 import wordassoc
+from wordassoc.commands.publishing import Publisher
 from wordassoc.core.vocabulary import WordFilter
-from wordassoc.engines.base import Engine, Rows, write_part
+from wordassoc.engines.base import Engine, Rows
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import (
@@ -26,22 +28,11 @@ from wordassoc.readers.opening import open_source, paths_in, plan_reading
 from wordassoc.readers.source import Source
 from wordassoc.settings import narrowed
 from wordassoc.storage import Folder
-from wordassoc.storage.results import publishing
-from wordassoc.storage.urls import is_database, open_database
-from wordassoc.store.catalog import is_store
-from wordassoc.summary import Summary, log
-
-if TYPE_CHECKING:
-    from wordassoc.writers.sql import OutputTable
+from wordassoc.storage.urls import is_database
+from wordassoc.store.opening import is_store
+from wordassoc.summary import Summary
 
 Receiver = Callable[[Rows], Any]  # takes the rows when no output is named
-
-# How a table that a command wrote is told from one of the user's own.
-_RANKED = ["word", "related", "rank", "count"]
-_LEADING_COLUMNS = {
-    "trends": ["word", "related", "direction"],
-    "cluster": ["word", "cluster", "label"],
-}
 
 
 class Run(ExitStack):
@@ -69,7 +60,7 @@ class Run(ExitStack):
             source, keep = open_window(
                 self.engine.locate(paths[0]), window, options, min_count, self.summary
             )
-            return self._noted(source), keep
+            return self.noted(source), keep
         source = self.open_input(documents)
         if window.last or window.since or window.until:
             raise WordassocError(
@@ -86,7 +77,7 @@ class Run(ExitStack):
             from wordassoc.engines.spark.reading import FramePiece
 
             documents = FramePiece(documents)
-        return self._noted(open_source(documents, reading, self.engine.locate, self))
+        return self.noted(open_source(documents, reading, self.engine.locate, self))
 
     def deliver(
         self,
@@ -100,48 +91,48 @@ class Run(ExitStack):
 
         Returns what `receive` does or, when there is an output, the summary.
         """
-        options, result = narrowed(self.options, OutputOptions), self.summary
-        output = str(options.output) if options.output else None
-        if output is None:
+        options, result = self.options, self.summary
+        assert isinstance(options, OutputOptions)
+        output, publisher = (
+            options.output and str(options.output),
+            Publisher(command, options, result),
+        )
+        if not output:
             rows = compute()
             with self.summary.stage("writing"):
                 result = receive(rows)
         elif is_database(output):
-            table = open_table(output, options.output_table, _LEADING_COLUMNS.get(command, _RANKED))
-            rows = compute()
-            with self.summary.stage("writing"):
-                table.replace(rows.schema, rows.tables())
+            publisher.to_table(output, compute)
         else:
-            form = options.format or "parquet"
-            with publishing(self.engine.locate(output), inputs) as draft:
-                rows = compute()
-                with self.summary.stage("writing"):
-                    if form == "xlsx":  # one workbook, which no engine can write in parts
-                        write_part(rows.tables(), rows.schema, draft.folder, 0, form)
-                    else:
-                        rows.write(draft.folder, form)
-                draft.manifest = self._manifest(command, form, rows.schema) | (facts or {})
-        log.info(f"{self.summary}{f' to {redacted(output)}' if output else ''}")
+            manifest_of = partial(self._manifest, command, options.format or "parquet", facts or {})
+            publisher.to_folder(self.engine.locate(output), compute, inputs, manifest_of)
+        self.summary.report("done", f"{self.summary}{f' to {redacted(output)}' if output else ''}")
         return result
 
     def _is_store(self, path: str) -> bool:
         return path != "-" and not is_database(path) and is_store(self.engine.locate(path))
 
-    def _noted(self, source: Source) -> Source:
+    def noted(self, source: Source) -> Source:
         self.summary.inputs = source.names
         self.summary.notes += source.notes
+        for reason, count in source.skipped.items():
+            self.summary.skip_files(reason, count)
         return source
 
-    def _manifest(self, command: str, form: str, schema: pa.Schema) -> dict[str, Any]:
+    def _manifest(
+        self, command: str, form: str, facts: dict[str, Any], schema: pa.Schema
+    ) -> dict[str, Any]:
         options = {spec.name: getattr(self.options, spec.name) for spec in fields(self.options)}
+        options |= facts.get("options", {})
         return {
             "command": command,
             "wordassoc": wordassoc.__version__,
             "written": datetime.now(timezone.utc).isoformat(timespec="seconds"),
             "format": form,
             "columns": schema.names,
-            "options": {k: redacted(v) if isinstance(v, str) else v for k, v in options.items()},
             **asdict(self.summary),
+            **facts,
+            "options": {k: redacted(v) if isinstance(v, str) else v for k, v in options.items()},
         }
 
     def _choose_engine(self, documents: Any) -> Engine:
@@ -161,20 +152,6 @@ class Run(ExitStack):
         from wordassoc.engines.spark.engine import SparkEngine
 
         return SparkEngine(options.master, self.summary, self)
-
-
-def open_table(url: str, name: str, leading: list[str]) -> "OutputTable":
-    """Only a table that has a result's columns is ever replaced."""
-    database = open_database(url)
-    from wordassoc.writers.sql import OutputTable
-
-    table = OutputTable(database, name)
-    if (columns := table.columns()) and not set(leading) <= set(columns):
-        raise WordassocError(
-            f"{table} is not a wordassoc result (its columns: {', '.join(columns)}); "
-            "name another with --output-table"
-        )
-    return table
 
 
 def is_spark_frame(documents: Any) -> bool:

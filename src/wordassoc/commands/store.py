@@ -1,62 +1,102 @@
-"""add, periods and expire: filling a store, listing it, and removing old periods."""
+"""The commands that fill a store, list it, and take rows out of it."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from typing import Any
 
 import pyarrow as pa
 
 from wordassoc.commands.run import Run
-from wordassoc.core.periods import parse_period, period_name, span_of
+from wordassoc.core.cleaning import clean_word
+from wordassoc.core.periods import parse_period, span_of
 from wordassoc.errors import WordassocError
-from wordassoc.options import AddOptions, ExpireOptions
+from wordassoc.options import AddOptions, EngineOptions, ExpireOptions, ForgetOptions
+from wordassoc.readers.opening import paths_in
+from wordassoc.readers.source import Source
+from wordassoc.settings import command_line
 from wordassoc.storage import Folder, locate
+from wordassoc.storage.urls import is_database
+from wordassoc.store.accounting import Answer, UnsureError
 from wordassoc.store.adding import Adding
-from wordassoc.store.catalog import Catalog, is_store, read_catalog
-from wordassoc.store.editing import editing
-from wordassoc.store.shaping import check_same, shaping_of
-from wordassoc.store.window import current_period, held_periods, remove_before
+from wordassoc.store.catalog import Catalog, Form
+from wordassoc.store.editing import Edit, editing
+from wordassoc.store.opening import is_store, read_catalog
+from wordassoc.store.removing import expire_before, forget_people, remove_inputs
+from wordassoc.store.shaping import adopt, shaping_of
+from wordassoc.store.window import newest_period
+from wordassoc.store.writing import Writer
 from wordassoc.summary import Summary, log
 
-
-def add(store: str, documents: Any, options: AddOptions) -> Summary:
-    with Run(options, documents) as run:
-        add_to(run, run.engine.locate(store), documents, options)
-        return run.summary
+_UNNAMED = "-"  # rows that came from a pipe or a program
 
 
-def add_to(
-    run: Run, store: Folder, documents: Any, options: AddOptions, *, restore: bool = True
-) -> None:
+def add(store_path: str, documents: Any, options: AddOptions) -> Summary:
     if not options.period and not options.time_column:
         raise WordassocError(
             "say which period this is with --period, or where times are with --time-column"
         )
-    unit = unit_of(store, options)
-    source = run.open_input(documents, **({} if options.period else {"period_unit": unit}))
+    with Run(options, documents) as run:
+        store = run.engine.locate(store_path)
+        fresh = Catalog(unit_of(store, options), {})
+        source = run.open_input(documents, keeps_repeats=True, origins={})
+        check_apart(store, source)
+        arguments = ["add", store_path, *(paths_in(documents) or ["INPUT"])]
+        with editing(store, fresh) as edit, adding_to(edit, run, source, arguments) as adding:
+            if options.period:
+                adding.by_name(source, parse_period(options.period)[0])
+            else:
+                adding.by_rows(source, restore=True)
+        report_added(edit, run.summary)
+        return run.summary
+
+
+def check_apart(store: Folder, source: Source) -> None:
     for root in source.roots:
         if store.overlaps(root):
             raise WordassocError(f"the store {store} overlaps the input {root}; keep them apart")
-    shaping = shaping_of(source.reading)
-    with editing(store, Catalog(unit, shaping)) as edit:
-        check_same(
-            edit.catalog.options | {"unit": edit.catalog.unit}, shaping | {"unit": unit}, store
-        )
-        adding = Adding(edit, run.engine, run.summary)
-        if options.period:
-            adding.by_name(source, parse_period(options.period)[0])
-        else:
-            adding.by_time(source, restore=restore)
-    changed = [name for name in run.summary.periods if name in edit.catalog.periods]
-    run.summary.documents = sum(s.count for n in changed for s in edit.catalog.periods[n].documents)
-    outcome = (
-        f"{_listed(changed)}: {run.summary.documents:,} documents" if changed else "nothing new"
+
+
+@contextmanager
+def adding_to(edit: Edit, run: Run, source: Source, command: Sequence[str]) -> Iterator[Adding]:
+    """When the rows leave a doubt, the error repeats the `command` with each answer."""
+    catalog, options = edit.catalog, run.options
+    assert isinstance(options, AddOptions)
+    if not catalog.segments and not catalog.inputs:
+        catalog.unit, catalog.options = unit_of(edit.store, options), shaping_of(source.reading)
+    adopt(catalog.options, source.reading, edit.store, wholly=command[0] == "tick")
+    try:
+        yield Adding(edit, run.engine, run.summary, options.if_unsure and Answer(options.if_unsure))
+    except UnsureError as doubt:
+        answers = [
+            f"If {case}:\n  {command_line(command, options, if_unsure=answer.value)}"
+            for answer, case in doubt.answers.items()
+        ]
+        raise WordassocError(
+            "\n".join([f"{doubt.question}, so nothing was changed.", *answers])
+        ) from None
+
+
+def report_added(edit: Edit, summary: Summary) -> None:
+    changed = {name: edit.catalog.documents.get(name, 0) for name in summary.periods}
+    summary.documents_by_period, summary.documents = changed, sum(changed.values())
+    outcome = f"{_listed(list(changed))}: {summary.documents:,} documents"
+    files = (
+        f"files: {summary.files_added:,} added, {summary.files_replaced:,} replaced, "
+        f"{summary.files_skipped:,} skipped"
     )
-    log.info("\n".join([*run.summary.notes, *run.summary.losses(), f"{store}: {outcome}"]))
+    lines = [*summary.notes, files, *summary.losses()]
+    summary.report(
+        "added", "\n".join([*lines, f"{edit.store}: {outcome if changed else 'nothing new'}"])
+    )
 
 
 def unit_of(store: Folder, options: AddOptions) -> str:
     """Whether the store's periods are hours, days or months. All who say must agree."""
+    catalog = read_catalog(store) if is_store(store) else None
     claims = {
-        str(store): read_catalog(store).unit if is_store(store) else None,
+        str(store): catalog.unit if catalog and catalog.last_id else None,
         "--unit": options.unit,
         f"--period {options.period}": parse_period(options.period)[1] if options.period else None,
     }
@@ -70,47 +110,94 @@ def unit_of(store: Folder, options: AddOptions) -> str:
 
 
 def periods(store: str) -> pa.Table:
-    catalog = read_catalog(locate(store))
-    held = sorted(catalog.periods.items())
-    sizes = [
-        {p: n for s in (*v.parts.values(), *v.documents) for p, n in s.files.items()}
-        for _, v in held
-    ]
-    columns = {
-        "period": pa.array([name for name, _ in held], pa.string()),
-        "documents": pa.array(
-            [sum(s.count for s in period.documents) for _, period in held], pa.int64()
-        ),
-        "bytes": pa.array([sum(files.values()) for files in sizes], pa.int64()),
-    }
-    return pa.table(columns)
+    catalog, sizes = read_catalog(locate(store)), Counter[str]()
+    for segment in catalog.segments:
+        sizes[segment.period] += sum(size for size, _ in segment.files.values())
+    rows = [(name, catalog.documents[name], sizes[name]) for name in catalog.periods()]
+    return _table(rows, period=pa.string(), documents=pa.int64(), bytes=pa.int64())
 
 
-def expire(store: str, options: ExpireOptions) -> list[str]:
+def files(store: str) -> pa.Table:
+    catalog, held = read_catalog(locate(store)), defaultdict[str, Counter[str]](Counter)
+    for segment, _, part in catalog.parts():
+        for path in {catalog.inputs[holder].path for holder in part.holders}:
+            held[path or _UNNAMED][segment.period] += part.rows
+    rows = [(path, _listed(sorted(n)), n.total()) for path, n in sorted(held.items())]
+    return _table(rows, path=pa.string(), periods=pa.string(), rows=pa.int64())
+
+
+def expire(store_path: str, options: ExpireOptions) -> list[str]:
     if (options.keep is None) == (options.before is None):
         raise WordassocError("say what to keep: either --keep N or --before PERIOD")
-    with editing(locate(store)) as edit:
-        catalog = edit.catalog
-        first = (
-            span_of(options.before, catalog.unit)[0]
-            if options.before
-            else _first_kept(catalog, options.keep or 1)
-        )
-        removed = remove_before(catalog, first)
+    store = locate(store_path)
+    with editing(store) as edit:
+        catalog, first = edit.catalog, 0
+        if options.before:
+            first = span_of(options.before, catalog.unit)[0]
+        elif options.keep and catalog.segments:
+            first = newest_period(store, catalog, "--before") + 1 - options.keep
+        removed = expire_before(catalog, first)
     log.info(f"{store}: removed {_listed(removed) if removed else 'nothing'}")
     return removed
 
 
-def _first_kept(catalog: Catalog, keep: int) -> int:
-    held = held_periods(catalog) or [0]
-    first, now = held[-1] + 1 - keep, current_period(catalog.unit, catalog.options["timezone"])
-    # One row with a wrong clock must not cost the whole store.
-    if held[0] <= now < first and held[-2] < held[-1] - max(keep, 31):
+def remove(store_path: str, paths: Sequence[str], options: EngineOptions) -> int:
+    with Run(options) as run, editing(run.engine.locate(store_path)) as edit:
+        keys = {key for path in paths for key in _inputs_at(path, edit, run)}
+        gone, kept = remove_inputs(Writer(edit, run.engine), keys)
+    others = f"; {kept:,} stay, since other inputs hold them too" if kept else ""
+    log.info(f"{store_path}: removed {gone:,} rows{others}")
+    return gone
+
+
+def forget(store_path: str, options: ForgetOptions) -> int:
+    ids = {clean_word(str(each), verbatim=True) for each in options.user} - {""}
+    if not ids:
+        raise WordassocError("say whom to forget: --user ID...")
+    with Run(options) as run, editing(run.engine.locate(store_path)) as edit:
+        catalog = edit.catalog
+        if not catalog.options["user_column"] and not catalog.options["doc_column"]:
+            raise WordassocError(
+                f"{store_path} holds no ids, since it was filled without --user-column or "
+                "--doc-column. Erase the person's rows from the logs, and add those again"
+            )
+        gone = forget_people(Writer(edit, run.engine), ids)
+        if nameless := {s.period for s, _, part in catalog.parts() if part.form is Form.DOCUMENTS}:
+            run.summary.warn(
+                f"store format 1 kept no ids for {', '.join(sorted(nameless))}, so their words may "
+                "remain there. Add each of those periods again with --period"
+            )
+    if not gone:
+        run.summary.warn(f"{store_path} held no rows of theirs; any that come will be left out")
+    log.info(
+        f"{store_path}: erased {gone:,} rows. A published result changes when it is next ranked"
+    )
+    return gone
+
+
+def _inputs_at(path: str, edit: Edit, run: Run) -> list[int]:
+    """By a path as `files` lists it, or any spelling of a file, a folder or a pattern."""
+    inputs = edit.catalog.inputs
+    found = [key for key, entry in inputs.items() if (entry.path or _UNNAMED) == path]
+    if not found and not is_database(path):
+        place = run.engine.locate(path)
+        name = place.storage.canonical(place.path)
+        found = [key for key, entry in inputs.items() if entry.path == name] or [
+            key
+            for key, entry in inputs.items()
+            if entry.path.startswith(f"{name}/") or fnmatchcase(entry.path, name)
+        ]
+    if not found:
         raise WordassocError(
-            f"the newest period, {period_name(held[-1], catalog.unit)}, lies in the future, so "
-            "--keep would remove all the others. Use --before PERIOD"
+            f"{edit.store} holds nothing from {path}; 'wordassoc files' lists what it does"
         )
-    return first
+    return found
+
+
+def _table(rows: list[tuple[Any, ...]], /, **types: pa.DataType) -> pa.Table:
+    return pa.Table.from_pylist(
+        [dict(zip(types, row, strict=True)) for row in rows], pa.schema(types)
+    )
 
 
 def _listed(names: list[str]) -> str:

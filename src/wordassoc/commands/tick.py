@@ -1,25 +1,29 @@
-"""tick: a scheduler's whole job. Add what is new, expire, rank and publish."""
+"""tick: a scheduler's whole job. Add what is new, rank, publish and expire."""
 
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from statistics import median
 
 import numpy as np
 
-from wordassoc.commands.rank import plan_ranking, rank
+from wordassoc.commands.publishing import published_manifest
+from wordassoc.commands.rank import plan_ranking, rank_in
 from wordassoc.commands.run import Run, collected
-from wordassoc.commands.store import add_to, unit_of
-from wordassoc.core.periods import parse_period, period_name
-from wordassoc.errors import WordassocError
-from wordassoc.options import AddOptions, RankOptions, TickOptions
+from wordassoc.commands.store import adding_to, check_apart, report_added, unit_of
+from wordassoc.core.periods import parse_period, period_name, span_of
+from wordassoc.errors import NotPublishedError, TryLaterError, WordassocError, redacted
+from wordassoc.options import InputOptions, TickOptions, WindowOptions
 from wordassoc.readers.listing import list_files
+from wordassoc.readers.opening import list_source, plan_reading
+from wordassoc.readers.source import settled
 from wordassoc.settings import narrowed
-from wordassoc.storage import Folder
 from wordassoc.storage.urls import is_database
-from wordassoc.store.catalog import is_store, read_catalog
-from wordassoc.store.editing import editing
-from wordassoc.store.window import current_period, remove_before
-from wordassoc.summary import Summary
+from wordassoc.store.catalog import Catalog
+from wordassoc.store.editing import Edit, editing
+from wordassoc.store.removing import expire_before
+from wordassoc.store.window import current_period, held_periods, occurs, open_window
+from wordassoc.summary import Summary, log
 
 _PLACEHOLDER = re.compile(r"\{period(?::([^}]*))?\}")
 
@@ -29,42 +33,22 @@ def tick(store_path: str, inputs: Sequence[str], options: TickOptions) -> Summar
     with Run(options) as run:  # one Spark session serves every step
         store = run.engine.locate(store_path)
         unit = unit_of(store, options)
-        due = (
-            parse_period(options.period)[0]
-            if options.period
-            else current_period(unit, options.timezone) - 1
-        )
-        name = period_name(due, unit)
-        _check_apart(run, inputs, options, name)
-        if any(map(_PLACEHOLDER.search, inputs)):
-            _add_by_name(
-                run,
-                store,
-                inputs,
-                options,
-                [period_name(due - back, unit) for back in range(options.last)],
-            )
-        else:
-            add_to(
-                run,
-                store,
-                list(inputs),
-                narrowed(options, AddOptions, period=None, unit=unit),
-                restore=False,
-            )
-        if not is_store(store) or name not in read_catalog(store).periods:
-            raise WordassocError(
-                f"the input has nothing for {name}, the period that "
-                "is due (--period names another), "
-                "so the published result was left as it is"
-            )
-        if options.keep:
-            with editing(store) as edit:
-                remove_before(edit.catalog, due + 1 - options.keep)
-        summary: Summary = rank(
-            store_path, narrowed(options, RankOptions, until=name), collected, refuse_empty=True
-        )
-        return summary
+        due = _due_period(unit, options)
+        _check_output_apart(run, _filled(inputs, period_name(due, unit)), options)
+        with editing(store, Catalog(unit, {})) as edit:
+            end = max([due, *_published_ends(run, edit.catalog, options)])
+            window = range(end + 1 - options.last, end + 1)
+            _add(run, edit, inputs, options, [due, *window])
+            edit.commit()
+            report_added(edit, run.summary)
+            _check_due(edit.catalog, due, window, options)
+            _publish(run, edit, options, period_name(end, unit))
+            # Only now, so that a tick for a mistyped period cannot empty the store.
+            if options.keep:
+                first = min(end, current_period(unit, options.timezone)) + 1 - options.keep
+                if expired := expire_before(edit.catalog, first, remember_files=True):
+                    log.info(f"expired {expired[0]} to {expired[-1]}", extra={"event": "expired"})
+        return run.summary
 
 
 def _check(inputs: Sequence[str], options: TickOptions) -> None:
@@ -77,17 +61,24 @@ def _check(inputs: Sequence[str], options: TickOptions) -> None:
         raise WordassocError(
             f"--keep {options.keep} would expire periods that --last {options.last} ranks"
         )
-    if not options.time_column and not any(map(_PLACEHOLDER.search, inputs)):
+    if not options.time_column and not all(map(_PLACEHOLDER.search, inputs)):
         raise WordassocError(
             "a tick must know which period its input is: put {period} in the paths, as in "
             "logs/{period}.csv, or give --time-column"
         )
 
 
-def _check_apart(run: Run, inputs: Sequence[str], options: TickOptions, period: str) -> None:
+def _due_period(unit: str, options: TickOptions) -> int:
+    plan_reading(narrowed(options, InputOptions))  # which checks the zone
+    now = current_period(unit, options.timezone)
+    due = parse_period(options.period)[0] if options.period else now - 1
+    return due if occurs(due, unit, options.timezone) else due - 1
+
+
+def _check_output_apart(run: Run, paths: Sequence[str], options: TickOptions) -> None:
     """A result among the logs would be read as one by the next tick."""
     output = str(options.output)
-    for path in _filled(inputs, period):
+    for path in paths:
         if (
             not is_database(output)
             and not is_database(path)
@@ -96,21 +87,81 @@ def _check_apart(run: Run, inputs: Sequence[str], options: TickOptions, period: 
             raise WordassocError(f"the output {output} overlaps the input {path}; keep them apart")
 
 
-def _add_by_name(
-    run: Run, store: Folder, inputs: Sequence[str], options: TickOptions, names: list[str]
+def _published_ends(run: Run, catalog: Catalog, options: TickOptions) -> list[int]:
+    """The last period of the published window, if there is one. It never moves back."""
+    output = str(options.output)
+    if is_database(output):  # which has no manifest
+        end = catalog.published.get(_table_name(options))
+    else:
+        end = published_manifest(run.engine.locate(output)).get("options", {}).get("until")
+    ends = [span_of(end, catalog.unit)[1]] if end else []
+    now = current_period(catalog.unit, options.timezone)
+    return [end for end in ends if end <= now and end in held_periods(catalog)]
+
+
+def _add(
+    run: Run, edit: Edit, inputs: Sequence[str], options: TickOptions, wanted: Sequence[int]
 ) -> None:
-    """The period that is due, which must be there, and then any that the window lacks."""
-    for name in names:
-        paths = _filled(inputs, name)
-        if name == names[0] or (
-            name not in read_catalog(store).periods
-            and any(
-                entry.size
-                for _, entry in list_files(paths, run.engine.locate, missing_ok=True).files
-            )
-        ):
-            run.summary.reset()
-            add_to(run, store, paths, narrowed(options, AddOptions, period=name))
+    """A path with a placeholder is filled in for the `wanted` periods and the store's."""
+    catalog = edit.catalog
+    paths = {
+        period: _filled(
+            list(filter(_PLACEHOLDER.search, inputs)), period_name(period, catalog.unit)
+        )
+        for period in sorted({*wanted, *held_periods(catalog)})
+    }
+    fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
+    list_files([path for path in fixed if not is_database(path)], run.engine.locate)  # they exist
+    reading = plan_reading(narrowed(options, InputOptions), keeps_repeats=True, origins={})
+    every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
+    source = run.noted(
+        settled(list_source(every, reading, run.engine.locate, run, missing_ok=True))
+    )
+    check_apart(edit.store, source)
+
+    periods: dict[str, int] = {}
+    for period, some in paths.items() if not options.time_column else ():
+        for _, entry, identity in list_files(some, run.engine.locate, missing_ok=True).files:
+            if periods.setdefault(identity, period) != period:
+                raise WordassocError(
+                    f"{entry.path} would belong to several {catalog.unit}s: make {{period}} "
+                    "tell them apart, or give --time-column"
+                )
+    with adding_to(edit, run, source, ["tick", str(edit.store), *inputs]) as adding:
+        adding.by_rows(source, periods, restore=False)
+
+
+def _check_due(catalog: Catalog, due: int, window: range, options: TickOptions) -> None:
+    name = period_name(due, catalog.unit)
+    if name not in catalog.documents:
+        if name < catalog.expired_before:
+            raise WordassocError(f"{name} has expired; 'wordassoc add' can bring it back")
+        raise TryLaterError(
+            f"the input has nothing for {name}, the period that is due (--period names another), "
+            "so the published result was left as it is"
+        )
+    names = {period_name(period, catalog.unit) for period in window if period != due}
+    others = [count for period, count in catalog.documents.items() if period in names]
+    count, usual = catalog.documents[name], median(others or [0])
+    if due in window and count < options.min_volume * usual and not options.force:
+        raise NotPublishedError(
+            f"{name} has {count:,} documents, under --min-volume {options.min_volume:g} of the "
+            f"usual {usual:,.0f}, so the published result was left as it is. --force publishes"
+        )
+
+
+def _publish(run: Run, edit: Edit, options: TickOptions, end: str) -> None:
+    summary, window = run.summary, WindowOptions(last=options.last, until=end)
+    summary.periods, summary.documents_by_period, summary.notes = [], {}, []
+    reading = narrowed(options, InputOptions)
+    source, keep = open_window(edit.store, window, reading, options.min_count, summary)
+    rank_in(run, run.noted(source), keep, collected, until=end)
+    if is_database(str(options.output)):
+        edit.catalog.published[_table_name(options)] = end
+
+
+def _table_name(options: TickOptions) -> str:
+    return f"{redacted(str(options.output))} {options.output_table}"
 
 
 def _filled(inputs: Sequence[str], period: str) -> list[str]:

@@ -11,7 +11,7 @@ from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, TrendsOptions, WindowOptions
 from wordassoc.settings import narrowed
-from wordassoc.store.catalog import read_catalog
+from wordassoc.store.opening import read_catalog
 from wordassoc.store.window import choose_window, store_filter, window_source
 
 
@@ -19,12 +19,12 @@ def trends(store_path: str, options: TrendsOptions, receive: Receiver) -> Any:
     with Run(options) as run:
         store, summary = run.engine.locate(store_path), run.summary
         catalog = read_catalog(store)
-        window = choose_window(store, catalog, narrowed(options, WindowOptions))
+        window = choose_window(store, catalog, narrowed(options, WindowOptions), summary)
         before = window_source(
             store, catalog, range(window[0] - options.against, window[0]), summary
         )
         recent = window_source(store, catalog, window, summary)
-        if not recent.pieces or not before.pieces:
+        if not all(window.pieces or window.without_ids for window in (recent, before)):
             raise WordassocError(f"one of the two windows of {store} holds no documents")
         keep = store_filter(catalog, narrowed(options, InputOptions), options.min_count)
         counting = Ranking(count, {}, top=0, min_count=options.min_count)

@@ -22,6 +22,7 @@ from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.sorting import by_group
 
 BAD_LINES = "bad lines"
+KEPT_BAD_LINES = 10
 LABELS = ("weights", "keys", "users", "people", "times", "periods", "origins")
 
 
@@ -30,14 +31,16 @@ class Dropped:
     """What was left out or merged, by reason."""
 
     counts: Counter[str] = field(default_factory=Counter)
-    first_bad_line: object = None  # its str() names the place and the cause
+    bad_lines: tuple[Any, ...] = ()  # the first few; the str() of each names its place and cause
+    rows_read: int = 0  # dropped or not
 
     @staticmethod
     def of(reason: str, count: Any) -> "Dropped":
         return Dropped(+Counter({reason: int(count)}))
 
     def __add__(self, other: "Dropped") -> "Dropped":
-        return Dropped(self.counts + other.counts, self.first_bad_line or other.first_bad_line)
+        bad_lines = tuple(sorted(self.bad_lines + other.bad_lines)[:KEPT_BAD_LINES])
+        return Dropped(self.counts + other.counts, bad_lines, self.rows_read + other.rows_read)
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Documents:
     people: Int32s | None = None  # see `Corpus.people`
     times: Int64s | None = None  # microseconds since 1970, UTC
     periods: Int64s | None = None  # nothing is grouped or merged across periods
-    origins: Int64s | None = None  # which input file each came from
+    origins: Int64s | None = None  # which input file, or part of a store, each came from
     dropped: Dropped = field(default_factory=Dropped)
 
     @staticmethod

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 import numpy as np
 
@@ -49,3 +50,9 @@ def span_of(text: str, unit: str) -> tuple[int, int]:
     bounds = np.array([period, period + 1]).astype(f"M8[{_CODES[own_unit]}]")
     first, after = bounds.astype(f"M8[{_CODES[unit]}]").view(np.int64).tolist()
     return first, after - 1
+
+
+def start_of(period: Any, unit: str) -> Any:
+    """The first microsecond of a period, or of each in an array, by the wall clock."""
+    starts = np.asarray(period).astype(f"M8[{_CODES[unit]}]").astype("M8[us]").view(np.int64)
+    return starts if starts.ndim else int(starts)

@@ -30,7 +30,7 @@ class Totals:
     dropped: Dropped = field(default_factory=Dropped)
 
     def __post_init__(self) -> None:
-        _check_size(max(self.documents, self.partners))
+        check_countable(max(self.documents, self.partners))
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(**{name: value + getattr(other, name) for name, value in vars(self).items()})
@@ -62,7 +62,7 @@ def tally_words(documents: Documents, *, stratified: bool = False) -> Tally:
     size, width = len(documents.tokens.values), STRATA + LENGTH_STRATA * stratified
     weights, lengths = documents.weights_or_ones(), documents.lengths
     if documents.weights is not None:
-        _check_size((weights * np.square(lengths, dtype=np.float64)).sum())
+        check_countable((weights * np.square(lengths, dtype=np.float64)).sum())
     strata = np.clip(np.frexp(lengths)[1] - 1, 0, LENGTH_STRATA - 1) if stratified else None
     counts = np.zeros((size, width), np.int64)
     _tally.sized(3 * len(documents.tokens.ids) + len(documents))(
@@ -114,7 +114,7 @@ def add_tallies(tallies: Iterable[Tally]) -> Tally:
     return running.total()
 
 
-def _check_size(count: float) -> None:
+def check_countable(count: float) -> None:
     if count > _MAX_COUNT:
         raise WordassocError(
             f"the weights make more than {_MAX_COUNT:.1e} documents or pairs, too many to count "

@@ -1,12 +1,12 @@
 """What a command needs of an engine."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import pyarrow as pa
 
-from wordassoc.core.documents import BAD_LINES, Documents
+from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
@@ -14,13 +14,13 @@ from wordassoc.engines.batches import Batches
 from wordassoc.readers.base import check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.storage import Folder
-from wordassoc.summary import Summary
+from wordassoc.summary import Summary, log
 from wordassoc.writers.formats import part_name, write_tables
 
 if TYPE_CHECKING:
     from wordassoc.core.trends import Changes
 
-Segments = Callable[[Iterable[Documents]], Iterable[tuple[str, pa.Table]]]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,13 @@ class Sizing:
     block_pairs: int = 1 << 20
     part_rows: int = 1 << 20
     shortlist: bool = True
+
+
+@dataclass(frozen=True)
+class NewFile(Generic[T]):
+    name: str
+    content: bytes
+    facts: T  # for whoever asked for it to be written
 
 
 class Rows(Protocol):
@@ -61,10 +68,8 @@ class Engine(Protocol):
     def partitions(self, size: int) -> int:
         """How many to exchange so many bytes of input into."""
 
-    def save(
-        self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder
-    ) -> None:
-        """Write the tables that `segments` makes as Parquet, in a folder `segment=NAME` each."""
+    def write_files(self, files: Batches[NewFile[T]], folder: Folder) -> list[tuple[str, int, T]]:
+        """Durably. Returns each one's name, size and facts."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +96,17 @@ def write_part(
 
 def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:
     totals = vocabulary.totals
-    check_bad_lines(totals.dropped, source.reading.options.max_bad_lines)
-    if totals.dropped.counts[BAD_LINES]:
-        summary.notes.append(f"a bad line that was passed over: {totals.dropped.first_bad_line}")
+    note_dropped(totals.dropped, source.reading.options.max_bad_lines, summary)
     summary.N, summary.documents, summary.words = vocabulary.N, totals.documents, totals.words
     summary.cooccurrences = totals.partners // 2
-    summary.dropped = dict(sorted(totals.dropped.counts.items()))
+
+
+def note_dropped(dropped: Dropped, max_bad_lines: int | str, summary: Summary) -> None:
+    """Of a whole input."""
+    check_bad_lines(dropped, max_bad_lines, whole=True)
+    summary.rows_in += dropped.rows_read
+    summary.drop(dropped.counts)
+    # Only places are kept: a cause may quote what someone typed.
+    summary.bad_lines += [str(line.place) for line in dropped.bad_lines]
+    if dropped.bad_lines:
+        log.info(f"a bad line that was passed over: {dropped.bad_lines[0]}")

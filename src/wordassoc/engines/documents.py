@@ -27,25 +27,28 @@ def documents_of(engine: Engine, source: Source, *, people: bool = False) -> Bat
     reading, options = source.reading, source.reading.options
     batches, count = engine.rows(source), engine.partitions(source.size)
     if options.doc_column:
-        batches = _regrouped(batches, route_by_key, count).map(partial(_whole, reading))
+        batches = regrouped(batches, route_by_key, count).map(partial(_whole, reading))
     if options.dedupe:
-        batches = _regrouped(batches, route_by_content, count)
+        batches = regrouped(batches, route_by_content, count)
         batches = batches.map(partial(without_duplicates, keep_people=people))
         batches = with_people_together(batches, count) if people else batches
     elif options.user_column:
         batches = with_people_together(batches, count).map(_once_for_each_user)
     elif people:  # a person's visits were grouped in one batch
         batches = batches.map(by_person)
+    if finished := [piece for pieces in source.without_ids.values() for piece in pieces]:
+        batches = batches.union(engine.rows(replace(source, pieces=finished)).map(_as_strangers))
     return batches if people else batches.map(partial(replace, users=None, people=None))
 
 
 def with_people_together(batches: Batches[Documents], count: int) -> Batches[Documents]:
-    return _regrouped(batches, route_by_user, count).map(by_person)
+    return regrouped(batches, route_by_user, count).map(by_person)
 
 
-def _regrouped(
+def regrouped(
     batches: Batches[Documents], route: Callable[[Documents, int], list[Documents]], count: int
 ) -> Batches[Documents]:
+    """A batch for each of `count` buckets, of all that `route` sends there."""
     buckets = batches.flat_map(lambda batch: enumerate(route(batch, count))).exchange(count)
     return buckets.map_partitions(_concatenated)
 
@@ -75,3 +78,8 @@ def _whole(reading: Reading, rows: Documents) -> Documents:
 
 def _once_for_each_user(documents: Documents) -> Documents:
     return documents if documents.users is None else without_users_repeats(documents)
+
+
+def _as_strangers(documents: Documents) -> Documents:
+    people = np.minimum(documents.weights_or_ones(), np.iinfo(np.int32).max)
+    return replace(documents, people=-people.astype(np.int32))

@@ -13,7 +13,7 @@ from wordassoc.core.ranking import ranks_in
 from wordassoc.core.sorting import by_group
 from wordassoc.errors import missing_extra
 from wordassoc.options import GraphOptions
-from wordassoc.writers.safe import printable
+from wordassoc.printable import printable
 
 LABEL_WORDS = 3
 _SEED = 0

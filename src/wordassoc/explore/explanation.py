@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wordassoc.writers.safe import printable
+from wordassoc.printable import printable
 from wordassoc.writers.terminal import aligned_lines, shown
 
 _SHOWN_WORDS = 30

@@ -78,6 +78,10 @@ class ResultFiles:
             [empty, *(table.select(empty.column_names).cast(empty.schema) for table in tables)]
         )
 
+    def tables(self, columns: list[str]) -> Iterator[pa.Table]:
+        """A part at a time."""
+        return self._tables(None, columns)
+
     def words(self) -> pa.Array:
         columns = ["word", "related"] if self.is_one_list else ["word"]
         found = [

@@ -1,12 +1,14 @@
 """What every reader shares: the plan of a run, pieces, chunks, frames and places."""
 
 import re
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
 from typing import Any, Protocol, runtime_checkable
 
 from wordassoc.core.arrays import Int64s
-from wordassoc.core.documents import BAD_LINES, Dropped
+from wordassoc.core.documents import BAD_LINES, KEPT_BAD_LINES, Dropped
 from wordassoc.core.fields import count_lines
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions
@@ -16,6 +18,7 @@ CHUNK_BYTES = 8 << 20
 CHUNK_ROWS = 1 << 18
 SAMPLE_ROWS = 2000
 WORD_LIST = ""  # the column that holds the words of a source with no columns
+UNFINISHED = "unfinished last lines"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _COLUMN_OPTIONS = ("doc", "word", "words", "weight", "user", "time")
 
@@ -29,10 +32,12 @@ class Reading:
     time_format: str | None = None
     synonyms: Mapping[str, str] = field(default_factory=dict)
     as_chiword: bool = False  # no trimming or quoting, and repeats stay
-    period_unit: str | None = None  # set when rows go to the periods of a store by their times
-    period_column: str | None = None  # set when they come from a store, and know their period
-    origins: Mapping[str, int] = field(default_factory=dict)  # a number for each input file
+    # Set when rows go to a store: an even number for each input file, which labels its rows. The
+    # next number labels a last line that has no line end, and so may be half written.
+    origins: Mapping[str, int] | None = None
+    keeps_repeats: bool = False  # and the order of words
     is_stored: bool = False  # the words come from a store, and are clean
+    by_period: bool = False  # and nothing is grouped across the store's periods
     sampling: bool = False  # only the first rows are wanted
     chunk_bytes: int = CHUNK_BYTES
 
@@ -53,7 +58,7 @@ class Reading:
 
     @property
     def columns(self) -> list[str]:
-        named = filter(None, [*map(self.column, _COLUMN_OPTIONS), self.period_column])
+        named = filter(None, map(self.column, _COLUMN_OPTIONS))
         return list(dict.fromkeys([*named, *self.conditions]))
 
     @property
@@ -69,7 +74,8 @@ class Reading:
 
     @property
     def uses_times(self) -> bool:
-        return bool(self.options.session_gap or self.period_unit)
+        wanted = self.options.session_gap or self.origins is not None
+        return bool(wanted and self.options.time_column)
 
     @property
     def knows_people(self) -> bool:
@@ -92,6 +98,7 @@ class Place:
     unit: str = "line"
     after_byte: int = 0  # `number` counts from here, when a file is read from its middle
     path: str = ""
+    unfinished: bool = False  # a last line with no line end
 
     def __add__(self, lines: int) -> "Place":
         return replace(self, number=self.number + int(lines))
@@ -118,20 +125,33 @@ class BadLine:
     place: Place
     cause: str
 
-    def dropped(self, count: Any = 1) -> Dropped:
-        """This line, as the first of `count`."""
-        return replace(Dropped.of(BAD_LINES, count), first_bad_line=self)
+    def __lt__(self, other: "BadLine") -> bool:
+        a, b = ((p.name, p.after_byte, p.number) for p in (self.place, other.place))
+        return a < b
 
     def __str__(self) -> str:
         return f"{self.place}: {self.cause}"
 
 
-def check_bad_lines(dropped: Dropped, allowed: int) -> None:
-    if dropped.counts[BAD_LINES] > allowed:
+def bad_lines(lines: Iterable[BadLine], count: Any) -> Dropped:
+    """Of `count` lines, which are described only as far as they will be reported."""
+    first = tuple(islice(lines, KEPT_BAD_LINES))
+    if first[0].place.unfinished:
+        return Dropped.of(UNFINISHED, count)
+    return replace(Dropped.of(BAD_LINES, count), bad_lines=first)
+
+
+def check_bad_lines(dropped: Dropped, allowed: int | str, *, whole: bool = False) -> None:
+    """A share, such as 0.1%, can be checked only against the `whole` input."""
+    count, limit = dropped.counts[BAD_LINES], allowed
+    if isinstance(limit, str):
+        limit = int(Fraction(limit.rstrip("%")) * dropped.rows_read / 100) if whole else count
+    if count > limit:
         mend = "Mend it, or let such lines pass with --max-bad-lines N"
         if allowed:
-            mend = f"There are more than --max-bad-lines {allowed} such lines"
-        raise WordassocError(f"{dropped.first_bad_line}. {mend}")
+            share = f" ({count:,} of {dropped.rows_read:,})" * isinstance(allowed, str)
+            mend = f"There are more than --max-bad-lines {allowed} such lines{share}"
+        raise WordassocError(f"{dropped.bad_lines[0]}. {mend}")
 
 
 @dataclass(frozen=True)

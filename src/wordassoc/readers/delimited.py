@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +12,11 @@ from wordassoc.core.documents import Dropped
 from wordassoc.core.fields import Quoting, Records, count_lines, split_records
 from wordassoc.core.interning import Coded, Interner, Spans
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import BadLine, Frame, Place, Reading
+from wordassoc.readers.base import BadLine, Frame, Place, Reading, bad_lines
 from wordassoc.readers.columns import find_column, no_such_column
 from wordassoc.readers.separators import name_of
 from wordassoc.readers.table_signs import TABLE_DELIMITERS, is_header
-from wordassoc.readers.text import blocks, last_line_end, without_wrong_bytes
+from wordassoc.readers.text import blocks, finished_apart, last_line_end, without_wrong_bytes
 
 _HEADER_SEARCH_ROWS = 30
 _MAX_CELL_BYTES = 1 << 20  # a quote that is still open after this much is an ordinary character
@@ -56,14 +57,16 @@ class DelimitedRows:
                 record if by_row else count_lines(text[: records.position(record)])
             )
 
-        usable, misshapen = self._shapes(records)
-        if misshapen.any():
-            first = int(misshapen.argmax())
-            found = len(records.cells(first))
+        def bad_line(record: Any) -> BadLine:
+            found = len(records.cells(record))
             cause = f"{found} fields where the table has {self.layout.width}"
             if found > self.layout.width:
                 cause += f"; a cell that holds a {name_of(self.layout.delimiter)} needs quotes"
-            dropped += BadLine(place_of(first), cause).dropped(misshapen.sum())
+            return BadLine(place_of(record), cause)
+
+        usable, misshapen = self._shapes(records)
+        if misshapen.any():
+            dropped += bad_lines(map(bad_line, np.flatnonzero(misshapen)), misshapen.sum())
         rows = np.flatnonzero(usable)
         starts = records.offsets[rows]
         columns = {n: Coded.of(records.fields[starts + i]) for n, i in self.layout.columns.items()}
@@ -113,8 +116,9 @@ def delimited_chunks(
         layout = find_layout(head, place, reading)
         above = layout.rows_above
         for text, start in blocks(read, head, place, reading.chunk_bytes, layout.last_record_end):
-            yield DelimitedRows(text, start, layout, above)
-            above = 0
+            for lines, at in finished_apart(text, start, reading, layout.last_record_end):
+                yield DelimitedRows(lines, at, layout, above)
+                above = 0
 
 
 def find_layout(head: bytes, place: Place, reading: Reading) -> Layout:
@@ -144,8 +148,8 @@ def find_layout(head: bytes, place: Place, reading: Reading) -> Layout:
                 closest = (len(columns), len(header), header, min(found.keys() - columns.keys()))
         if layouts:
             return _with_padding_columns(max(layouts, key=lambda layout: layout.width), tables)
-    if (wrong := without_wrong_bytes(sample, place, reading.options.encoding)[1]).counts:
-        raise WordassocError(str(wrong.first_bad_line))
+    if (wrong := without_wrong_bytes(sample, place, reading.options.encoding)[1]).bad_lines:
+        raise WordassocError(str(wrong.bad_lines[0]))
     raise no_such_column(closest[3], closest[2], place.name)
 
 

@@ -14,6 +14,7 @@ from wordassoc.readers.text import (
     COMPRESSED_SUFFIXES,
     blocks,
     compression_of,
+    finished_apart,
     head_lines,
     is_utf8,
     line_start_after,
@@ -34,7 +35,8 @@ class FilePiece:
     path: str
     name: str  # as the user knows it
     file_size: int
-    modified: float = 0.0
+    stamp: tuple[float, ...] = ()  # see `Entry.stamp`
+    identity: str = ""  # the one spelling of its path
     on_driver: bool = False
     kind: str = ""  # known for a part of a file; a whole one is recognised when it is opened
     start: int = 0
@@ -88,7 +90,7 @@ class FilePiece:
     def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
         with explaining(f"read {self.name}"), self._open() as file:
             if self.kind in {"words", "jsonl"}:
-                yield from self._part_of_text(file)
+                yield from self._part_of_text(file, reading)
                 return
             packaging = self._packaging(file.read(16))
             file.seek(0)
@@ -161,16 +163,17 @@ class FilePiece:
         if not reading.as_chiword and (hint := re.match(rb"(\xef\xbb\xbf)?sep=.(?=[\r\n])", head)):
             head = head[hint.end() :]  # Excel's note to itself
         for text, start in blocks(read, head, place, reading.chunk_bytes):
-            yield line_chunk(kind, text, start)
+            yield from (line_chunk(kind, *each) for each in finished_apart(text, start, reading))
 
-    def _part_of_text(self, file: BinaryIO) -> Iterator[Chunk]:
+    def _part_of_text(self, file: BinaryIO, reading: Reading) -> Iterator[Chunk]:
         assert self.end is not None
         start = line_start_after(file, self.start) if self.start else 0
         end = line_start_after(file, self.end) if self.end < self.file_size else self.end
         file.seek(start)
         if start < end:
             place = replace(self.place, after_byte=start)
-            yield line_chunk(self.kind, file.read(end - start), place)
+            for lines, at in finished_apart(file.read(end - start), place, reading):
+                yield line_chunk(self.kind, lines, at)
 
 
 def line_chunk(kind: str, text: bytes, place: Place) -> Chunk:

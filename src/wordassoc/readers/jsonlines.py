@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow.json
 
 from wordassoc.core.arrays import arrow_reader, whole
 from wordassoc.core.fields import count_lines
-from wordassoc.readers.base import BadLine, Frame, Place, Reading
+from wordassoc.readers.base import BadLine, Frame, Place, Reading, bad_lines
 from wordassoc.readers.cells import matching_rows
 from wordassoc.readers.columns import (
     column_of,
@@ -44,16 +44,18 @@ class JsonLines:
             columns = _parse_with_arrow(readable, reading.columns) if unreadable else None
             columns = columns or _parse_with_python(readable, reading.columns, unreadable)
         if unreadable:
-            number, cause = min(unreadable)
-            dropped += BadLine(self.place + number, cause).dropped(len(unreadable))
+            lines = (BadLine(self.place + number, cause) for number, cause in sorted(unreadable))
+            dropped += bad_lines(lines, len(unreadable))
         self._check_found(columns, text, reading)
+
+        whole_lines = replace(self.place, unfinished=False)  # half an object would not parse
 
         def place_of(row: int) -> Place:
             skipped = {number for number, _ in unreadable}
             lines = enumerate(text.splitlines())
-            return self.place + [i for i, line in lines if line.strip() and i not in skipped][row]
+            return whole_lines + [i for i, line in lines if line.strip() and i not in skipped][row]
 
-        return Frame(columns, self.place, dropped, place_of)
+        return Frame(columns, whole_lines, dropped, place_of)
 
     def _check_found(self, columns: dict[str, pa.Array], text: bytes, reading: Reading) -> None:
         """A log may hold events without a field, but a file's start should show each somewhere."""

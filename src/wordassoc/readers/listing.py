@@ -1,6 +1,7 @@
 """Which files the input paths name: each exactly once, and none left out unannounced."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -14,32 +15,41 @@ _NOT_DATA = re.compile(
     r"\..*|_SUCCESS|_temporary|_(common_)?metadata|_spark_metadata|_(started|committed)_\d+"
     r"|.*_\$folder\$|~\$.*\.xlsx|__MACOSX|Thumbs\.db|desktop\.ini"
 )
+# What Hadoop, browsers, rsync, SFTP clients and log shippers call a file until it is whole.
+_UNFINISHED = re.compile(
+    r"(?i).*\.(_COPYING_|part|partial|filepart|in-?_?progress(\.[\w-]+)?|(cr|op)?download|te?mp"
+    r"|uploading|incomplete)"
+)
+HIDDEN, UNFINISHED = "hidden or marker files", "still being written"
 _WILDCARD = re.compile(r"[*?\[]")
 
 
 @dataclass
 class Listing:
-    files: list[tuple[Storage, Entry]] = field(default_factory=list)
+    files: list[tuple[Storage, Entry, str]] = field(default_factory=list)  # and canonical paths
     roots: list[Folder] = field(default_factory=list)  # what the paths and patterns matched
-    passed_over: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
 
 
 def list_files(paths: Sequence[str], locate: Locate, *, missing_ok: bool = False) -> Listing:
     listing, seen = Listing(), set()
+    means_unfinished = all(map(_UNFINISHED.fullmatch, paths))  # and not as a shell's * would
 
-    def visit(storage: Storage, entry: Entry) -> None:
+    def visit(storage: Storage, entry: Entry, *, is_named: bool) -> None:
         identity = entry.path if entry.is_stream else storage.canonical(entry.path)
         if identity in seen:
             return
         seen.add(identity)
-        if not entry.is_folder:
-            listing.files.append((storage, entry))
-            return
-        for child in storage.children(entry.path):
-            if _NOT_DATA.fullmatch(child.name):
-                listing.passed_over += 1
-            else:
-                visit(storage, child)
+        if _UNFINISHED.fullmatch(entry.name) and not (is_named and means_unfinished):
+            listing.skipped[UNFINISHED] += 1
+        elif not entry.is_folder:
+            listing.files.append((storage, entry, identity))
+        else:
+            for child in storage.children(entry.path):
+                if _NOT_DATA.fullmatch(child.name):
+                    listing.skipped[HIDDEN] += 1
+                else:
+                    visit(storage, child, is_named=False)
 
     for path in paths:
         place = locate(path)
@@ -51,7 +61,7 @@ def list_files(paths: Sequence[str], locate: Locate, *, missing_ok: bool = False
                 raise WordassocError(f"cannot read {path}: {cause}")
             for match in matches:
                 listing.roots.append(Folder(place.storage, match.path))
-                visit(place.storage, match)
+                visit(place.storage, match, is_named=True)
     return listing
 
 

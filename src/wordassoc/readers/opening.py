@@ -70,13 +70,29 @@ def plan_reading(options: InputOptions, **settled: Any) -> Reading:
 
 
 def open_source(documents: Any, reading: Reading, locate: Locate, cleanup: ExitStack) -> Source:
+    source = list_source(documents, reading, locate, cleanup)
+    if not source.pieces and (paths := paths_in(documents)):
+        raise WordassocError(f"there are no files to read in {', '.join([*paths, *source.notes])}")
+    return settled(source)
+
+
+def list_source(
+    documents: Any,
+    reading: Reading,
+    locate: Locate,
+    cleanup: ExitStack,
+    *,
+    missing_ok: bool = False,
+) -> Source:
+    """Its pieces, none of which has been looked into."""
     paths = paths_in(documents)
     if paths is None:
         from wordassoc.readers.memory import NAME, held_pieces
 
         given = [documents] if isinstance(documents, Piece) else held_pieces(documents, reading)
-        return settled(Source(list(given), reading, [NAME]))
-    listing = list_files([p for p in paths if p != "-" and not is_database(p)], locate)
+        return Source(list(given), reading, [NAME])
+    files = [path for path in paths if path != "-" and not is_database(path)]
+    listing = list_files(files, locate, missing_ok=missing_ok)
     pieces: list[Piece] = list(file_pieces(listing, cleanup))
     if "-" in paths:
         pieces.append(_spooled(sys.stdin.buffer, "standard input", cleanup))
@@ -85,26 +101,23 @@ def open_source(documents: Any, reading: Reading, locate: Locate, cleanup: ExitS
         from wordassoc.readers.sql import SqlPiece
 
         pieces.append(SqlPiece(database))
-    if not pieces:
-        raise WordassocError(f"there are no files to read in {', '.join(paths)}")
     source = Source(pieces, reading, list(map(redacted, paths)), listing.roots)
-    if len(listing.files) > 1 or listing.passed_over:
-        hidden = f" ({listing.passed_over:,} hidden or marker files passed over)" * bool(
-            listing.passed_over
-        )
-        source.notes.append(f"{len(listing.files):,} input files{hidden}")
-    return settled(source)
+    source.skipped = listing.skipped
+    if len(listing.files) > 1 or listing.skipped:
+        skipped = "".join(f"; passed over {n:,} {why}" for why, n in listing.skipped.items())
+        source.notes.append(f"{len(listing.files):,} input files{skipped}")
+    return source
 
 
 def file_pieces(listing: Listing, cleanup: ExitStack) -> Iterator[FilePiece]:
-    for storage, entry in listing.files:
-        if entry.is_stream or entry.path.startswith("/dev/"):
+    for storage, entry, identity in listing.files:
+        if entry.is_stream or entry.path.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/")):
             with storage.open(entry.path) as stream:
                 yield _spooled(stream, entry.path, cleanup)
         else:
             # Executors have their own working folder.
             path = os.path.abspath(entry.path) if isinstance(storage, Disk) else entry.path
-            yield FilePiece(storage, path, entry.path, entry.size, entry.modified)
+            yield FilePiece(storage, path, entry.path, entry.size, entry.stamp, identity)
 
 
 def _spooled(stream: BinaryIO, name: str, cleanup: ExitStack) -> FilePiece:

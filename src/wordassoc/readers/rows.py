@@ -11,12 +11,19 @@ from wordassoc.core.arrays import Int64s, Mask, run_sums, strings, to_numpy
 from wordassoc.core.cleaning import clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.interning import Coded
-from wordassoc.core.periods import periods_of
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import WORD_LIST, BadLine, Chunk, Frame, Reading, check_bad_lines
+from wordassoc.readers.base import (
+    WORD_LIST,
+    BadLine,
+    Chunk,
+    Frame,
+    Reading,
+    bad_lines,
+    check_bad_lines,
+)
 from wordassoc.readers.cells import matching_rows, weights_of, word_lists
 from wordassoc.readers.columns import as_text
-from wordassoc.readers.times import UNREADABLE, parse_times, wall_clock
+from wordassoc.readers.times import UNREADABLE, parse_times
 
 MAX_WEIGHT = 10**15
 TOO_LONG = "documents over --max-words"
@@ -25,20 +32,33 @@ TOO_LONG = "documents over --max-words"
 def parse(chunk: Chunk, reading: Reading) -> Documents:
     """A document for each usable row. Rows that have keys are yet to be grouped."""
     frame = chunk.frame(reading)
-    rows = _clean(replace(_words(frame, reading), weights=frame.copies), reading)
+    rows = _words(frame, reading)
+    rows = _clean(rows if frame.copies is None else replace(rows, weights=frame.copies), reading)
     selection = _Selection(frame, len(rows))
-    if reading.columns:
+    filled = len(rows) if reading.columns else (rows.lengths > 0) @ rows.weights_or_ones()
+    rows_read = 0 if reading.is_stored else int(filled) + frame.dropped.counts.total()
+    if reading.columns and not reading.is_stored:
         rows = _label(rows, selection, reading)
-    if rows.keys is None:
-        is_long = selection.kept & (rows.lengths > reading.options.max_words)
-        if is_long.any() and not reading.options.skip_long:
-            row = int(is_long.argmax())
-            raise too_long(frame.place_of(row), rows.lengths[row], reading)
-        selection.drop(is_long, TOO_LONG)
+    if reading.origins is not None:
+        origin = reading.origins.get(frame.origin.path, 0) + frame.origin.unfinished
+        rows = replace(rows, origins=np.full(len(rows), origin))
+    is_whole = rows.keys is None and not (reading.is_stored and reading.keeps_repeats)
+    if is_whole and rows.lengths.max(initial=0) > reading.options.max_words:
+        _check_lengths(rows, selection, reading)
     check_bad_lines(selection.dropped, reading.options.max_bad_lines)
     if not selection.kept.all():
         rows = rows.take(np.flatnonzero(selection.kept))
-    return rows.noting(selection.dropped)
+    return rows.noting(selection.dropped + Dropped(rows_read=rows_read))
+
+
+def _check_lengths(rows: Documents, selection: "_Selection", reading: Reading) -> None:
+    lengths = rows.lengths if reading.as_chiword else rows.tidied().lengths
+    is_long = selection.kept & (lengths > reading.options.max_words)
+    if is_long.any() and not reading.options.skip_long:
+        row = int(is_long.argmax())
+        raise too_long(selection.frame.place_of(row), lengths[row], reading)
+    if reading.origins is None:  # a store keeps them, and leaves them out when it is ranked
+        selection.drop(is_long, TOO_LONG)
 
 
 def too_long(place: object, length: int, reading: Reading) -> WordassocError:
@@ -65,12 +85,14 @@ class _Selection:
     def reject(self, rows: Mask, column: str, cause: str) -> None:
         bad = rows & self.kept
         if bad.any():
-            row, cells = int(bad.argmax()), self.text(column)
-            value = cells.values[cells.ids[row]].as_py()
-            line = BadLine(
-                self.frame.place_of(row), f"{value!r} in column {column!r} is not {cause}"
-            )
-            self.dropped += line.dropped(bad.sum())
+            cells = self.text(column)
+
+            def bad_line(row: Any) -> BadLine:
+                value = cells.values[cells.ids[row]].as_py()
+                problem = f"{value!r} in column {column!r} is not {cause}"
+                return BadLine(self.frame.place_of(row), problem)
+
+            self.dropped += bad_lines(map(bad_line, np.flatnonzero(bad)), bad.sum())
             self.kept &= ~rows
 
     def text(self, column: str) -> Coded:
@@ -83,6 +105,8 @@ class _Selection:
 
 
 def _words(frame: Frame, reading: Reading) -> Documents:
+    if reading.is_stored:
+        return frame.columns[WORD_LIST]
     name = reading.column("word") or reading.column("words") or WORD_LIST
     if reading.column("word") and not reading.options.tokenize:
         words = as_text(frame.columns[name], name, frame.origin)
@@ -92,7 +116,7 @@ def _words(frame: Frame, reading: Reading) -> Documents:
 
 def _clean(rows: Documents, reading: Reading) -> Documents:
     if reading.is_stored:
-        return rows
+        return rows if reading.keeps_repeats else rows.tidied()
     if reading.as_chiword:
         return rows.tidied(keep_repeats=True)
     rows = rows.respelled(lambda words: clean_words(words, verbatim=reading.options.verbatim))
@@ -105,7 +129,7 @@ def _clean(rows: Documents, reading: Reading) -> Documents:
         )
         rows = rows.respelled(lambda words: pc.coalesce(kept.take(found), words))
         rows = rows.noting(Dropped.of("words respelled by --synonyms", changed))
-    return rows.tidied()
+    return rows.tidied(keep_repeats=reading.keeps_repeats)
 
 
 def _label(rows: Documents, selection: _Selection, reading: Reading) -> Documents:
@@ -131,12 +155,6 @@ def _label(rows: Documents, selection: _Selection, reading: Reading) -> Document
         selection.drop((times == UNREADABLE) & (rows.lengths == 0), "rows with no words")
         selection.reject(times == UNREADABLE, name, "a time that can be read; see --time-format")
         labels["times"] = times
-        if reading.period_unit:
-            local = wall_clock(times * selection.kept, reading.options.timezone)
-            labels["periods"] = periods_of(local, reading.period_unit)
-            labels["origins"] = np.full(len(rows), reading.origins.get(frame.origin.path, 0))
-    if reading.period_column:
-        labels["periods"] = to_numpy(frame.columns[reading.period_column])
     return replace(rows, **labels)
 
 

@@ -1,5 +1,6 @@
 """A run's input, and what is settled from its first lines about how to read all of it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -44,7 +45,9 @@ class Source:
         None  # of a store, whose words were cleaned when it was filled
     )
 
-    without_ids: list[str] = field(default_factory=list)  # periods of a store
+    skipped: Counter[str] = field(default_factory=Counter)  # files, by reason
+    # Of a store in format 1, by period: documents that were grouped and then kept without ids.
+    without_ids: dict[str, list[Piece]] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -114,7 +117,8 @@ def _first_chunk(piece: Piece, reading: Reading) -> list[Chunk]:
 def _lines(chunk: WordLines, reading: Reading) -> list[str]:
     """Wrong bytes are named first: they can look like any separator."""
     text, dropped = without_wrong_bytes(chunk.text, chunk.place, reading.options.encoding)
-    check_bad_lines(dropped, reading.options.max_bad_lines)
+    if reading.origins is None:  # a store may have passed this file already
+        check_bad_lines(dropped, reading.options.max_bad_lines)
     lines = head_lines(text)[:SAMPLE_ROWS]
     return [] if are_lists(lines) else lines
 

@@ -5,6 +5,7 @@ import io
 import lzma
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -14,7 +15,7 @@ from wordassoc.core.arrays import strings_from
 from wordassoc.core.documents import Dropped
 from wordassoc.core.fields import count_lines
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import BadLine, Place
+from wordassoc.readers.base import BadLine, Place, Reading, bad_lines
 
 MAX_LINE_BYTES = 256 << 20
 COMPRESSED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
@@ -99,6 +100,18 @@ def blocks(
         yield held, place
 
 
+def finished_apart(
+    text: bytes, place: Place, reading: Reading, last_end: Callable[[bytes], int] = last_line_end
+) -> Iterator[tuple[bytes, Place]]:
+    """For a store, a last line with no line end comes by itself: it may be half written."""
+    if reading.origins is None or text.endswith((b"\n", b"\r")):
+        yield text, place
+        return
+    if end := last_end(text):
+        yield text[:end], place
+    yield text[end:], replace(place + count_lines(text[:end]), unfinished=True)
+
+
 def line_start_after(file: BinaryIO, position: int) -> int:
     """Where the first line that starts after `position` starts, or the file's end."""
     file.seek(position)
@@ -128,7 +141,9 @@ def without_wrong_bytes(text: bytes, place: Place, encoding: str) -> tuple[bytes
             f"these bytes are not {encoding.upper()}; name the file's encoding with --encoding "
             "(cp932 for Japanese Excel, euc-jp, utf-16)"
         )
-        return b"\n".join(lines), BadLine(place + wrong[0], cause).dropped(len(wrong))
+        return b"\n".join([*lines, b""]), bad_lines(
+            (BadLine(place + i, cause) for i in wrong), len(wrong)
+        )
     return text, Dropped()
 
 

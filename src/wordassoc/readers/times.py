@@ -15,6 +15,7 @@ from wordassoc.core.cleaning import clean_words
 from wordassoc.errors import WordassocError
 
 UNREADABLE = np.iinfo(np.int64).min
+_YEAR_1, _YEAR_9892 = -62_135_596_800 * 10**6, 25 * 10**16
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 _NUMBER = r"^\d{1,19}(\.\d*)?(e\+?\d\d?)?$"
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -124,7 +125,8 @@ def parse_times(values: pa.Array, time_format: str | None, zone: str) -> Int64s:
     if pa.types.is_temporal(values.type):
         instants = values.cast(pa.timestamp("us", getattr(values.type, "tz", None)), safe=False)
         micros = _filled(instants.cast(pa.int64()), UNREADABLE)
-        return micros if instants.type.tz else _from_wall_clock(micros, zone)
+        micros = np.where((micros >= _YEAR_1) & (micros < _YEAR_9892), micros, UNREADABLE)
+        return micros if instants.type.tz else from_wall_clock(micros, zone)
     if time_format in _EPOCHS or time_format == "excel":
         return _from_numbers(values, time_format, zone)
     text = values.cast(TEXT)
@@ -187,8 +189,8 @@ def _from_numbers(values: pa.Array, time_format: str, zone: str) -> Int64s:
     else:
         by_size = np.select([numbers < 1e11, numbers < 1e14, numbers < 1e17], [1e6, 1e3, 1.0], 1e-3)
         micros = np.rint(numbers * (_EPOCHS[time_format] or by_size))
-    times = np.where((numbers >= 0) & (micros < 2.5e17), micros, UNREADABLE).astype(np.int64)
-    return _from_wall_clock(times, zone) if time_format == "excel" else times
+    times = np.where((numbers >= 0) & (micros < _YEAR_9892), micros, UNREADABLE).astype(np.int64)
+    return from_wall_clock(times, zone) if time_format == "excel" else times
 
 
 def _from_parts(parts: pa.StructArray, zone: str) -> Int64s:
@@ -215,9 +217,7 @@ def _from_parts(parts: pa.StructArray, zone: str) -> Int64s:
     seconds = date.astype(np.int64) * 86400 + hour * 3600 + minute * 60 + second
     micros = seconds * 10**6 + read("fraction", lambda text: int(text[:6].ljust(6, "0")))
     offset = read("zone", _offset_minutes, 9999)
-    instants = np.where(
-        offset == 9999, _from_wall_clock(micros, zone), micros - offset * 60 * 10**6
-    )
+    instants = np.where(offset == 9999, from_wall_clock(micros, zone), micros - offset * 60 * 10**6)
     return np.where(valid, instants, UNREADABLE)
 
 
@@ -226,7 +226,7 @@ def _offset_minutes(zone: str) -> int:
     return int(digits[0] + "1") * (int(digits[1:3]) * 60 + int(digits[3:] or 0))
 
 
-def _from_wall_clock(micros: Int64s, zone: str) -> Int64s:
+def from_wall_clock(micros: Int64s, zone: str) -> Int64s:
     if zone_name(zone) == "UTC":
         return micros
     known = micros != UNREADABLE

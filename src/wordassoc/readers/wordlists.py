@@ -23,7 +23,7 @@ class WordLines:
         if not reading.as_chiword and are_lists(head_lines(text, 1 << 14)):
             cells = Coded.of(split_records(text, "\n", Quoting.NONE).fields)
             return Frame({WORD_LIST: cells}, self.place, dropped)
-        if not _mostly_repeats(text):
+        if reading.origins is not None or not _mostly_repeats(text):
             return Frame({WORD_LIST: split_words(text, reading, self.place)}, self.place, dropped)
         lines = Coded.of(split_records(text, "\n", Quoting.NONE).fields)
         return Frame(

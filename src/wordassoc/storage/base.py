@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,15 @@ class Entry:
     size: int = 0
     modified: float = 0.0
     is_stream: bool = False  # a pipe, which can be read only once
+    changed: float = 0.0  # on a disk, when anything about it did; no program can set this back
+
+    @property
+    def stamp(self) -> tuple[float, ...]:
+        """Differs whenever the content does. Empty if the file could change and keep it."""
+        is_too_recent = self.modified % 1 == 0 and abs(time.time() - self.modified) < 2
+        return (
+            () if is_too_recent and not self.changed else (self.size, self.modified, self.changed)
+        )
 
     @property
     def name(self) -> str:

@@ -18,6 +18,12 @@ RESULT_FORMAT = 1
 MANIFEST = "_manifest.json"
 POINTER = "_current"
 _RUN = re.compile(r"run-\d{8}T\d{6}Z-[0-9a-f]{8}")
+_FIELDS: dict[str, type] = {
+    **dict.fromkeys(("command", "format", "written"), str),
+    **dict.fromkeys(("files", "columns", "inputs", "periods", "warnings"), list),
+    **dict.fromkeys(("documents", "words", "cooccurrences", "rows"), int),
+    **dict.fromkeys(("options", "dropped"), dict),
+}
 _DESKTOP_LITTER = {".DS_Store", "Thumbs.db"}
 
 
@@ -58,6 +64,14 @@ def current_result(result: Folder) -> tuple[Folder, dict[str, Any]]:
             )
         manifest = (result / MANIFEST).read_json()
     check_version(result, manifest, RESULT_FORMAT)
+    ranks_words = manifest.get("command") in ("rank", "similar", "chiword")
+    for name, kind in (_FIELDS | ({"cleaning": dict} if ranks_words else {})).items():
+        if not isinstance(manifest.get(name), kind):
+            raise WordassocError(f"{result / MANIFEST} is damaged: it has no {name!r}")
+    for name in (
+        {"verbatim", "synonyms", "tokenize"} - set(manifest["cleaning"]) if ranks_words else ()
+    ):
+        raise WordassocError(f"{result / MANIFEST} is damaged: it has no {name!r}")
     return result, manifest
 
 

@@ -1,214 +1,242 @@
-"""Putting input into a store: as one named period, or each row into the period of its time."""
+"""Putting input into a store: reading what is new, and carrying out what the accounting decides."""
 
-import os
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import itemgetter
 from typing import TypeGuard
 
 import numpy as np
-import pyarrow as pa
 
+from wordassoc.core.arrays import Int64s
 from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period, period_name
-from wordassoc.engines.base import Engine
+from wordassoc.engines.base import Engine, note_dropped
 from wordassoc.engines.batches import Batches
-from wordassoc.engines.documents import documents_of
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import Reading, check_bad_lines
+from wordassoc.readers.base import UNFINISHED
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.source import Source
-from wordassoc.store.catalog import Log, Period, Segment
+from wordassoc.store.accounting import Answer
+from wordassoc.store.catalog import Form, Input, Part, Segment
+from wordassoc.store.comparing import DISCARD
 from wordassoc.store.editing import Edit
-from wordassoc.store.logs import earlier_version
-from wordassoc.store.segments import (
-    DOCUMENTS,
-    Contents,
-    Key,
-    hexadecimal,
-    rows_schema,
-    segment_tables,
-    stored_source,
-)
+from wordassoc.store.forgetting import Forgotten
+from wordassoc.store.intake import Intake, Survey
+from wordassoc.store.merging import Merge
+from wordassoc.store.writing import Writer
 from wordassoc.summary import Summary
 
-BY_NAME = "named"
 
-
-@dataclass(frozen=True)
+@dataclass
 class Adding:
     edit: Edit
     engine: Engine
     summary: Summary
+    if_unsure: Answer | None
+    _files: dict[int, Input] = field(default_factory=dict)  # by their numbers in this run
 
     def by_name(self, source: Source, period: int) -> None:
-        catalog, reading = self.edit.catalog, source.reading
-        name = period_name(period, catalog.unit)
-        as_rows = reading.regroups and bool(reading.options.time_column)  # late rows may follow
-        batches = (
-            self.engine.rows(source) if as_rows else documents_of(self.engine, source)
-        ).keep()
-        contents = self._contents(batches, reading)
-        if not contents.counts:
+        """The input replaces the period."""
+        catalog, name = self.edit.catalog, period_name(period, self.edit.catalog.unit)
+        rows, survey = self._read(source, set(), dict.fromkeys(["", *_stamps(source)], period))
+        if not len(survey.spans.rows):
             raise WordassocError(
                 f"{', '.join(source.names)} holds no documents, so {name} was left as it was"
             )
-        old = catalog.periods.get(name, Period())
-        if [(log, part.digest) for log, part in old.parts.items()] == [
-            (BY_NAME, contents.digest([(0, 0)]))
-        ]:
-            return
-        schema = rows_schema(reading) if as_rows else DOCUMENTS
-        segment = self._save(batches, contents, {(0, 0): (name, period)}, schema)[0, 0]
-        for log in catalog.logs.values():
-            if name in log.rows and name not in log.superseded:
-                log.superseded.append(name)
-        catalog.periods[name] = Period({BY_NAME: segment}, inputs=sorted(_stamps(source)))
-        self._finish({name}, reading, regroup=as_rows)
-
-    def by_time(self, source: Source, *, restore: bool = True) -> None:
-        """With `restore`, a file whose rows have expired brings them back."""
-        catalog, stamps = self.edit.catalog, _stamps(source)
-        known = {
-            key: log.path
-            for key, log in catalog.logs.items()
-            if log.stamp
-            and stamps.get(log.path) == log.stamp
-            and not (restore and self._missing(key, log))
-        }
-        paths = sorted(stamps.keys() - set(known.values()))
-        origins = {path: number for number, path in enumerate(paths, 1)}
-        pieces = [p for p in source.pieces if not _is_file(p) or _identity(p) in origins]
-        if not pieces:
-            return
-        by_path = {p.path: origins[_identity(p)] for p in pieces if _is_file(p)}
-        reading = replace(source.reading, origins=by_path)
-        rows = self.engine.rows(replace(source, pieces=pieces, reading=reading)).keep()
-        contents = self._contents(rows, reading)
-        if not contents.counts and restore and not known:
-            raise WordassocError(f"{', '.join(source.names)} holds no rows to add")
-
-        targets: dict[Key, tuple[str, int]] = {}
-        touched, present = set[str](), set(known)
-        for origin in sorted({key[0] for key in contents.counts}):
-            path = paths[origin - 1] if origin else source.query_name()
-            log = self._log_of(contents, origin, path, stamps.get(path, []))
-            key, emptied = self._enter(log, set(map(hexadecimal, contents.found[origin])), present)
-            present.add(key)
-            touched |= emptied
-            for name in self._missing(key, log):
-                self._check_open(name, path, reading)
-                period = parse_period(name)[0]
-                targets[origin, period] = (f"{name}_{key}", period)
-        schema = rows_schema(reading) if reading.regroups else DOCUMENTS
-        for target, segment in self._save(rows, contents, targets, schema).items():
-            name, _, key = targets[target][0].partition("_")
-            catalog.periods.setdefault(name, Period()).parts[key] = segment
-            touched.add(name)
-        self._finish(touched, reading, regroup=reading.regroups)
-
-    def _log_of(self, contents: Contents, origin: int, path: str, stamp: list[float]) -> Log:
-        keys = sorted(key for key in contents.counts if key[0] == origin)
-        rows = {period_name(key[1], self.edit.catalog.unit): contents.counts[key] for key in keys}
-        sample = list(map(hexadecimal, contents.samples[origin]))
-        return Log(path, stamp, contents.digest(keys), sample, contents.spans[origin], rows)
-
-    def _enter(self, log: Log, holds: set[str], present: set[str]) -> tuple[str, set[str]]:
-        """The log's id in the catalog, and the periods that lost an earlier version's rows."""
-        catalog = self.edit.catalog
-        others = {key: old for key, old in catalog.logs.items() if key not in present}
-        key = earlier_version(log, holds, others) or os.urandom(6).hex()
-        old = catalog.logs.pop(key, log)
-        log.superseded = old.superseded
-        catalog.logs[key] = log
-        if old.digest == log.digest:
-            return key, set()
-        self.summary.notes.append(
-            f"{log.path or 'the input'} replaces an earlier version of itself"
+        held = [catalog.inputs[key] for key in _holders(catalog.segments, name)]
+        was, now = (
+            sorted(
+                (entry.path, entry.digests[-1:]) for entry in entries if entry.digests != [_NONE]
+            )
+            for entries in (held, self._files.values())
         )
-        return key, {
-            name for name, period in catalog.periods.items() if period.parts.pop(key, None)
+        if was == now and not any(entry.superseded for entry in held):
+            self.summary.skip_files("unchanged", len(now))
+            return
+        for entry in held:
+            entry.superseded = sorted({*entry.superseded, name})
+        paths = {entry.path for entry in self._files.values()}
+        for entry in catalog.inputs.values():
+            entry.is_current &= entry.path not in paths
+        catalog.segments = [segment for segment in catalog.segments if segment.period != name]
+        self._merge(source, rows, survey, alone=True)
+
+    def by_rows(
+        self, source: Source, periods: Mapping[str, int] | None = None, *, restore: bool
+    ) -> None:
+        """Rows go to the periods of their times, or of their files' paths.
+
+        With `restore`, those that have expired come back.
+        """
+        catalog, stamps = self.edit.catalog, _stamps(source)
+        unchanged = {
+            entry.path
+            for entry in catalog.inputs.values()
+            if entry.is_current
+            and entry.stamp
+            and entry.stamp == stamps.get(entry.path, [])[: len(entry.stamp)]
+            and not (restore and entry.has_expired_rows)
+        }
+        self.summary.skip_files("unchanged", len(unchanged))
+        if any(not _is_file(p) or p.identity not in unchanged for p in source.pieces):
+            expired = "" if restore else catalog.expired_before
+            rows, survey = self._read(source, unchanged, periods or {}, expired)
+            known = {entry.path for entry in catalog.inputs.values()} - {""}
+            if (
+                restore
+                and not survey.dropped.rows_read
+                and not known & {*stamps, source.query_name()}
+            ):
+                raise WordassocError(f"{', '.join(source.names)} holds no rows to add")
+            copied = self._take_copies(restore=restore)
+            self._merge(source, rows, survey, copied=copied)
+        for entry in catalog.inputs.values():
+            entry.was_missed = entry.path not in stamps and (entry.was_missed or not restore)
+        holders = catalog.holders()
+        catalog.inputs = {
+            key: entry
+            for key, entry in catalog.inputs.items()
+            if key in holders or (entry.is_current and (entry.path in stamps or entry.superseded))
         }
 
-    def _missing(self, key: str, log: Log) -> list[str]:
-        periods = self.edit.catalog.periods
-        return [
-            n
-            for n in log.rows
-            if n not in log.superseded and key not in periods.get(n, Period()).parts
-        ]
-
-    def _check_open(self, name: str, path: str, reading: Reading) -> None:
-        period = self.edit.catalog.periods.get(name, Period())
-        mend = f"add all of its files again with --period {name}"
-        if path in period.inputs:
-            raise WordassocError(
-                f"{path} is in {name} already, added with --period; to change it, {mend}"
-            )
-        if reading.regroups and period.inputs and not period.grouped:
-            raise WordassocError(
-                f"{name} was added without --time-column, so late rows "
-                f"cannot join its documents: {mend}"
-            )
-
-    def _finish(self, names: set[str], reading: Reading, *, regroup: bool) -> None:
-        periods = self.edit.catalog.periods
-        for name in names:
-            if not periods[name].parts:
-                del periods[name]
-        targets = {(0, p): (n, p) for n in names & periods.keys() for p in [parse_period(n)[0]]}
-        if regroup and targets:
-            parts = [part for name, _ in targets.values() for part in periods[name].parts.values()]
-            stored = stored_source(self.edit.store, parts, reading)
-            documents = documents_of(self.engine, stored).keep()
-            contents = self._contents(documents, stored.reading)
-            segments = self._save(documents, contents, targets, DOCUMENTS)
-            for key, (name, _) in targets.items():
-                periods[name].grouped = segments.get(key, Segment({}, 0, ""))
-        self.summary.periods = sorted({*self.summary.periods, *names})
-
-    def _contents(self, batches: Batches[Documents], reading: Reading) -> Contents:
-        sampled = [int(row, 16) for log in self.edit.catalog.logs.values() for row in log.sample]
-        describe = partial(Contents.of, np.array(sampled, np.uint64).view(np.int64))
-        contents = Contents.total(batches.map(describe).collect())
-        check_bad_lines(contents.dropped, reading.options.max_bad_lines)
-        for reason, count in contents.dropped.counts.items():
-            self.summary.dropped[reason] = self.summary.dropped.get(reason, 0) + count
-        return contents
-
-    def _save(
+    def _read(
         self,
-        batches: Batches[Documents],
-        contents: Contents,
-        targets: Mapping[Key, tuple[str, int]],
-        schema: pa.Schema,
-    ) -> dict[Key, Segment]:
-        targets = {key: target for key, target in targets.items() if key in contents.counts}
-        if not targets:
-            return {}
-        batch = self.edit.new_batch()
-        with self.summary.stage("writing"):
-            self.engine.save(
-                batches, partial(segment_tables, targets, schema), schema, self.edit.store / batch
-            )
-        return {
-            key: Segment(
-                self.edit.files_in(f"{batch}/segment={name}"),
-                contents.counts[key],
-                contents.digest([key]),
-            )
-            for key, (name, _) in targets.items()
+        source: Source,
+        skipped: set[str],
+        periods: Mapping[str, int],
+        expired_before: str = "",
+    ) -> tuple[Batches[Documents], Survey]:
+        catalog, stamps = self.edit.catalog, _stamps(source)
+        numbers = {path: 2 * n for n, path in enumerate(sorted(stamps.keys() - skipped), 1)}
+        self._files = {number: Input(path, stamps[path]) for path, number in numbers.items()}
+        pieces = [p for p in source.pieces if not _is_file(p) or p.identity in numbers]
+        if not all(map(_is_file, pieces)):
+            self._files[0], numbers[""] = Input(source.query_name()), 0
+        origins = {p.path: numbers[p.identity] for p in pieces if _is_file(p)}
+        reading = replace(source.reading, origins=origins)
+        intake = Intake(
+            catalog.unit,
+            reading.options.timezone,
+            {number: periods[path] for path, number in numbers.items() if periods},
+            parse_period(expired_before)[0] if expired_before else None,
+            Forgotten(catalog.salt, frozenset(catalog.forgotten)),
+            keeps_empty_rows=bool(reading.options.session_gap),
+        )
+        read = self.engine.rows(replace(source, pieces=pieces, reading=reading)).map(intake).keep()
+        survey = Survey.total(read.map(itemgetter(1)).collect())
+        note_dropped(survey.dropped, reading.options.max_bad_lines, self.summary)
+        unfinished = set(survey.spans.keys[:, 0].tolist())
+        for number, entry in self._files.items():
+            entry.digests, entry.ends_lines = [survey.digest(number)], number + 1 not in unfinished
+            entry.ends_lines &= entry.stamp[:1] != [0]
+            entry.has_expired_rows = number in survey.with_expired_rows
+        return read.map(itemgetter(0)), survey
+
+    def _take_copies(self, *, restore: bool) -> set[int]:
+        """Settle the files whose rows are exactly those of a known input, which need no comparing.
+
+        Returns the inputs that have gained a copy.
+        """
+        catalog, copied = self.edit.catalog, dict[int, list[int]]()
+        usable = {
+            key: entry
+            for key, entry in catalog.inputs.items()
+            if not (restore and entry.has_expired_rows)
         }
+        by_digest = {digest: key for key, entry in usable.items() for digest in entry.digests}
+        by_path = {e.path: key for key, e in catalog.inputs.items() if e.is_current and e.path}
+        arrived = {entry.digests[0] for entry in self._files.values()} - {_NONE}
+        for number, entry in list(self._files.items()):
+            old = catalog.inputs.get(by_path.get(entry.path, 0))
+            twin = by_digest.get(entry.digests[0]) if entry.digests[0] in arrived else None
+            if old and old.digests[-1:] == entry.digests and by_path[entry.path] in usable:
+                old.stamp = entry.stamp
+                self.summary.skip_files("unchanged")
+            elif twin and (not old or not arrived.isdisjoint(old.digests[-1:])):
+                if entry.path:
+                    key, original = catalog.new_id(), catalog.inputs[twin]
+                    catalog.inputs[key] = replace(original, path=entry.path, stamp=entry.stamp)
+                    catalog.inputs[key].digests, catalog.inputs[key].is_current = (
+                        entry.digests,
+                        True,
+                    )
+                    copied.setdefault(twin, []).append(key)
+                if old:  # its rows have moved on to another name, as rotated logs do
+                    old.is_current = False
+                self.summary.skip_files("copies")
+            else:
+                continue
+            del self._files[number]
+        for _, _, part in catalog.parts() if copied else ():
+            part.holders += [key for holder in part.holders for key in copied.get(holder, ())]
+        digests = {digest for key in copied for digest in usable[key].digests[-1:]}
+        return {key for key, entry in usable.items() if not digests.isdisjoint(entry.digests)}
+
+    def _merge(
+        self,
+        source: Source,
+        rows: Batches[Documents],
+        survey: Survey,
+        *,
+        copied: set[int] | None = None,
+        alone: bool = False,
+    ) -> None:
+        catalog, options = self.edit.catalog, source.reading.options
+        form = Form.TIMED if options.time_column else Form.UNTIMED
+        ids = {number: catalog.new_id() for number in self._files}
+        segments, part_ids = dict[str, Segment](), list[int]()
+        for (origin, number), size, first, last, is_precise in survey.spans.items():
+            part_ids.append(catalog.new_id() if origin & ~1 in ids else DISCARD)
+            if part_ids[-1]:
+                period = period_name(number, catalog.unit)
+                part = Part(
+                    [ids[origin & ~1]], form, size, first, last, is_precise, bool(origin & 1)
+                )
+                segments.setdefault(period, Segment(period, {}, {})).parts[part_ids[-1]] = part
+        label = partial(_in_parts, _keys(*survey.spans.keys.T), np.array(part_ids, np.int64))
+        merge = Merge(
+            Writer(self.edit, self.engine),
+            {ids[number]: entry for number, entry in self._files.items()},
+            list(segments.values()),
+            alone=alone,
+        )
+        with self.summary.stage("storing"):
+            outcome = merge.run(rows.map(label), survey.nbytes, copied or set(), self.if_unsure)
+        if segments and min(segments) < catalog.expired_before:
+            catalog.expired_before = min(segments)
+        self.summary.periods = sorted({*self.summary.periods, *outcome.periods})
+        self.summary.files_added += outcome.added
+        self.summary.files_replaced += outcome.replaced
+        self.summary.skip_files("nothing new", len(self._files) - outcome.added - outcome.replaced)
+        self.summary.drop(Counter({UNFINISHED: outcome.held_back, _KNOWN: outcome.known_rows}))
+
+
+_NONE = "0" * 16  # the digest of a file with no rows
+_KNOWN = "rows that the store holds already"
+
+
+def _keys(origins: Int64s, periods: Int64s) -> Int64s:
+    return (origins << 32) + periods
+
+
+def _in_parts(keys: Int64s, parts: Int64s, rows: Documents) -> Documents:
+    """Labelled with their parts, in place of their files."""
+    assert rows.origins is not None
+    assert rows.periods is not None
+    rows = replace(rows, origins=parts[np.searchsorted(keys, _keys(rows.origins, rows.periods))])
+    assert rows.origins is not None
+    return rows if rows.origins.all() else rows.take(np.flatnonzero(rows.origins != DISCARD))
+
+
+def _holders(segments: list[Segment], period: str) -> set[int]:
+    return {h for s in segments if s.period == period for p in s.parts.values() for h in p.holders}
 
 
 def _is_file(piece: object) -> TypeGuard[FilePiece]:
     return isinstance(piece, FilePiece) and not piece.on_driver
 
 
-def _identity(piece: FilePiece) -> str:
-    assert piece.storage
-    return piece.storage.canonical(piece.path)
-
-
 def _stamps(source: Source) -> dict[str, list[float]]:
-    return {_identity(p): [p.file_size, p.modified] for p in source.pieces if _is_file(p)}
+    return {piece.identity: list(piece.stamp) for piece in source.pieces if _is_file(piece)}

@@ -1,96 +1,125 @@
-"""A store's manifest: which files make up each period, and the options that shaped them."""
+"""A store's catalog: its data files, and which inputs hold each of their rows."""
 
-from dataclasses import asdict, dataclass, field
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
-from wordassoc.errors import WordassocError
-from wordassoc.storage import Folder
-from wordassoc.storage.base import explaining
-from wordassoc.storage.results import check_version
+from wordassoc.storage.base import json_bytes
 
-STORE_FORMAT = 1
+STORE_FORMAT = 2
 CATALOG = "_store.json"
 DATA = "data"
+_HEAD = re.compile(rb'\{"format_version": \d+, "crc32": "([0-9a-f]{8})", ')
+
+
+class Form(str, Enum):
+    """How much of its rows a part has."""
+
+    TIMED = "timed"
+    UNTIMED = "untimed"  # added with no --time-column: each row has its period's first moment
+    # From format 1, which kept neither the order of words nor, mostly, times.
+    UNORDERED = "unordered"
+    POOLED = "pooled"  # the same, of a period's files together
+    DOCUMENTS = "documents"  # pooled, grouped into documents, and without their ids
+
+
+@dataclass
+class Input:
+    """One version of a file, or the rows of one query or call."""
+
+    path: str  # empty for a pipe, or data that a program held
+    stamp: list[float] = field(default_factory=list)  # a file with the same is not read again
+    digests: list[str] = field(default_factory=list)  # of its rows; first, before corrections
+    is_current: bool = True  # or else its path has since held other rows
+    was_missed: bool = False  # a tick found nothing at its path
+    ends_lines: bool = False  # its last line had a line end
+    has_expired_rows: bool = False
+    superseded: list[str] = field(default_factory=list)  # periods since replaced with --period
+
+
+@dataclass
+class Part:
+    """Rows of one period that the same inputs hold. Each is stored once, however many do."""
+
+    holders: list[int]
+    form: Form
+    rows: int = 0
+    first: int = 0  # time, in microseconds
+    last: int = 0
+    is_precise: bool = False  # some time is neither a bare date nor a round hour
+    is_unfinished: bool = False  # a last line with no line end, which may yet grow
 
 
 @dataclass
 class Segment:
-    """Parquet files that hold documents, or rows that are yet to be grouped."""
+    """Files of one period that were written together, and are replaced together."""
 
-    files: dict[str, int]  # path within the store: size
-    count: int  # of documents or rows, weights included
-    digest: str
-
-
-@dataclass
-class Period:
-    parts: dict[str, Segment] = field(default_factory=dict)  # by the id of the log that gave it
-    grouped: Segment | None = None  # the documents, when the parts hold rows
-    inputs: list[str] = field(default_factory=list)  # the files, when it was added by name
-
-    @property
-    def documents(self) -> list[Segment]:
-        return [self.grouped] if self.grouped else list(self.parts.values())
-
-
-@dataclass
-class Log:
-    """An input whose rows went to periods by their times."""
-
-    path: str
-    stamp: list[float]  # size and time of change: a file with the same is not read again
-    digest: str
-    sample: list[str]  # the lowest hashes of its rows, by which another version of it is known
-    span: list[int]  # its first and last times, in microseconds
-    rows: dict[str, int]  # by period
-    superseded: list[str] = field(default_factory=list)  # periods since replaced by name
+    period: str
+    files: dict[str, tuple[int, int | None]]  # by path in the store: size and CRC-32
+    parts: dict[int, Part]
 
 
 @dataclass
 class Catalog:
     unit: str
     options: dict[str, Any]
-    periods: dict[str, Period] = field(default_factory=dict)
-    logs: dict[str, Log] = field(default_factory=dict)
+    documents: dict[str, int] = field(default_factory=dict)  # of each period, ranked alone
+    expired_before: str = ""  # a tick does not bring earlier rows back
+    published: dict[str, str] = field(default_factory=dict)  # by output, the window's last period
+    salt: str = ""
+    forgotten: list[str] = field(default_factory=list)  # salted hashes of ids
+    last_id: int = 0
+    inputs: dict[int, Input] = field(default_factory=dict)
+    segments: list[Segment] = field(default_factory=list)
 
-    def files(self) -> dict[str, int]:
-        return {
-            path: size
-            for period in self.periods.values()
-            for segment in (*period.parts.values(), *period.documents)
-            for path, size in segment.files.items()
+    def new_id(self) -> int:
+        """For an input or a part."""
+        self.last_id += 1
+        return self.last_id
+
+    def periods(self) -> list[str]:
+        return sorted({segment.period for segment in self.segments})
+
+    def files(self) -> set[str]:
+        return {path for segment in self.segments for path in segment.files}
+
+    def parts(self) -> Iterator[tuple[Segment, int, Part]]:
+        return ((s, key, part) for s in self.segments for key, part in s.parts.items())
+
+    def holders(self) -> set[int]:
+        return {holder for _, _, part in self.parts() for holder in part.holders}
+
+    def to_bytes(self) -> bytes:
+        """Inputs and parts are bare lists, which keeps a store of many files quick to open."""
+        plain = vars(self) | {
+            "documents": dict(sorted(self.documents.items())),
+            "inputs": [[key, *vars(each).values()] for key, each in self.inputs.items()],
+            "segments": [
+                vars(s) | {"parts": [[key, *vars(p).values()] for key, p in s.parts.items()]}
+                for s in self.segments
+            ],
         }
+        rest = json_bytes(plain, indent=None)[1:]
+        return b'{"format_version": %d, "crc32": "%08x", ' % (STORE_FORMAT, zlib.crc32(rest)) + rest
 
-    def to_json(self) -> dict[str, Any]:
-        plain = asdict(self)
-        return {
-            "format_version": STORE_FORMAT,
-            **plain,
-            "periods": dict(sorted(plain["periods"].items())),
-        }
-
-
-def is_store(folder: Folder) -> bool:
-    with explaining(f"read {folder}"):
-        return (folder / CATALOG).exists()
-
-
-def read_catalog(store: Folder) -> Catalog:
-    if not is_store(store):
-        raise WordassocError(f"{store} is not a store: make one with 'wordassoc add {store} INPUT'")
-    with explaining(f"read {store}"):
-        plain = (store / CATALOG).read_json()
-    check_version(store, plain, STORE_FORMAT)
-    try:
-        periods = {
-            name: Period(
-                {log: Segment(**part) for log, part in period["parts"].items()},
-                period["grouped"] and Segment(**period["grouped"]),
-                period["inputs"],
+    @staticmethod
+    def from_bytes(content: bytes) -> "Catalog":
+        head = _HEAD.match(content)
+        if not head or zlib.crc32(content[head.end() :]) != int(head[1], 16):
+            raise ValueError("its checksum is wrong")
+        plain = json.loads(b"{" + content[head.end() :])
+        forms = {form.value: form for form in Form}
+        plain["inputs"] = {key: Input(*rest) for key, *rest in plain["inputs"]}
+        plain["segments"] = [
+            Segment(
+                each["period"],
+                {path: tuple(facts) for path, facts in each["files"].items()},
+                {key: Part(held, forms[form], *rest) for key, held, form, *rest in each["parts"]},
             )
-            for name, period in plain["periods"].items()
-        }
-        logs = {key: Log(**log) for key, log in plain["logs"].items()}
-        return Catalog(plain["unit"], plain["options"], periods, logs)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise WordassocError(f"{store / CATALOG} is damaged: {error!r}") from None
+            for each in plain["segments"]
+        ]
+        return Catalog(**plain)

@@ -1,85 +1,85 @@
 """Changing a store. New files go beside the old, and one write of the catalog makes them count."""
 
-import os
-import re
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
 from wordassoc.errors import WordassocError
 from wordassoc.storage import Folder
-from wordassoc.storage.base import explaining, json_bytes
-from wordassoc.storage.disk import Disk, sync
-from wordassoc.storage.lease import LOCKS, Lease
-from wordassoc.store.catalog import CATALOG, DATA, Catalog, is_store, read_catalog
-
-_BATCH = re.compile(r"batch-[0-9a-f]{16}")
+from wordassoc.storage.base import explaining
+from wordassoc.storage.lease import Lease
+from wordassoc.store.catalog import CATALOG, DATA, Catalog
+from wordassoc.store.opening import DATA_NAME, check_unused, is_store, read_catalog
 
 
-@dataclass
 class Edit:
-    store: Folder
-    catalog: Catalog
+    def __init__(self, store: Folder, lease: Lease, fresh: Catalog | None) -> None:
+        self.store, self._lease, self._is_new = store, lease, not is_store(store)
+        self.catalog = fresh if fresh and self._is_new else read_catalog(store)
+        self._in_use: set[str] | None = self.catalog.files()  # not known if a commit failed
+        self._saved = b"" if self._is_new else (store / CATALOG).read()
 
-    def new_batch(self) -> str:
-        """A folder, named from the store's root, that no other run has used."""
-        return f"{DATA}/batch-{os.urandom(8).hex()}"
+    def begin_writing(self) -> None:
+        """A store has a catalog before it has data, so data with no catalog is never ours."""
+        if not self._saved:
+            self._saved = Catalog(self.catalog.unit, self.catalog.options).to_bytes()
+            self._lease.commit(self.store / CATALOG, self._saved)
 
-    def files_in(self, folder: str) -> dict[str, int]:
-        entries = self.store.storage.children((self.store / folder).path)
-        if isinstance(self.store.storage, Disk) and entries:
-            parents = [
-                (self.store / "/".join(folder.split("/")[:depth])).path for depth in (3, 2, 1)
-            ]
-            for path in (*(entry.path for entry in entries), *parents):
-                sync(path)
-        return {f"{folder}/{entry.name}": entry.size for entry in entries}
+    def commit(self) -> None:
+        self._add_checksums()
+        content = self.catalog.to_bytes()
+        if content != self._saved and (self._saved or self.catalog.segments):
+            self._in_use = None
+            self._lease.commit(self.store / CATALOG, content)
+            self._saved, self._in_use, self._is_new = content, self.catalog.files(), False
+            self.sweep()
+
+    def abandon(self) -> None:
+        if self._in_use is None:
+            self._in_use = read_catalog(self.store).files()
+        self.sweep()
+        if self._is_new and not self._in_use:
+            (self.store / CATALOG).delete()
+
+    def sweep(self) -> None:
+        """Files are listed before the lease is confirmed, so none can be a later writer's."""
+        assert self._in_use is not None
+        folders = {
+            "/".join(path.split("/")[:depth]) for path in self._in_use for depth in (2, 3)
+        } - self._in_use
+        names = [f"{DATA}/{n}" for n in (self.store / DATA).names() if DATA_NAME.fullmatch(n)]
+        for name in names:  # which grows, by what format 1's folders hold
+            if name in folders:
+                names += [f"{name}/{inner}" for inner in (self.store / name).names()]
+        self._lease.confirm()
+        for name in sorted(set(names) - folders - self._in_use):
+            (self.store / name).delete()
+
+    def _add_checksums(self) -> None:
+        """All that format 1 needs, besides a catalog in the new form."""
+        for number, segment in enumerate(self.catalog.segments):
+            if any(crc is None for _, crc in segment.files.values()):
+                files: dict[str, tuple[int, int | None]] = {
+                    path: (size, zlib.crc32((self.store / path).read()))
+                    for path, (size, _) in segment.files.items()
+                }
+                self.catalog.segments[number] = replace(segment, files=files)
 
 
 @contextmanager
 def editing(store: Folder, fresh: Catalog | None = None) -> Iterator[Edit]:
     """The store's catalog, or `fresh` if there is none yet, saved if the block ends well."""
     with explaining(f"write {store}"):
-        if fresh is None:
-            read_catalog(store)
-        elif not is_store(store):
-            _check_unused(store)
+        if not is_store(store):
+            check_unused(store) if fresh else read_catalog(store)
         with Lease(store, store.path) as lease:
-            exists = is_store(store)
-            catalog = fresh if fresh and not exists else read_catalog(store)
-            before, in_use = catalog.to_json(), catalog.files()
-            _sweep(store, in_use)  # what a run that died left, and the room that it takes
+            edit = Edit(store, lease, fresh)
+            edit.sweep()  # what a run that died left, and the room that it takes
             try:
-                yield Edit(store, catalog)
-                lease.confirm()
+                yield edit
+                edit.commit()
             except BaseException:
                 with suppress(OSError, WordassocError):
-                    lease.confirm()
-                    _sweep(store, in_use)
+                    edit.abandon()
                 raise
-            if catalog.to_json() != before:
-                lease.commit(store / CATALOG, json_bytes(catalog.to_json()))
-                _sweep(store, catalog.files())
-
-
-def _check_unused(store: Folder) -> None:
-    found = store.storage.stat(store.path)
-    foreign = set(store.names()) - {DATA, LOCKS, CATALOG, f".{CATALOG}.draft", ".DS_Store"}
-    foreign |= {name for name in (store / DATA).names() if not _BATCH.fullmatch(name)}
-    if foreign or (found and not found.is_folder):
-        raise WordassocError(
-            f"{store} is neither a store nor an empty folder. The store comes first: "
-            "wordassoc add STORE INPUT..."
-        )
-
-
-def _sweep(store: Folder, in_use: Mapping[str, int]) -> None:
-    segments = {path.rpartition("/")[0] for path in in_use}
-    batches = {path.rpartition("/")[0] for path in segments}
-    for batch in (f"{DATA}/{name}" for name in (store / DATA).names() if _BATCH.fullmatch(name)):
-        inside = (
-            [f"{batch}/{name}" for name in (store / batch).names()] if batch in batches else [batch]
-        )
-        for unused in set(inside) - segments:
-            (store / unused).delete()
-    (store / f".{CATALOG}.draft").delete()

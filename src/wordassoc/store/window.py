@@ -1,22 +1,27 @@
-"""Choosing a store's periods: a window to read, or the old ones to remove."""
+"""Choosing a store's periods, and reading them."""
 
 import time
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from wordassoc.core.periods import parse_period, period_name, periods_of, span_of
+from wordassoc.core.periods import parse_period, period_name, periods_of, span_of, start_of
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, WindowOptions
+from wordassoc.readers.base import Reading
 from wordassoc.readers.lexicons import read_stopwords
 from wordassoc.readers.source import Source
-from wordassoc.readers.times import wall_clock
+from wordassoc.readers.times import from_wall_clock, wall_clock
 from wordassoc.storage import Folder
-from wordassoc.store.catalog import Catalog, read_catalog
-from wordassoc.store.segments import stored_source
+from wordassoc.store.catalog import Catalog, Form, Segment
+from wordassoc.store.datafiles import stored_pieces
+from wordassoc.store.opening import read_catalog
 from wordassoc.store.shaping import check_not_reshaped
 from wordassoc.summary import Summary
+
+_GROUPING = ("doc_column", "user_column", "session_gap", "dedupe", "max_words", "skip_long")
 
 
 def open_window(
@@ -24,17 +29,26 @@ def open_window(
 ) -> tuple[Source, WordFilter]:
     catalog = read_catalog(store)
     check_not_reshaped(catalog.options, options, store)
-    source = window_source(store, catalog, choose_window(store, catalog, window), summary)
+    for name in ("max_words", "skip_long"):  # a document that spans periods may need them
+        if getattr(options, name) != getattr(InputOptions, name):
+            catalog.options[name] = getattr(options, name)
+    source = window_source(store, catalog, choose_window(store, catalog, window, summary), summary)
     return source, store_filter(catalog, options, min_count)
 
 
-def choose_window(store: Folder, catalog: Catalog, window: WindowOptions) -> range:
+def choose_window(
+    store: Folder, catalog: Catalog, window: WindowOptions, summary: Summary
+) -> range:
     held = held_periods(catalog)
     if not held:
         raise WordassocError(f"{store} holds no periods")
     if window.last and window.since:
         raise WordassocError("give --last or --since, not both")
     last = span_of(window.until, catalog.unit)[1] if window.until else held[-1]
+    if window.last and not window.until:
+        last = newest_period(store, catalog, "--until")
+        if ahead := [period_name(period, catalog.unit) for period in held if period > last]:
+            summary.warn(f"left out, since they lie in the future: {', '.join(ahead[:10])}")
     first = span_of(window.since, catalog.unit)[0] if window.since else min(held[0], last)
     if first > last:
         raise WordassocError(
@@ -54,13 +68,37 @@ def window_source(store: Folder, catalog: Catalog, window: range, summary: Summa
             f"{store} holds nothing for {title}; 'wordassoc periods' lists what it does"
         )
     edges = zip([window[0] - 1, *held], [*held, window[-1] + 1], strict=True)
-    if gaps := [named(a + 1, b - 1) for a, b in edges if b - a > 1]:
+    gaps = [
+        named(a + 1, b - 1)
+        for a, b in edges
+        if b - a > 2 or (b - a == 2 and occurs(a + 1, catalog.unit, catalog.options["timezone"]))
+    ]
+    if gaps:
         summary.warn(f"missing from {store} within {title}: {', '.join(gaps)}")
     names = [period_name(period, catalog.unit) for period in held]
-    summary.periods += names
-    source = stored_source(store, [s for name in names for s in catalog.periods[name].documents])
+    summary.periods = sorted({*summary.periods, *names})
+    summary.documents_by_period |= {name: catalog.documents[name] for name in names}
+    return replace(stored_source(store, catalog, set(names)), notes=[f"periods: {title}"])
+
+
+def stored_source(store: Folder, catalog: Catalog, periods: Collection[str]) -> Source:
+    """The periods' rows, to be grouped as their raw input would be."""
+    options = InputOptions(**{name: catalog.options[name] for name in _GROUPING})
     spelling = {name: catalog.options[name] for name in ("verbatim", "synonyms", "tokenize")}
-    return replace(source, spelling=spelling, notes=[f"periods: {title}"])
+    source = Source([], Reading(options, is_stored=True), [store.path], [store], spelling=spelling)
+    for segment in (segment for segment in catalog.segments if segment.period in periods):
+        pieces = stored_pieces(store, [segment], to_edit=False)
+        if next(iter(segment.parts.values())).form is Form.DOCUMENTS:
+            source.without_ids.setdefault(segment.period, []).extend(pieces)
+        else:
+            source.pieces += pieces
+    return source
+
+
+def rows_source(store: Folder, segments: Sequence[Segment]) -> Source:
+    """The segments' rows as they lie, each with its time, period and part."""
+    reading = Reading(InputOptions(), is_stored=True, keeps_repeats=True)
+    return Source(stored_pieces(store, segments, to_edit=True), reading, [store.path])
 
 
 def store_filter(catalog: Catalog, options: InputOptions, min_count: int) -> WordFilter:
@@ -75,17 +113,23 @@ def store_filter(catalog: Catalog, options: InputOptions, min_count: int) -> Wor
 
 
 def held_periods(catalog: Catalog) -> list[int]:
-    return sorted(parse_period(name)[0] for name in catalog.periods)
+    return [parse_period(name)[0] for name in catalog.periods()]
+
+
+def newest_period(store: Folder, catalog: Catalog, instead: str) -> int:
+    """That has begun. One row from a wrong clock must not move a window, or empty a store."""
+    now = current_period(catalog.unit, catalog.options["timezone"])
+    begun = [period for period in held_periods(catalog) if period <= now]
+    if not begun:
+        raise WordassocError(f"every period of {store} lies in the future: give {instead} PERIOD")
+    return begun[-1]
 
 
 def current_period(unit: str, zone: str) -> int:
     return int(periods_of(wall_clock(np.array([time.time_ns() // 1000]), zone), unit)[0])
 
 
-def remove_before(catalog: Catalog, first_kept: int) -> list[str]:
-    names = [period_name(p, catalog.unit) for p in held_periods(catalog) if p < first_kept]
-    for name in names:
-        del catalog.periods[name]
-    for log in catalog.logs.values():
-        log.superseded = [name for name in log.superseded if name not in names]
-    return names
+def occurs(period: int, unit: str, zone: str) -> bool:
+    """A clock change can skip an hour."""
+    start = from_wall_clock(np.array([start_of(period, unit)]), zone)
+    return bool(periods_of(wall_clock(start, zone), unit)[0] == period)

@@ -10,10 +10,10 @@ from typing import Any
 import pyarrow as pa
 
 from wordassoc.errors import WordassocError
+from wordassoc.printable import printable
 from wordassoc.storage.base import explaining
 from wordassoc.summary import log
 from wordassoc.writers.formats import write_tables
-from wordassoc.writers.safe import printable
 from wordassoc.writers.text import encoded_lines, is_text
 
 SCREEN_ROWS = 5000

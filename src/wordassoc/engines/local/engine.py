@@ -1,13 +1,12 @@
 """The local engine's stages, from word counts to the shortlist."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-import pyarrow as pa
 
 from wordassoc.core.arrays import Int32s, even_cuts, ranges
 from wordassoc.core.documents import Documents
@@ -17,7 +16,7 @@ from wordassoc.core.shortlist import Shortlist, no_floors
 from wordassoc.core.significance import BINS, log_p_cutoff, p_value_histogram
 from wordassoc.core.tally import RunningTally, Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
-from wordassoc.engines.base import Segments, Sizing, note_vocabulary
+from wordassoc.engines.base import NewFile, Sizing, note_vocabulary
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, with_people_together
 from wordassoc.engines.local.batches import LocalBatches
@@ -26,7 +25,8 @@ from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel, usable_cores
 from wordassoc.options import LimitOptions
 from wordassoc.readers.source import Source
-from wordassoc.storage import Folder, locate
+from wordassoc.storage import Disk, Folder, locate
+from wordassoc.storage.disk import sync
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
@@ -200,16 +200,15 @@ class LocalEngine:
         self._summary.rows = rows.count
         return rows
 
-    def save(
-        self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder
-    ) -> None:
-        from wordassoc.writers.segments import write_segment
+    def write_files(self, files: Batches[NewFile[B]], folder: Folder) -> list[tuple[str, int, B]]:
+        def write(file: NewFile[B]) -> tuple[str, int, B]:
+            (folder / file.name).write(file.content)
+            return file.name, len(file.content), file.facts
 
-        tables = defaultdict(list)
-        for named in batches.map(lambda batch: list(segments([batch]))).stream():
-            for name, table in named:
-                tables[name].append(table)
-        list(self.map(lambda name: write_segment(tables[name], folder / f"segment={name}"), tables))
+        written = files.map(write).collect()
+        if written and isinstance(folder.storage, Disk):
+            sync(folder.path)
+        return written
 
     def map(self, work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
         return parallel(work, items, self.threads)

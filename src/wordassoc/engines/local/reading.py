@@ -24,7 +24,7 @@ class Reader:
         size = 0
         for batch in self._parsed(source):
             size += batch.nbytes
-            if source.reading.regroups or source.reading.period_unit:  # then all are held
+            if source.reading.regroups or source.reading.keeps_repeats:  # then all are held
                 self.memory.check(1.5 * size, "the input's rows")
             yield batch
 

@@ -4,10 +4,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
 from operator import add
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
-import pyarrow as pa
 from pyspark import RDD
 
 from wordassoc.core.arrays import Int32s, even_cuts
@@ -18,7 +17,7 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.significance import log_p_cutoff
 from wordassoc.core.tally import Tally, add_tallies
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
-from wordassoc.engines.base import Segments, Sizing, note_vocabulary
+from wordassoc.engines.base import NewFile, Sizing, note_vocabulary
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, with_people_together
 from wordassoc.engines.spark import frames, job, reading, tasks
@@ -26,14 +25,16 @@ from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster, explaining_spark
 from wordassoc.engines.spark.hadoop import Hadoop
 from wordassoc.engines.spark.session import get_session, is_configured
-from wordassoc.engines.spark.writing import SparkRows, check_arrived, finished_parts, spark_path
+from wordassoc.engines.spark.writing import SparkRows, write_parquet_files
 from wordassoc.readers.source import Source
-from wordassoc.storage import Disk, Folder, locate, scheme_of
+from wordassoc.storage import Folder, locate, scheme_of
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
     from wordassoc.core.trends import Changes
 
+
+T = TypeVar("T")
 
 _BLOCKS_PER_PARTITION = 16
 _SMALLEST_PART = 50_000
@@ -129,37 +130,12 @@ class SparkEngine:
         """Read once: a second pass could see a log that has grown."""
         return cast(SparkBatches[Documents], documents_of(self, source, people=people).keep())
 
-    def save(
-        self, batches: Batches[Documents], segments: Segments, schema: pa.Schema, folder: Folder
-    ) -> None:
-        from wordassoc.writers.segments import DICTIONARY_BYTES
-
-        self.cluster.check_imports(["pandas"])
-        named = (
-            cast(SparkBatches[Documents], batches)
-            .rdd.mapPartitions(segments)
-            .map(
-                lambda segment: segment[1].append_column(
-                    "segment", pa.repeat(segment[0], len(segment[1]))
-                )
-            )
-        )
-        frame = frames.to_frame(
-            self.cluster.spark, named, schema.append(pa.field("segment", pa.string()))
-        )
-        with explaining_spark(f"write {folder}"):
-            frame.write.mode("append").option(
-                "parquet.dictionary.page.size", DICTIONARY_BYTES
-            ).parquet(spark_path(folder), partitionBy="segment", compression="zstd")
-        for segment in finished_parts(folder):
-            finished_parts(folder / segment)
-        if isinstance(folder.storage, Disk) and not self.cluster.is_local:
-            parts = [
-                folder / segment / part
-                for segment in folder.names()
-                for part in (folder / segment).names()
-            ]
-            check_arrived(parts, "parquet", named.map(len).sum())
+    def write_files(self, files: Batches[NewFile[T]], folder: Folder) -> list[tuple[str, int, T]]:
+        kept = cast(SparkBatches[NewFile[T]], files.keep())
+        written = kept.map(lambda file: (file.name, len(file.content), file.facts)).collect()
+        sizes = {name: size for name, size, _ in written}
+        write_parquet_files(self.cluster, kept.rdd, sizes, folder)
+        return written
 
     @cached_property
     def _hadoop(self) -> Hadoop:

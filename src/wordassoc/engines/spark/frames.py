@@ -61,18 +61,6 @@ def from_frame(
     return frame.mapInArrow(pickled, "item binary").rdd.map(lambda row: pickle.loads(row[0]))
 
 
-def to_frame(spark: SparkSession, tables: RDD[pa.Table], schema: pa.Schema) -> DataFrame:
-    from pyspark.sql.pandas.types import from_arrow_schema
-
-    def unpickled(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            for item in batch.column(0).to_pylist():
-                yield from pickle.loads(item).to_batches()
-
-    items = spark.createDataFrame(tables.map(lambda table: (pickle.dumps(table),)), "item binary")
-    return items.mapInArrow(unpickled, from_arrow_schema(schema))
-
-
 def arrow_tables(frame: DataFrame, schema: pa.Schema) -> Iterator[pa.Table]:
     """The frame's rows in order, brought to the driver a partition at a time."""
     return from_frame(frame, partial(_as_tables, schema)).toLocalIterator(prefetchPartitions=True)

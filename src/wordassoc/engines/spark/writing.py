@@ -1,26 +1,34 @@
 """Ranked rows on Spark, and writing them from the executors."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
+from pyspark import RDD
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from wordassoc.core.fields import count_lines
 from wordassoc.core.ranking import Ranking
-from wordassoc.engines.base import write_part
+from wordassoc.engines.base import NewFile, write_part
 from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.cluster import Cluster, explaining_spark
 from wordassoc.engines.spark.ranks import row_in_partition
 from wordassoc.errors import WordassocError
 from wordassoc.storage import Disk, Folder
+from wordassoc.storage.disk import sync
 from wordassoc.writers.formats import REPEATING_COLUMNS, part_name
 from wordassoc.writers.text import DELIMITERS, FORMULA_START, NEEDS_QUOTES, header_line, is_text
 
 # Row groups are small enough that looking up one word reads little.
 _PARQUET = {"parquet.block.size": "4194304", "parquet.enable.dictionary": "false"}
 _PLAIN_TEXT = {"compression": "none", "lineSep": "\n", "encoding": "UTF-8"}
+_NOT_SHARED = (
+    "not all that the executors wrote reached this machine: a local path must be shared by all of "
+    "them. Write to HDFS or an object store instead"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,32 @@ class SparkRows:
             writer.options(**_PLAIN_TEXT).text(path)
 
 
+def write_parquet_files(
+    cluster: Cluster, files: RDD[NewFile[Any]], sizes: Mapping[str, int], folder: Folder
+) -> None:
+    """Byte for byte as executors made them, to any file system that Hadoop reaches.
+
+    Spark has no writer of raw bytes, so each file is one line of text, which the mark that ends
+    every Parquet file ends.
+    """
+    staging = folder / f"batch-{os.urandom(8).hex()}"
+    lines = files.map(lambda file: (file.name, file.content.removesuffix(b"PAR1")))
+    frame = cluster.spark.createDataFrame(lines, "name string, content binary")
+    with explaining_spark(f"write {folder}"):
+        frame.select("name", F.col("content").cast("string")).write.partitionBy("name").text(
+            spark_path(staging), compression="none", lineSep="PAR1"
+        )
+    for name, size in sizes.items():
+        place = staging / f"name={name}"
+        parts = [e for e in place.storage.children(place.path) if e.name.startswith("part-")]
+        if [part.size for part in parts] != [size]:
+            raise WordassocError(_NOT_SHARED)
+        if isinstance(folder.storage, Disk):
+            sync(parts[0].path)
+        folder.storage.rename(parts[0].path, (folder / name).path)
+    staging.delete()
+
+
 def _as_lines(frame: DataFrame, schema: pa.Schema, form: str) -> DataFrame:
     """Spark's CSV writer cannot be told which cells to quote."""
 
@@ -94,10 +128,7 @@ def check_arrived(parts: list[Folder], form: str, count: int) -> None:
         return count_lines(part.read()) - (form != "jsonl")
 
     if sum(map(rows, parts)) < count:
-        raise WordassocError(
-            "not all that the executors wrote reached this machine: a local path must be shared by "
-            "all of them. Write to HDFS or an object store instead"
-        )
+        raise WordassocError(_NOT_SHARED)
 
 
 def spark_path(folder: Folder) -> str:

@@ -1,0 +1,143 @@
+"""Replacing a published result, unless the new one looks wrong."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.core.arrays import TEXT, Int64s, whole
+from wordassoc.core.interning import hashes, scrambled
+from wordassoc.engines.base import Rows, write_part
+from wordassoc.errors import NotPublishedError, WordassocError
+from wordassoc.explore.result import ResultFiles
+from wordassoc.options import OutputOptions, TickOptions
+from wordassoc.storage import Folder
+from wordassoc.storage.results import MANIFEST, POINTER, current_result, publishing
+from wordassoc.storage.urls import open_database
+from wordassoc.summary import Summary
+
+if TYPE_CHECKING:
+    from wordassoc.writers.sql import OutputTable
+
+_PAIR = ["word", "related"]
+# A table was written by the first of these commands whose columns it has.
+_COLUMNS = {
+    "similar": {*_PAIR, "rank", "count", "similarity"},
+    "rank": {*_PAIR, "rank", "count", "pmi"},
+    "chiword": {*_PAIR, "rank", "count"},
+    "trends": {*_PAIR, "direction"},
+    "cluster": {"word", "cluster", "label"},
+    "mutual-info": {"term_id", "tar_term_id", "score"},
+}
+
+
+@dataclass(frozen=True)
+class Publisher:
+    command: str
+    options: OutputOptions
+    summary: Summary
+
+    def to_folder(
+        self,
+        output: Folder,
+        compute: Callable[[], Rows],
+        inputs: Sequence[Folder],
+        manifest_of: Callable[[pa.Schema], dict[str, Any]],
+    ) -> None:
+        form = self.options.format or "parquet"
+        with publishing(output, inputs) as draft:
+            old = published_manifest(output)
+            self._check_command(output, old.get("command"))
+            rows = compute()
+            self._check_filled(output, bool(old.get("rows")))
+            with self.summary.stage("writing"):
+                if form == "xlsx":  # one workbook, which no engine can write in parts
+                    write_part(rows.tables(), rows.schema, draft.folder, 0, form)
+                else:
+                    rows.write(draft.folder, form)
+            if self._is_tick and old.get("command") == self.command:
+                facts = manifest_of(rows.schema) | {"files": draft.folder.names()}
+                results = (ResultFiles(*current_result(output)), ResultFiles(draft.folder, facts))
+                with self.summary.stage("comparing"):
+                    self._check_change(output, *(_pair_keys(r.tables(_PAIR)) for r in results))
+            draft.manifest = manifest_of(rows.schema)
+
+    def to_table(self, url: str, compute: Callable[[], Rows]) -> None:
+        database = open_database(url)
+        from wordassoc.writers.sql import OutputTable
+
+        table = OutputTable(database, self.options.output_table)
+        columns = table.columns()
+        command = next((name for name, c in _COLUMNS.items() if c <= set(columns)), None)
+        if columns and not command:
+            raise WordassocError(
+                f"{table} is not a wordassoc result (its columns: {', '.join(columns)}); "
+                "name another with --output-table"
+            )
+        has_rows = bool(columns and list(table.read(columns[:1], limit=1)))
+        self._check_command(table, command)
+        rows = compute()
+        self._check_filled(table, has_rows)
+        with self.summary.stage("writing"):
+            compares = self._is_tick and has_rows and command == self.command
+            old = _pair_keys(table.read(_PAIR)) if compares else None
+            table.replace(rows.schema, self._compared(rows.tables(), table, old))
+
+    @property
+    def _is_tick(self) -> bool:
+        return isinstance(self.options, TickOptions)
+
+    def _compared(
+        self, tables: Iterable[pa.Table], output: "OutputTable", old: Int64s | None
+    ) -> Iterator[pa.Table]:
+        """The check comes after the last row, and so before the transaction ends."""
+        keys = [np.empty(0, np.int64)]
+        for table in tables:
+            keys += [] if old is None else [_pair_keys([table])]
+            yield table
+        if old is not None:
+            self._check_change(output, old, np.concatenate(keys))
+
+    def _check_command(self, output: object, command: str | None) -> None:
+        if command not in {None, self.command}:
+            self._refuse(f"{output} holds a result of '{command}', not of '{self.command}'")
+
+    def _check_filled(self, output: object, has_rows: bool) -> None:
+        if not self.summary.rows and (has_rows or self._is_tick):
+            self._refuse(f"the result is empty, and would replace {output}")
+
+    def _check_change(self, output: object, old: Int64s, new: Int64s) -> None:
+        both = np.sort(np.concatenate([old, new]))
+        kept = int(np.count_nonzero(both[1:] == both[:-1]))
+        share = 1 - kept / len(old) if len(old) else 0.0
+        self.summary.change = {
+            "kept": kept,
+            "added": len(new) - kept,
+            "removed": len(old) - kept,
+            "share_removed": round(share, 6),
+        }
+        limit = self.options.max_change if isinstance(self.options, TickOptions) else None
+        if limit is not None and len(old) - kept > limit * len(old):
+            self._refuse(
+                f"{share:.1%} of the rows of {output} would go, over --max-change {limit:g}"
+            )
+
+    def _refuse(self, reason: str) -> None:
+        if not self.options.force:
+            raise NotPublishedError(f"{reason}. Nothing was published; --force publishes anyway")
+
+
+def published_manifest(output: Folder) -> dict[str, Any]:
+    """Empty if nothing has been published there."""
+    is_there = (output / MANIFEST).exists() or (output / POINTER).exists()
+    return current_result(output)[1] if is_there else {}
+
+
+def _pair_keys(tables: Iterable[pa.Table]) -> Int64s:
+    keys = [np.empty(0, np.int64)]
+    for table in tables:
+        word, related = (hashes(whole(table[name].cast(TEXT))) for name in _PAIR)
+        keys.append(scrambled(word) + related)
+    return np.concatenate(keys)

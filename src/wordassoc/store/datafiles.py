@@ -1,0 +1,158 @@
+"""A store's data files: Parquet tables of rows, each read whole and checked against its CRC."""
+
+import hashlib
+import io
+import zlib
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wordassoc.core.arrays import TEXT, arrow_reader, to_arrow, to_numpy, whole
+from wordassoc.core.documents import Documents
+from wordassoc.core.interning import Coded
+from wordassoc.core.periods import parse_period, start_of
+from wordassoc.errors import WordassocError
+from wordassoc.readers.base import WORD_LIST, Chunk, Frame, Piece, Place, Reading
+from wordassoc.readers.files import FilePiece
+from wordassoc.storage import Folder
+from wordassoc.store.catalog import Segment
+
+_DICTIONARY_BYTES = 1 << 30  # words stay dictionary-encoded however many there are
+_CODED_COLUMNS = ["words.list.element", "key", "user"]
+
+
+def file_content(rows: Documents) -> bytes:
+    """Of rows whose `origins` are their parts."""
+    rows = rows.compacted()  # or the dictionaries would keep words and ids that no row has
+    assert rows.origins is not None
+    assert rows.times is not None
+    columns = {
+        "words": pa.LargeListArray.from_arrays(to_arrow(rows.offsets), _dictionary(rows.tokens)),
+        "weight": None if rows.weights is None else to_arrow(rows.weights),
+        "key": rows.keys and _dictionary(rows.keys),
+        "user": rows.users and _dictionary(rows.users),
+        "time": to_arrow(rows.times).cast(pa.timestamp("us", "UTC")),
+        "part": to_arrow(rows.origins),
+    }
+    given = {name: column for name, column in columns.items() if column is not None}
+    file = io.BytesIO()
+    pq.write_table(
+        pa.Table.from_arrays(list(given.values()), names=list(given)),
+        file,
+        row_group_size=len(rows),
+        compression="zstd",
+        use_dictionary=[*_CODED_COLUMNS, "weight", "part"],
+        column_encoding={"time": "DELTA_BINARY_PACKED"},
+        dictionary_pagesize_limit=_DICTIONARY_BYTES,
+        write_statistics=False,
+        store_schema=False,
+    )
+    return file.getvalue()
+
+
+def file_name(period: str, edit: str, content: bytes) -> str:
+    return f"{period}_{edit}{hashlib.sha1(content).hexdigest()[:8]}.parquet"
+
+
+def stored_pieces(store: Folder, segments: Iterable[Segment], *, to_edit: bool) -> list[Piece]:
+    root = store.storage.canonical(store.path)
+    return [
+        DataFile(
+            store.storage,
+            f"{root}/{path}",
+            f"{store}/{path}",
+            size,
+            crc=crc,
+            period=segment.period,
+            only_part=next(iter(segment.parts)),
+            to_edit=to_edit,
+        )
+        for segment in segments
+        for path, (size, crc) in segment.files.items()
+    ]
+
+
+@dataclass(frozen=True)
+class DataFile(FilePiece):
+    crc: int | None = None  # format 1 has none
+    period: str = ""
+    only_part: int = 0  # format 1 has no column for it
+    to_edit: bool = False  # then each row gets its time, period and part
+
+    def split(self, reading: Reading) -> list[FilePiece]:
+        return [self]
+
+    def kind_for_hadoop(self, reading: Reading) -> str:
+        return ""
+
+    def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
+        yield self
+
+    def frame(self, reading: Reading) -> Frame:
+        try:
+            with self._open() as file:
+                content = file.read()
+        except OSError as error:
+            raise WordassocError(
+                f"cannot read {self.name}: {error.strerror or error}. If the store was changed "
+                "during this run, run it again"
+            ) from None
+        try:
+            if len(content) != self.file_size or self.crc not in {None, zlib.crc32(content)}:
+                raise ValueError("its checksum is wrong")
+            rows = Documents.concat(list(self._rows(content, reading)))
+        except (ValueError, KeyError, OSError, pa.ArrowException) as error:
+            raise WordassocError(
+                f"{self.name} is damaged ({error}). Restore it, or add {self.period} again with "
+                "--period"
+            ) from None
+        return Frame({WORD_LIST: rows}, Place(self.name, unit="row"))
+
+    def _rows(self, content: bytes, reading: Reading) -> Iterator[Documents]:
+        unwanted = {"period"} | (set() if self.to_edit else {"part", "time"})
+        unwanted -= {"time"} if reading.options.session_gap else set()
+        period, unit = parse_period(self.period)
+        buffer = arrow_reader(content)
+        leaves = [column.path for column in pq.ParquetFile(buffer).schema]
+        file = pq.ParquetFile(
+            buffer, read_dictionary=set(leaves) & set(_CODED_COLUMNS), pre_buffer=False
+        )
+        names = [name for name in file.schema_arrow.names if name not in unwanted]
+        for group in range(file.num_row_groups):
+            table = file.read_row_group(group, names, use_threads=False)
+            if self.crc is None:
+                table.validate(full=True)
+            columns, size = {name: whole(table[name]) for name in names}, len(table)
+            labels: dict[str, Any] = {}
+            if self.to_edit:
+                labels = {
+                    "times": np.full(size, start_of(period, unit)),
+                    "origins": np.full(size, self.only_part),
+                }
+            if self.to_edit or reading.by_period:
+                labels["periods"] = np.full(size, period)
+            for name, label in {"weight": "weights", "time": "times", "part": "origins"}.items():
+                if name in columns:
+                    labels[label] = to_numpy(columns[name].cast(pa.int64()))
+            if "weights" in labels and (labels["weights"] == 1).all():
+                del labels["weights"]
+            labels |= {
+                f"{name}s": _coded(columns[name]) for name in ("key", "user") if name in names
+            }
+            words = columns["words"]
+            yield Documents(
+                _coded(words.values), to_numpy(words.offsets).astype(np.int64), **labels
+            )
+
+
+def _dictionary(column: Coded) -> pa.Array:
+    values = column.values.cast(pa.string())
+    return pa.DictionaryArray.from_arrays(to_arrow(column.ids), values, safe=False)
+
+
+def _coded(column: pa.DictionaryArray) -> Coded:
+    return Coded(column.dictionary.cast(TEXT), to_numpy(column.indices))

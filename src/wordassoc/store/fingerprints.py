@@ -1,0 +1,31 @@
+"""A 64-bit fingerprint of all that a store keeps of a row: its time, words, ids and weight.
+
+Catalogs hold sums of them, so the function must never change. It tells which rows of two inputs are
+the same, and takes no part in counting words.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wordassoc.core.arrays import Int64s, offsets_of
+from wordassoc.core.documents import Documents
+from wordassoc.core.interning import hashes, scrambled
+
+
+def fingerprints(rows: Documents) -> Int64s:
+    places = np.arange(rows.offsets[-1]) - np.repeat(rows.offsets[:-1], rows.lengths)
+    words = scrambled(hashes(rows.tokens.values)[rows.tokens.ids] + places)
+    return _with_labels(np.diff(offsets_of(words)[rows.offsets]), rows)
+
+
+def unordered_fingerprints(rows: Documents) -> Int64s:
+    """Blind to the order and repeats of words, which format 1 did not keep."""
+    return _with_labels(replace(rows, weights=None).tidied().content_hashes(), rows)
+
+
+def _with_labels(mixed: Int64s, rows: Documents) -> Int64s:
+    assert rows.times is not None
+    for coded in filter(None, (rows.keys, rows.users)):
+        mixed = scrambled(mixed) + hashes(coded.values)[coded.ids]
+    return scrambled(scrambled(scrambled(mixed) + rows.weights_or_ones()) + rows.times)

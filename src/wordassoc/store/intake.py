@@ -1,0 +1,84 @@
+"""Rows on their way into a store: each gets its period, and those that it must not hold go."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordassoc.core.documents import Documents, Dropped
+from wordassoc.core.periods import periods_of, start_of
+from wordassoc.readers.times import wall_clock
+from wordassoc.store.fingerprints import fingerprints
+from wordassoc.store.forgetting import FORGOTTEN, Forgotten
+from wordassoc.store.spans import TimeSpans
+
+EXPIRED = "rows of expired periods"
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What was read. Files go by their even numbers: see `Reading.origins`."""
+
+    spans: TimeSpans  # by origin and period
+    digests: Counter[int]  # sums of fingerprints, which depend on no order and no engine
+    with_expired_rows: set[int]
+    dropped: Dropped
+    nbytes: int
+
+    @staticmethod
+    def total(parts: Iterable["Survey"]) -> "Survey":
+        surveys, digests = list(parts), Counter[int]()
+        for each in surveys:
+            digests.update(each.digests)
+        return Survey(
+            TimeSpans.total((each.spans for each in surveys), width=2),
+            digests,
+            set[int]().union(*(each.with_expired_rows for each in surveys)),
+            sum((each.dropped for each in surveys), Dropped()),
+            sum(each.nbytes for each in surveys),
+        )
+
+    def digest(self, file: int) -> str:
+        return f"{self.digests[file] % 2**64:016x}"
+
+
+@dataclass(frozen=True)
+class Intake:
+    unit: str
+    zone: str
+    periods: Mapping[int, int]  # by file, if rows are not to go by their times
+    first_period: int | None  # earlier ones have expired
+    forgotten: Forgotten
+    keeps_empty_rows: bool  # which keep visits open
+
+    def __call__(self, batch: Documents) -> tuple[Documents, Survey]:
+        rows = batch if self.keeps_empty_rows else _without_empty(batch)
+        origins = np.zeros(len(rows), np.int64) if rows.origins is None else rows.origins
+        files, which = np.unique(origins & ~1, return_inverse=True)
+        if self.periods or rows.times is None:
+            periods = np.array([self.periods[file] for file in files.tolist()], np.int64)[which]
+        else:
+            periods = periods_of(wall_clock(rows.times, self.zone), self.unit)
+        times = start_of(periods, self.unit) if rows.times is None else rows.times
+        rows = replace(rows, origins=origins, periods=periods, times=times)
+
+        sums = np.zeros(len(files), np.int64)
+        np.add.at(sums, which, fingerprints(rows))
+        is_expired = periods < (-(2**62) if self.first_period is None else self.first_period)
+        rows = rows.without(is_expired, EXPIRED)
+        rows = rows.without(self.forgotten.among(rows), FORGOTTEN)
+        assert rows.origins is not None
+        assert rows.periods is not None
+        assert rows.times is not None
+        return replace(rows, dropped=Dropped()), Survey(
+            TimeSpans.of([rows.origins, rows.periods], rows.times),
+            Counter(dict(zip(files.tolist(), sums.tolist(), strict=True))),
+            set(files[np.unique(which[is_expired])].tolist()),
+            rows.dropped,
+            rows.nbytes,
+        )
+
+
+def _without_empty(rows: Documents) -> Documents:
+    return rows if rows.lengths.all() else rows.take(np.flatnonzero(rows.lengths))

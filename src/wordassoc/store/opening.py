@@ -1,0 +1,58 @@
+"""Telling a store from other folders, and reading its catalog in any format."""
+
+import json
+import re
+
+from wordassoc.errors import WordassocError
+from wordassoc.storage import Folder
+from wordassoc.storage.base import explaining
+from wordassoc.storage.lease import LOCKS
+from wordassoc.storage.results import check_version
+from wordassoc.store.catalog import CATALOG, DATA, STORE_FORMAT, Catalog
+
+# Under the data folder: format 2's files, and the folders of format 1 and of Spark's writer.
+DATA_NAME = re.compile(r"[-\dT]+_[0-9a-f]{16}\.parquet|batch-[0-9a-f]{16}")
+
+
+def is_store(folder: Folder) -> bool:
+    with explaining(f"read {folder}"):
+        if (folder / CATALOG).exists():
+            return True
+        if any(map(DATA_NAME.fullmatch, (folder / DATA).names())):
+            raise WordassocError(
+                f"{folder} holds a store's data but no {CATALOG}, which says what the data is. "
+                "Restore that file, or move the folder away and add the logs again"
+            )
+    return False
+
+
+def check_unused(folder: Folder) -> None:
+    found = folder.storage.stat(folder.path)
+    foreign = set(folder.names()) - {DATA, LOCKS, CATALOG, ".DS_Store"}
+    if foreign or (folder / DATA).names() or (found and not found.is_folder):
+        raise WordassocError(
+            f"{folder} is neither a store nor an empty folder. The store comes first: "
+            "wordassoc add STORE INPUT..."
+        )
+
+
+def read_catalog(store: Folder) -> Catalog:
+    if not is_store(store):
+        raise WordassocError(f"{store} is not a store: make one with 'wordassoc add {store} INPUT'")
+    with explaining(f"read {store}"):
+        content = (store / CATALOG).read()
+    try:
+        if content.startswith(b'{"format_version": %d,' % STORE_FORMAT):
+            return Catalog.from_bytes(content)
+        plain = json.loads(content)
+        check_version(store, plain, STORE_FORMAT)
+        if plain["format_version"] != 1:
+            raise ValueError("its checksum is wrong")
+        from wordassoc.store.format1 import converted
+
+        return converted(plain)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise WordassocError(
+            f"{store / CATALOG} is damaged ({cause}); restore it from a backup"
+        ) from None

@@ -1,0 +1,81 @@
+"""Taking rows out of a store: those of old periods, of some inputs, or of some people."""
+
+import os
+from collections.abc import Collection
+from functools import partial
+
+import numpy as np
+
+from wordassoc.core.arrays import strings
+from wordassoc.core.documents import Documents
+from wordassoc.core.periods import parse_period, period_name
+from wordassoc.store.catalog import Catalog, Form
+from wordassoc.store.forgetting import Forgotten
+from wordassoc.store.writing import Writer
+
+
+def periods_before(catalog: Catalog, first_kept: int) -> list[str]:
+    return [name for name in catalog.periods() if parse_period(name)[0] < first_kept]
+
+
+def expire_before(catalog: Catalog, first_kept: int, *, remember_files: bool = False) -> list[str]:
+    """To `remember_files` whose rows have all gone spares a tick reading them again."""
+    names = periods_before(catalog, first_kept)
+    if not names:
+        return names
+    for segment, _, part in catalog.parts():
+        for holder in part.holders if segment.period <= names[-1] else ():
+            catalog.inputs[holder].has_expired_rows = True
+    catalog.segments = [segment for segment in catalog.segments if segment.period > names[-1]]
+    catalog.documents = {name: n for name, n in catalog.documents.items() if name > names[-1]}
+    after = period_name(parse_period(names[-1])[0] + 1, catalog.unit)
+    catalog.expired_before = max(catalog.expired_before, after)
+    holders = catalog.holders()
+    for key, entry in list(catalog.inputs.items()):
+        entry.has_expired_rows |= min(entry.superseded, default=after) < after
+        entry.superseded = [name for name in entry.superseded if name >= after]
+        if key not in holders and not (entry.is_current and (remember_files or entry.superseded)):
+            del catalog.inputs[key]
+    return names
+
+
+def remove_inputs(writer: Writer, keys: Collection[int]) -> tuple[int, int]:
+    """Returns how many of their rows went, and how many stay because other inputs hold them."""
+    catalog, periods, gone, kept = writer.edit.catalog, set(), 0, 0
+    for segment, _, part in catalog.parts():
+        others = [holder for holder in part.holders if holder not in keys]
+        if not others:
+            periods.add(segment.period)
+            gone += part.rows
+        elif len(others) < len(part.holders):
+            kept += part.rows
+        part.holders = others
+    catalog.inputs = {key: entry for key, entry in catalog.inputs.items() if key not in keys}
+    writer.finish(periods)
+    return gone, kept
+
+
+def forget_people(writer: Writer, ids: Collection[str]) -> int:
+    """Returns how many rows went."""
+    catalog = writer.edit.catalog
+    catalog.salt = catalog.salt or os.urandom(16).hex()
+    tokens = Forgotten(catalog.salt, frozenset()).tokens_of(strings(list(ids)))
+    catalog.forgotten = sorted({*catalog.forgotten, *tokens})
+    forgotten = Forgotten(catalog.salt, frozenset(tokens))
+    with_ids = [
+        segment
+        for segment in catalog.segments
+        if all(part.form is not Form.DOCUMENTS for part in segment.parts.values())
+    ]
+    found = writer.rows_of(with_ids).map(partial(_parts_with, forgotten)).collect()
+    parts = {part for some in found for part in some}
+    segments = [segment for segment in with_ids if not parts.isdisjoint(segment.parts)]
+    writer.rewrite(segments, forgotten.among)
+    writer.finish({segment.period for segment in segments})
+    return sum(map(len, found))
+
+
+def _parts_with(forgotten: Forgotten, rows: Documents) -> list[int]:
+    """The part of each of their rows."""
+    parts = np.empty(0, np.int64) if rows.origins is None else rows.origins
+    return parts[forgotten.among(rows)].tolist()

@@ -1,0 +1,182 @@
+"""Writing a store's rows as new segments, in place of old ones."""
+
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from wordassoc.core.arrays import Int64s, Mask, exact_sum, offsets_of
+from wordassoc.core.documents import Documents
+from wordassoc.core.periods import period_name
+from wordassoc.core.tally import check_countable
+from wordassoc.engines.base import Engine, NewFile
+from wordassoc.engines.batches import Batches
+from wordassoc.engines.documents import documents_of, regrouped
+from wordassoc.store.catalog import DATA, Form, Part, Segment
+from wordassoc.store.comparing import DISCARD, Comparison
+from wordassoc.store.datafiles import file_content, file_name
+from wordassoc.store.editing import Edit
+from wordassoc.store.spans import TimeSpans
+from wordassoc.store.window import rows_source, stored_source
+
+BUCKET_BYTES = 64 << 20  # of rows in memory; a bucket gives one file for each of its periods
+_EXPANSION = 6  # of a data file, when it is read
+_MAX_SMALL_SEGMENTS = 8  # of a period; past that they are joined
+
+
+@dataclass(frozen=True)
+class Writer:
+    edit: Edit
+    engine: Engine
+
+    def rows_of(self, segments: Sequence[Segment]) -> Batches[Documents]:
+        return self.engine.rows(rows_source(self.edit.store, segments))
+
+    def spread(
+        self,
+        rows: Batches[Documents],
+        parts: Iterable[tuple[str, Part]],
+        nbytes: int,
+        comparison: Comparison,
+    ) -> Batches[Documents]:
+        """Into buckets of about one period each, such that equal rows meet."""
+        firsts, sizes = dict[str, int](), defaultdict[str, int](int)
+        for period, part in parts:
+            firsts[period] = min(firsts.get(period, part.first), part.first)
+            sizes[period] += min(part.rows, 2**31)
+        periods = sorted(firsts, key=lambda period: firsts[period])
+        starts = np.array([firsts[period] for period in periods], np.int64)
+        bounds = offsets_of(np.array([max(sizes[period], 1) for period in periods], np.int64))
+        route = partial(_route, comparison, starts, bounds)
+        return regrouped(rows, route, nbytes // BUCKET_BYTES + 1)
+
+    def replace(
+        self, old: Sequence[Segment], buckets: Batches[Documents], parts: Mapping[int, Part]
+    ) -> None:
+        """With the rows of the buckets, whose `origins` are keys of `parts`."""
+        self.edit.begin_writing()
+        catalog, segments = self.edit.catalog, dict[str, Segment]()
+        files = buckets.flat_map(partial(_files, catalog.unit, os.urandom(4).hex()))
+        written = self.engine.write_files(files, self.edit.store / DATA)
+        for name, size, (period, crc, _) in sorted(written, key=lambda file: file[0]):
+            segment = segments.setdefault(period, Segment(period, {}, {}))
+            segment.files[f"{DATA}/{name}"] = (size, crc)
+        spans = TimeSpans.total((facts[2] for _, _, facts in written), width=2)
+        for (number, key), rows, first, last, is_precise in spans.items():
+            part = replace(parts[key], rows=rows, first=first, last=last, is_precise=is_precise)
+            segments[period_name(number, catalog.unit)].parts[key] = part
+        replaced = set(map(id, old))
+        catalog.segments = [s for s in catalog.segments if id(s) not in replaced]
+        catalog.segments = sorted([*catalog.segments, *segments.values()], key=lambda s: s.period)
+
+    def rewrite(
+        self, segments: Sequence[Segment], unwanted: Callable[[Documents], Mask] | None = None
+    ) -> None:
+        """Without the rows that no input holds, and with the parts that are alike joined."""
+        if not segments:
+            return
+        alike, renames, parts = dict[object, int](), dict[int, int](), dict[int, Part]()
+        for segment in segments:
+            for key, part in segment.parts.items():
+                renames[key] = alike.setdefault(likeness(segment.period, part), key)
+                renames[key] = renames[key] if part.holders else DISCARD
+                parts[key] = part
+        rows, comparison = self.rows_of(segments), Comparison(self.edit.catalog.unit)
+        if unwanted:
+            rows = rows.map(lambda batch: batch.take(np.flatnonzero(~unwanted(batch))))
+        held = [(segment.period, part) for segment in segments for part in segment.parts.values()]
+        buckets = self.spread(rows, held, memory_for(segments), comparison)
+        self.replace(segments, buckets.map(partial(comparison.relabelled, {}, renames)), parts)
+
+    def finish(self, periods: Collection[str]) -> None:
+        """Tidy the periods that have changed, and count their documents again."""
+        catalog, untidy = self.edit.catalog, list[Segment]()
+        catalog.segments = [s for s in catalog.segments if any(p.holders for p in s.parts.values())]
+        by_period = defaultdict(list)
+        for segment in catalog.segments:
+            by_period[segment.period].append(segment)
+        for segments in (by_period[period] for period in periods):
+            crowded = sum(map(_is_small, segments)) > _MAX_SMALL_SEGMENTS
+            untidy += [
+                segment
+                for segment in segments
+                if (crowded and _is_small(segment))
+                or not all(part.holders for part in segment.parts.values())
+            ]
+        self.rewrite(untidy)
+        self._recount(periods)
+
+    def _recount(self, periods: Collection[str]) -> None:
+        """This also refuses, before it is kept, what no later run could rank."""
+        catalog = self.edit.catalog
+        kept = set(catalog.periods())
+        catalog.documents = {p: 0 if p in periods else catalog.documents.get(p, 0) for p in kept}
+        if changed := kept.intersection(periods):
+            source = stored_source(self.edit.store, catalog, changed)
+            source = replace(source, reading=replace(source.reading, by_period=True))
+            partners = 0.0
+            for counts, more in documents_of(self.engine, source).map(_counts).collect():
+                partners += more
+                for period, count in counts.items():
+                    catalog.documents[period_name(period, catalog.unit)] += count
+            check_countable(max(partners, sum(catalog.documents.values())))
+
+
+def likeness(period: str, part: Part) -> object:
+    """Parts for which this is equal can be one."""
+    return period, tuple(sorted(part.holders)), part.form, part.is_unfinished
+
+
+def memory_for(segments: Iterable[Segment]) -> int:
+    return _EXPANSION * sum(size for segment in segments for size, _ in segment.files.values())
+
+
+def _is_small(segment: Segment) -> bool:
+    has_rows = all(part.form is not Form.DOCUMENTS for part in segment.parts.values())
+    return has_rows and memory_for([segment]) < BUCKET_BYTES // 4
+
+
+def _route(
+    comparison: Comparison, starts: Int64s, bounds: Int64s, rows: Documents, count: int
+) -> list[Documents]:
+    """All rows stand in a line, period by period, and each bucket takes a stretch of it."""
+    if count == 1 or not len(rows):
+        return [rows]
+    times, marks, _ = comparison.marks(rows)
+    period = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
+    place = bounds[period] + marks % np.diff(bounds)[period]
+    return rows.split(place * count // bounds[-1], count)
+
+
+def _files(
+    unit: str, edit: str, bucket: Documents
+) -> Iterator[NewFile[tuple[str, int, TimeSpans]]]:
+    if not len(bucket):
+        return
+    assert bucket.periods is not None
+    assert bucket.times is not None
+    order = np.lexsort((bucket.times, bucket.periods))
+    for rows in np.split(order, np.flatnonzero(np.diff(bucket.periods[order])) + 1):
+        some, period = bucket.take(rows), period_name(int(bucket.periods[rows[0]]), unit)
+        assert some.origins is not None
+        content = file_content(some)
+        spans = TimeSpans.of([bucket.periods[rows], some.origins], bucket.times[rows])
+        yield NewFile(
+            file_name(period, edit, content), content, (period, zlib.crc32(content), spans)
+        )
+
+
+def _counts(documents: Documents) -> tuple[dict[int, int], float]:
+    """Of documents by period, and about how many pairs they make."""
+    if documents.periods is None:
+        return {}, 0.0
+    weights, periods = documents.weights_or_ones(), documents.periods
+    order = np.argsort(periods, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(periods[order])) + 1) if len(order) else []
+    weights = weights * (documents.lengths > 0)
+    counts = {int(periods[rows[0]]): exact_sum(weights[rows]) for rows in groups}
+    return counts, float(weights @ np.square(documents.lengths, dtype=np.float64))
