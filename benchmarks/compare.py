@@ -13,12 +13,14 @@ import pyarrow.parquet as pq
 from timing import WORDASSOC, our_spark_job, run, side_by_side, spark_submit
 
 PEERS = Path(__file__).with_name("peers")
-LOCAL_PEERS = ["duckdb", "sparse_dot_topn", "polars"]
+LOCAL_PEERS = ["duckdb", "sparse_dot_topn", "polars", "duckdb_people"]
 SPARK_PEERS = ["spark_sql", "spark_rdd"]
 
 
 def compare(source: Path, peers: list[str], work: Path, repeats: int) -> None:
     columns = ["--doc-column", "doc", "--word-column", "word"] * ("long-" in source.name)
+    if "searches-" in source.name:
+        columns = ["--user-column", "user", "--words-column", "query", "--sep", "space"]
     commands = {"wordassoc": [*WORDASSOC, "rank", source, *columns, "-o", work / "wordassoc"]}
     if set(peers) & {*SPARK_PEERS, "spark"}:
         commands["wordassoc-spark"] = our_spark_job(

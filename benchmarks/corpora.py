@@ -92,6 +92,23 @@ def long_table(folder: Path, rows: int, form: str) -> Path:
     return path
 
 
+def searches(folder: Path, rows: int) -> Path:
+    """A table of users, some far busier than others, and their queries."""
+    path = folder / f"searches-{rows}.csv"
+    if not path.exists():
+        rng = np.random.default_rng(2)
+        tables = [
+            pa.table({
+                "user": _zipf(rng, 10**6, len(batch)),
+                "query": pc.binary_join(batch, _text(" ")),
+            })
+            for batch in documents(Shape(rows, 100_000, 3))
+        ]  # fmt: skip
+        options = pyarrow.csv.WriteOptions(quoting_style="none")
+        pyarrow.csv.write_csv(pa.concat_tables(tables), path, options)
+    return path
+
+
 def daily_logs(folder: Path, days: int, lines: int) -> Path:
     """A gzipped JSON Lines file of searches for each day of March 2026."""
     logs = folder / f"days-{lines}"

@@ -35,9 +35,39 @@ def main(work: Path, lines: int, repeats: int) -> None:
         print(f"\n30 days of {lines:,} lines; {title}")
         for name, timing in timings.items():
             print(f"  {name:10}{timing}  {timing.seconds / timings['tick'].seconds:.1f}x the tick")
-        # A store merges repeats within each day, and a recount across all of them.
-        agreement = "" if more else "; " + check_rows(work / "ticked", work / "recounted")
-        print(f"  logs {_megabytes(logs):,.0f} MB, store {_megabytes(store):,.0f} MB{agreement}")
+        agreement = check_rows(work / "ticked", work / "recounted")
+        print(f"  logs {_megabytes(logs):,.0f} MB, store {_megabytes(store):,.0f} MB; {agreement}")
+    _one_more_file(work, repeats)
+
+
+def _one_more_file(work: Path, repeats: int) -> None:
+    """The files' times all overlap, so that the new one must be compared with every other."""
+
+    def log(path: Path, number: int) -> Path:
+        path.parent.mkdir(exist_ok=True)
+        rows = (
+            f"{1_772_323_200 + 8000 * row + number % 8000},w{number} x{row}\n" for row in range(10)
+        )
+        path.write_text("ts,query\n" + "".join(rows))
+        return path
+
+    def add(size: int) -> Timing:
+        shutil.rmtree(work / "store", ignore_errors=True)
+        shutil.copytree(work / f"store-of-{size}", work / "store")
+        return run(
+            [*WORDASSOC, "add", work / "store", log(work / "one-more.csv", 77_777), *READING]
+        )
+
+    for size in (10, 10_000):
+        shutil.rmtree(work / f"store-of-{size}", ignore_errors=True)
+        for number in range(size):
+            log(work / f"files-{size}/{number}.csv", number)
+        run([*WORDASSOC, "add", work / f"store-of-{size}", work / f"files-{size}", *READING])
+    print("\nAdding one more file")
+    for name, timing in side_by_side(
+        {f"{n:,}": partial(add, n) for n in (10, 10_000)}, repeats
+    ).items():
+        print(f"  to {name:7}{timing}")
 
 
 def _megabytes(folder: Path) -> float:

@@ -1,0 +1,29 @@
+"""--user-column in DuckDB: a user's repeats count once, and a pair needs 3 people. INPUT OUTPUT"""
+
+import sys
+
+import duckdb
+
+from job_sql import RANKED
+
+source, output = sys.argv[1:]
+database = duckdb.connect(
+    config={"preserve_insertion_order": False, "temp_directory": output + ".tmp"}
+)
+ranked = RANKED.replace("HAVING count(*) >= 3", "HAVING count(DISTINCT x.person) >= 3")
+mirrored = "SELECT a, b, c FROM pairs UNION ALL SELECT b, a, c FROM pairs"
+database.sql(f"""
+    CREATE TEMP TABLE searches AS
+        SELECT DISTINCT "user" AS person, list_sort(list_distinct(string_split(query, ' '))) AS words
+        FROM '{source}';
+    CREATE TEMP TABLE tokens AS
+        SELECT rowid::INT AS doc, person, unnest(words) AS word FROM searches;
+    CREATE TEMP TABLE words AS
+        SELECT (row_number() OVER ())::INT AS id, word, count(*) AS f
+        FROM tokens GROUP BY word HAVING count(*) >= 3;
+    CREATE TEMP TABLE ids AS SELECT doc, person, id FROM tokens JOIN words USING (word);
+    DROP TABLE tokens;
+    COPY ({ranked.format(mirrored=mirrored, n="(SELECT count(*)::DOUBLE FROM searches)")}
+          ORDER BY word, rank)
+    TO '{output}' (FORMAT parquet)
+""")
