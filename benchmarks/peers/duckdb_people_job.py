@@ -14,7 +14,8 @@ ranked = RANKED.replace("HAVING count(*) >= 3", "HAVING count(DISTINCT x.person)
 mirrored = "SELECT a, b, c FROM pairs UNION ALL SELECT b, a, c FROM pairs"
 database.sql(f"""
     CREATE TEMP TABLE searches AS
-        SELECT DISTINCT "user" AS person, list_sort(list_distinct(string_split(query, ' '))) AS words
+        SELECT DISTINCT "user" AS person,
+            list_sort(list_distinct(string_split(query, ' '))) AS words
         FROM '{source}';
     CREATE TEMP TABLE tokens AS
         SELECT rowid::INT AS doc, person, unnest(words) AS word FROM searches;

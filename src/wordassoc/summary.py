@@ -43,13 +43,15 @@ class Summary:
 
     @contextmanager
     def stage(self, name: str) -> Iterator["Progress"]:
-        progress = Progress(name)
+        """Time spent in a stage within this one counts there, and not here too."""
+        progress, before = Progress(name), sum(self.seconds.values())
         threading.Thread(target=progress.report, daemon=True).start()
         try:
             yield progress
         finally:
             progress.finished.set()
-            self.seconds[name] = round(self.seconds.get(name, 0) + progress.elapsed(), 3)
+            own = progress.elapsed() - (sum(self.seconds.values()) - before)
+            self.seconds[name] = round(self.seconds.get(name, 0) + own, 3)
 
     def drop(self, counts: Mapping[str, int]) -> None:
         self.dropped = dict(sorted((Counter(self.dropped) + Counter(counts)).items()))

@@ -127,13 +127,30 @@ class Documents:
         return self.take(np.flatnonzero(~unwanted)).noting(Dropped.of(reason, unwanted.sum()))
 
     def split(self, parts: Indices, count: int) -> list["Documents"]:
-        """`count` self-contained batches. The first carries the record of what was dropped."""
+        """`count` batches, of which the first carries the record of what was dropped."""
         if count == 1:
             return [self]
-        order, bounds = by_group(parts.astype(np.int32), count)
+        order, bounds = by_group(parts.astype(np.int32, copy=False), count)
         bare = replace(self, dropped=Dropped())
-        batches = [bare.take(order[bounds[i] : bounds[i + 1]]).compacted() for i in range(count)]
+        batches = [bare.take(order[bounds[i] : bounds[i + 1]]) for i in range(count)]
         return [batches[0].noting(self.dropped), *batches[1:]]
+
+    def split_by(self, label: str, count: int) -> list["Documents"]:
+        """Batches such that documents with the same key, or user, land in the same one."""
+        column: Coded = getattr(self, label)
+        buckets, ids, values = column.dealt(count)
+        batches = self._with(label, Coded(column.values, ids)).split(buckets, count)
+        return [
+            batch._with(label, Coded(own, getattr(batch, label).ids))
+            for batch, own in zip(batches, values, strict=True)
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A piece of a batch shares the batch's strings, but travels with only its own."""
+        return vars(self.compacted())
+
+    def _with(self, label: str, column: Any) -> "Documents":
+        return replace(self, **{label: column})
 
     def compacted(self) -> "Documents":
         keys, users = (column and column.compacted() for column in (self.keys, self.users))
@@ -179,13 +196,20 @@ def _measure_runs(offsets: Int64s, rows: Int64s, new_offsets: Out[Int64s]) -> No
 
 @Kernel
 def _copy_runs(ids: Int32s, offsets: Int64s, rows: Int64s, copied: Out[Int32s]) -> None:
-    size = 0
+    size = np.uint64(0)
     for i in range(len(rows)):
         prefetch(offsets, rows[min(i + 24, len(rows) - 1)])
         prefetch(ids, offsets[rows[min(i + 12, len(rows) - 1)]])
-        for at in range(offsets[rows[i]], offsets[rows[i] + 1]):
-            copied[size] = ids[at]
-            size += 1
+        start = np.uint64(offsets[rows[i]])
+        length = np.uint64(offsets[rows[i] + 1]) - start
+        # Copying too much, which the next run overwrites, spares a branch that cannot be predicted.
+        if length <= 8 and start + 8 <= len(ids) and size + 8 <= len(copied):
+            for at in range(8):
+                copied[size + np.uint64(at)] = ids[start + np.uint64(at)]
+        else:
+            for at in range(length):
+                copied[size + np.uint64(at)] = ids[start + np.uint64(at)]
+        size += length
 
 
 @Kernel

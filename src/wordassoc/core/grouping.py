@@ -13,19 +13,18 @@ from wordassoc.errors import WordassocError
 
 def route_by_key(rows: Documents, count: int) -> list[Documents]:
     """Batches such that a document's rows land in the same one, wherever they were read."""
-    if rows.keys is None:
-        return route_by_content(rows, count)
-    return rows.split(_buckets(rows.keys, count), count)
+    return route_by_content(rows, count) if rows.keys is None else rows.split_by("keys", count)
 
 
 def route_by_user(documents: Documents, count: int) -> list[Documents]:
     """Batches such that a user's documents land in the same one. Those of no user are spread."""
     if documents.users is None:
         return route_by_content(documents, count)
-    buckets, anonymous = _buckets(documents.users, count), documents.users.blanks()
-    if anonymous.any():
-        buckets[anonymous] = documents.content_hashes()[anonymous] % count
-    return documents.split(buckets, count)
+    anonymous = documents.users.blanks()
+    if not anonymous.any():
+        return documents.split_by("users", count)
+    buckets = hashes(documents.users.values)[documents.users.ids]
+    return documents.split(np.where(anonymous, documents.content_hashes(), buckets) % count, count)
 
 
 def route_by_content(documents: Documents, count: int) -> list[Documents]:
@@ -76,10 +75,6 @@ def starts_of(size: int, *columns: Indices | None) -> Int64s:
         if column is not None:
             starts[1:] |= column[1:] != column[:-1]
     return np.flatnonzero(starts)
-
-
-def _buckets(column: Coded, count: int) -> Indices:
-    return (hashes(column.values) % count).astype(np.int32)[column.ids]
 
 
 def _ascends(columns: list[Indices]) -> bool:

@@ -16,11 +16,13 @@ from wordassoc.core.arrays import (
     Int64s,
     Mask,
     bytes_of,
+    ranges,
     strings_from,
     to_arrow,
     to_numpy,
 )
 from wordassoc.core.jit import Kernel, Out, Windows, prefetch
+from wordassoc.core.sorting import by_group
 from wordassoc.errors import WordassocError
 
 PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
@@ -146,12 +148,26 @@ class Coded:
 
     @staticmethod
     def concat(columns: Sequence["Coded"]) -> "Coded":
+        if all(column.values is columns[0].values for column in columns):
+            return Coded(columns[0].values, np.concatenate([c.ids for c in columns]))
+        columns = [c.compacted() if len(c.values) > len(c.ids) else c for c in columns]
         table = Interner(max(len(column.values) for column in columns))
-        ids = [table.add(Spans.of(column.values))[column.ids] for column in columns]
+        ids = [table.add(Spans.of(column.values)).take(column.ids) for column in columns]
         return Coded(table.values(), np.concatenate(ids))
 
     def __getitem__(self, chosen: Indices) -> "Coded":
-        return Coded(self.values, self.ids[chosen])
+        return Coded(self.values, self.ids.take(chosen))
+
+    def dealt(self, count: int) -> tuple[Int32s, Int32s, list[pa.Array]]:
+        """Values go to buckets by their hashes. Returns each entry's bucket, its id there, and
+        each bucket's values.
+        """
+        buckets = (hashes(self.values) % count).astype(np.int32)
+        order, bounds = by_group(buckets, count)
+        new_ids = np.empty(len(order), np.int32)
+        new_ids[order] = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
+        values = [self.values.take(to_arrow(order[start:end])) for start, end in ranges(bounds)]
+        return buckets.take(self.ids), new_ids.take(self.ids), values
 
     def respelled(self, values: pa.Array) -> "Coded":
         """The column with each distinct value replaced; those that become equal share an id."""
@@ -160,10 +176,12 @@ class Coded:
 
     def compacted(self) -> "Coded":
         """The column without the values that no entry uses."""
-        used = np.zeros(len(self.values), np.bool_)
-        used[self.ids] = True
-        new_ids = np.cumsum(used, dtype=np.int32) - 1
-        return Coded(self.values.filter(to_arrow(used)), new_ids[self.ids])
+        new_ids, ids = np.zeros(len(self.values), np.int32), np.empty_like(self.ids)
+        used = np.empty(min(len(new_ids), len(ids)) + 1, np.int32)
+        size, _ = _number_anew.sized(len(ids))(self.ids, new_ids, used, ids)
+        if size == len(self.values):
+            return self
+        return Coded(self.values.take(to_arrow(used[:size])), ids)
 
     def blanks(self) -> Mask:
         """Which entries are the empty string."""
@@ -201,6 +219,23 @@ def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
     larger = np.zeros(size, array.dtype)
     larger[: len(array)] = array
     return larger
+
+
+@Kernel
+def _number_anew(
+    ids: Int32s, new_ids: Out[Int32s], used: Out[Int32s], result: Out[Int32s]
+) -> tuple[int, int]:
+    """In order of arrival. `new_ids` holds each plus 1, so that 0 means not yet seen."""
+    size = 0
+    for i in range(len(ids)):
+        prefetch(new_ids, ids[min(i + 16, len(ids) - 1)])
+        old = np.uint32(ids[i])
+        used[size] = old
+        is_new = int(new_ids[old] == 0)
+        size += is_new
+        new_ids[old] += is_new * size
+        result[i] = new_ids[old] - 1
+    return size, 0
 
 
 @Kernel

@@ -54,11 +54,18 @@ def regrouped(
 
 
 def _concatenated(bucket: Iterable[Documents]) -> list[Documents]:
-    """Documents that were stored without their users stay apart."""
+    """Documents that were stored without their users stay apart.
+
+    A batch keeps the whole input's vocabulary only if that is small beside it.
+    """
     batches = list(bucket)
     named = [batch for batch in batches if batch.users is not None]
     nameless = [batch for batch in batches if batch.users is None]
-    return [Documents.concat(some) for some in (named, nameless) if some]
+    joined = [Documents.concat(some) for some in (named, nameless) if some]
+    return [
+        each.compacted() if 8 * len(each.tokens.values) > len(each.tokens.ids) else each
+        for each in joined
+    ]
 
 
 def _whole(reading: Reading, rows: Documents) -> Documents:

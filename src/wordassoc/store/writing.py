@@ -148,7 +148,9 @@ def _route(
         return [rows]
     times, marks, _ = comparison.marks(rows)
     period = np.maximum(np.searchsorted(starts, times, side="right") - 1, 0)
-    place = bounds[period] + marks % np.diff(bounds)[period]
+    sizes = np.diff(bounds)
+    is_whole = sizes * count <= 1.2 * bounds[-1]  # one file compresses better than two
+    place = bounds[period] + np.where(is_whole[period], sizes[period] // 2, marks % sizes[period])
     return rows.split(place * count // bounds[-1], count)
 
 

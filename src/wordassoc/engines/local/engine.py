@@ -92,14 +92,14 @@ class LocalEngine:
         batches = documents_of(self, source, people=ranking.counts_people)
         stratified = ranking.fdr is not None
         running, held, size = RunningTally(), [], 0
-        for batch, tally in batches.map(
-            lambda b: (b.unspelled(), tally_words(b, stratified=stratified))
-        ).stream():
-            held.append((batch, running.add(tally)))
-            size += batch.nbytes + 4 * len(tally)
-            self.memory.check(
-                size + _BYTES_PER_WORD * len(running), "the documents and their words"
-            )
+        tallied = batches.map(lambda b: (b.unspelled(), tally_words(b, stratified=stratified)))
+        with self._summary.stage("counting words"):
+            for batch, tally in tallied.stream():
+                held.append((batch, running.add(tally)))
+                size += batch.nbytes + 4 * len(tally)
+                self.memory.check(
+                    size + _BYTES_PER_WORD * len(running), "the documents and their words"
+                )
         with self._summary.stage("numbering words"):
             total = running.total()
             del running

@@ -1,10 +1,12 @@
 """Reading a source on threads."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from wordassoc.core.arrays import strings
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.engines.local.resources import MemoryLimit, parallel
+from wordassoc.core.interning import Coded, Interner, Spans
+from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
 from wordassoc.readers.base import Chunk, check_bad_lines
 from wordassoc.readers.rows import parse
 from wordassoc.readers.source import Source
@@ -21,10 +23,28 @@ class Reader:
     summary: Summary
 
     def rows(self, source: Source) -> Iterator[Documents]:
+        regroups = source.reading.regroups and not source.reading.keeps_repeats
+        return self._with_one_vocabulary(source) if regroups else self._held(source)
+
+    def _with_one_vocabulary(self, source: Source) -> Iterator[Documents]:
+        """Rows can then be shuffled as numbers, and no word is looked up again."""
+        table, held = Interner(), []
+        for batch in self._held(source):
+            ids = table.add(Spans.of(batch.tokens.values))
+            held.append((replace(batch, tokens=Coded(strings([]), batch.tokens.ids)), ids))
+        words = table.values()
+        del table
+        yield from parallel(
+            lambda item: replace(item[0], tokens=Coded(words, item[1].take(item[0].tokens.ids))),
+            draining(held),
+            self.threads,
+        )
+
+    def _held(self, source: Source) -> Iterator[Documents]:
         size = 0
         for batch in self._parsed(source):
             size += batch.nbytes
-            if source.reading.regroups or source.reading.keeps_repeats:  # then all are held
+            if source.reading.regroups or source.reading.keeps_repeats:  # or none is held for long
                 self.memory.check(1.5 * size, "the input's rows")
             yield batch
 
