@@ -20,9 +20,9 @@ from wordassoc.storage import Folder, locate
 from wordassoc.storage.urls import is_database
 from wordassoc.store.accounting import Answer, UnsureError
 from wordassoc.store.adding import Adding
-from wordassoc.store.catalog import Catalog, Form
+from wordassoc.store.catalog import Form
 from wordassoc.store.editing import Edit, editing
-from wordassoc.store.opening import is_store, read_catalog
+from wordassoc.store.opening import read_catalog
 from wordassoc.store.removing import expire_before, forget_people, remove_inputs
 from wordassoc.store.shaping import adopt, shaping_of
 from wordassoc.store.window import newest_period
@@ -39,11 +39,13 @@ def add(store_path: str, documents: Any, options: AddOptions) -> Summary:
         )
     with Run(options, documents) as run:
         store = run.engine.locate(store_path)
-        fresh = Catalog(unit_of(store, options), {})
         source = run.open_input(documents, keeps_repeats=True, origins={})
         check_apart(store, source)
         arguments = ["add", store_path, *(paths_in(documents) or ["INPUT"])]
-        with editing(store, fresh) as edit, adding_to(edit, run, source, arguments) as adding:
+        with (
+            editing(store, may_create=True) as edit,
+            adding_to(edit, run, source, arguments) as adding,
+        ):
             if options.period:
                 adding.by_name(source, parse_period(options.period)[0])
             else:
@@ -63,8 +65,9 @@ def adding_to(edit: Edit, run: Run, source: Source, command: Sequence[str]) -> I
     """When the rows leave a doubt, the error repeats the `command` with each answer."""
     catalog, options = edit.catalog, run.options
     assert isinstance(options, AddOptions)
+    catalog.unit = unit_of(edit, options)
     if not catalog.segments and not catalog.inputs:
-        catalog.unit, catalog.options = unit_of(edit.store, options), shaping_of(source.reading)
+        catalog.options = shaping_of(source.reading)
     adopt(catalog.options, source.reading, edit.store, wholly=command[0] == "tick")
     try:
         yield Adding(edit, run.engine, run.summary, options.if_unsure and Answer(options.if_unsure))
@@ -92,11 +95,10 @@ def report_added(edit: Edit, summary: Summary) -> None:
     )
 
 
-def unit_of(store: Folder, options: AddOptions) -> str:
+def unit_of(edit: Edit, options: AddOptions) -> str:
     """Whether the store's periods are hours, days or months. All who say must agree."""
-    catalog = read_catalog(store) if is_store(store) else None
     claims = {
-        str(store): catalog.unit if catalog and catalog.last_id else None,
+        str(edit.store): edit.catalog.unit if edit.catalog.last_id else None,
         "--unit": options.unit,
         f"--period {options.period}": parse_period(options.period)[1] if options.period else None,
     }

@@ -30,29 +30,28 @@ _PLACEHOLDER = re.compile(r"\{period(?::([^}]*))?\}")
 
 def tick(store_path: str, inputs: Sequence[str], options: TickOptions) -> Summary:
     _check(inputs, options)
-    with Run(options) as run:  # one Spark session serves every step
-        store = run.engine.locate(store_path)
-        unit = unit_of(store, options)
+    with Run(options) as run, editing(run.engine.locate(store_path), may_create=True) as edit:
+        unit = edit.catalog.unit = unit_of(edit, options)
         due = _due_period(unit, options)
         _check_output_apart(run, _filled(inputs, period_name(due, unit)), options)
-        with editing(store, Catalog(unit, {})) as edit:
-            end = max([due, *_published_ends(run, edit.catalog, options)])
-            window = range(end + 1 - options.last, end + 1)
-            _add(run, edit, inputs, options, [due, *window])
-            edit.commit()
-            report_added(edit, run.summary)
-            _check_due(edit.catalog, due, window, options)
-            _publish(run, edit, options, period_name(end, unit))
-            # Only now, so that a tick for a mistyped period cannot empty the store.
-            if options.keep:
-                first = min(end, current_period(unit, options.timezone)) + 1 - options.keep
-                if expired := expire_before(edit.catalog, first, remember_files=True):
-                    log.info(f"expired {expired[0]} to {expired[-1]}", extra={"event": "expired"})
-        return run.summary
+        end = max([due, *_published_ends(run, edit.catalog, options)])
+        window = range(end + 1 - options.last, end + 1)
+        _add(run, edit, inputs, options, [due, *window])
+        edit.commit()
+        report_added(edit, run.summary)
+        _check_due(edit.catalog, due, window, options)
+        _publish(run, edit, options, period_name(end, unit))
+        # Only now, so that a tick for a mistyped period cannot empty the store.
+        if options.keep:
+            first = min(end, current_period(unit, options.timezone)) + 1 - options.keep
+            if expired := expire_before(edit.catalog, first, remember_files=True):
+                log.info(f"expired {expired[0]} to {expired[-1]}", extra={"event": "expired"})
+    return run.summary
 
 
 def _check(inputs: Sequence[str], options: TickOptions) -> None:
     plan_ranking(options)
+    plan_reading(narrowed(options, InputOptions))
     if not options.output:
         raise WordassocError(
             "a tick publishes its result: give -o DIR, or output in the config file"
@@ -69,7 +68,6 @@ def _check(inputs: Sequence[str], options: TickOptions) -> None:
 
 
 def _due_period(unit: str, options: TickOptions) -> int:
-    plan_reading(narrowed(options, InputOptions))  # which checks the zone
     now = current_period(unit, options.timezone)
     due = parse_period(options.period)[0] if options.period else now - 1
     return due if occurs(due, unit, options.timezone) else due - 1

@@ -14,9 +14,9 @@ from wordassoc.store.opening import DATA_NAME, check_unused, is_store, read_cata
 
 
 class Edit:
-    def __init__(self, store: Folder, lease: Lease, fresh: Catalog | None) -> None:
+    def __init__(self, store: Folder, lease: Lease) -> None:
         self.store, self._lease, self._is_new = store, lease, not is_store(store)
-        self.catalog = fresh if fresh and self._is_new else read_catalog(store)
+        self.catalog = Catalog("", {}) if self._is_new else read_catalog(store)
         self._in_use: set[str] | None = self.catalog.files()  # not known if a commit failed
         self._saved = b"" if self._is_new else (store / CATALOG).read()
 
@@ -68,13 +68,13 @@ class Edit:
 
 
 @contextmanager
-def editing(store: Folder, fresh: Catalog | None = None) -> Iterator[Edit]:
-    """The store's catalog, or `fresh` if there is none yet, saved if the block ends well."""
+def editing(store: Folder, *, may_create: bool = False) -> Iterator[Edit]:
+    """The store's catalog, which is saved if the block ends well."""
     with explaining(f"write {store}"):
         if not is_store(store):
-            check_unused(store) if fresh else read_catalog(store)
+            check_unused(store) if may_create else read_catalog(store)
         with Lease(store, store.path) as lease:
-            edit = Edit(store, lease, fresh)
+            edit = Edit(store, lease)
             edit.sweep()  # what a run that died left, and the room that it takes
             try:
                 yield edit
