@@ -28,11 +28,12 @@ def test_words_of_any_length_are_indexed_once(database):
 
 
 def test_columns_follow_the_measures_and_the_owners_own_stay(database):
-    wordassoc.rank(DOCUMENTS, output=database, measures="dice")
+    wordassoc.rank(DOCUMENTS, output=database, measures="dice", formula="f=count")
     execute(database, "ALTER TABLE related_words ADD COLUMN note VARCHAR(9) DEFAULT 'mine'")
+    execute(database, "ALTER TABLE related_words ADD COLUMN my_score DOUBLE PRECISION")
     rows = wordassoc.rank(DOCUMENTS, output=database, measures="lift", top=2).rows
     names = [column["name"] for column in described(database, "get_columns")]
-    assert names[6:] == ["chi2", "pmi", "note", "lift"]
+    assert names[6:] == ["chi2", "pmi", "note", "my_score", "lift"]
     assert execute(database, f"{COUNT} WHERE lift > 1 AND note = 'mine'") == [(rows,)]
 
 

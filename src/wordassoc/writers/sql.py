@@ -13,6 +13,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
+from wordassoc.core.measures import MEASURES
 from wordassoc.errors import WordassocError
 from wordassoc.storage.database import Database
 from wordassoc.writers.text import batches, encoded_lines, is_text
@@ -22,7 +23,7 @@ _WORD = sa.Text().with_variant(
     mysql.TEXT(charset="utf8mb4", collation="utf8mb4_bin"), "mysql", "mariadb"
 )
 _MAX_POSTGRESQL_NAME_BYTES = 63  # it cuts a longer name short, which may then be another table's
-_OPTIONAL_COLUMNS = {"users"}  # besides scores; any other column is the user's own, and stays
+_OPTIONAL_COLUMNS = {*MEASURES, "users"}
 _FETCH_ROWS = 100_000
 _TABLES_THAT_FOLLOW_A_DELETE = {
     "postgresql": """SELECT conrelid::regclass::text FROM pg_constraint
@@ -82,7 +83,7 @@ class OutputTable:
         table, inspector = self._table(), sa.inspect(connection)
         if not inspector.has_table(table.name, table.schema):
             return {}
-        return {c["name"]: c["type"] for c in inspector.get_columns(table.name, table.schema)}
+        return {c["name"]: c for c in inspector.get_columns(table.name, table.schema)}
 
     def _fault(self, connection: sa.Connection) -> str:
         table, inspector = self._table(), sa.inspect(connection)
@@ -145,22 +146,28 @@ def _refill(
         # An error is better than a policy that hides some of the old rows from the DELETE.
         connection.exec_driver_sql("SET LOCAL row_security = off")
         connection.exec_driver_sql(f"LOCK {preparer.format_table(table)} IN EXCLUSIVE MODE")
-    outdated = [
-        name
-        for name, kind in existing.items()
-        if name not in schema.names and (isinstance(kind, sa.Float) or name in _OPTIONAL_COLUMNS)
-    ]
+    outdated = [n for n, column in existing.items() if n not in schema.names and _is_ours(column)]
     for column in table.columns:
         if column.name not in existing:
             alter("ADD", column.name, column.type)
     # MySQL commits at each ALTER, so there the old columns stay, empty, until the rows are in.
     for name in outdated:
-        alter(*(("MODIFY", name, existing[name]) if _is_mysql(connection) else ("DROP", name)))
+        alter(
+            *(("MODIFY", name, existing[name]["type"]) if _is_mysql(connection) else ("DROP", name))
+        )
     connection.execute(table.delete())
     _fill(connection, table, schema, tables)
     for name in outdated if _is_mysql(connection) else []:
         alter("DROP", name)
     _index_words(connection, table)
+
+
+def _is_ours(column: dict[str, Any]) -> bool:
+    """A measure, or a formula's column, which no row could be written without. Others stay."""
+    is_filled = column["nullable"] or column["default"] is not None or column.get("computed")
+    return column["name"] in _OPTIONAL_COLUMNS or (
+        isinstance(column["type"], sa.Float) and not is_filled
+    )
 
 
 def _index_words(connection: sa.Connection, table: sa.Table) -> None:
