@@ -311,6 +311,11 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     def refuse(wanted: str) -> WordassocError:
         return WordassocError(f"{flag_name(name)} must be {wanted}, not {value!r}")
 
+    if rules.get("share"):
+        found = re.fullmatch(r"(\d+\.?\d*(?:e-\d+)?|\.\d+) ?(%?)", str(value).strip())
+        if not found or (share := float(found[1]) / (100 if found[2] else 1)) > 1:
+            raise refuse("a share, such as 0.05 or 5%")
+        return share
     if rules.get("count_or_share"):
         if not re.fullmatch(r"\d+|(100|\d\d?(\.\d+)?|\.\d+) ?%", text := str(value).strip()):
             raise refuse("a whole number, or a share such as 0.1%")

@@ -54,6 +54,9 @@ def test_a_private_query_is_in_no_output_by_default(users, tmp_path):
     for command in commands:
         assert SECRET[0] not in str(command().to_pylist())
         assert SECRET[0] in str(command(min_users=1).to_pylist())
+    assert SECRET[0] not in str(wordassoc.explain(tmp_path, "password", "w0"))
+    with refuses("holds 'ann@example.con'$"):
+        wordassoc.compare(tmp_path, "ann@example.con")
     assert "under --min-users 3" in str(wordassoc.explain(tmp_path, *SECRET))
 
 

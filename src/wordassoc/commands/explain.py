@@ -61,9 +61,9 @@ class _Input:
         for form in [word, *parts] if len(parts) == 1 else [word]:
             if _id(self.everything, form) >= 0:
                 return form
-        raise WordassocError(
-            f"no document holds {word!r}{suggestions(word, self.everything.words)}"
-        )
+        # A near spelling could be one person's private word.
+        near = "" if self.people else suggestions(word, self.everything.words)
+        raise WordassocError(f"no document holds {word!r}{near}")
 
     def why_hidden(self, word: str) -> str | None:
         idf = math.log(self.everything.N / self.everything.counts[_id(self.everything, word)])
@@ -110,9 +110,8 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
             (None, [f"not listed: {rule}"]) if rule else _places(given, a, b, ranking, options.by)
         )
 
-        examples = [
-            words for batch in both for words in batch.word_lists()[: options.examples].to_pylist()
-        ]
+        shown = 3 * (ranking.min_users == 1) if options.examples is None else options.examples
+        examples = [words for batch in both for words in batch.word_lists()[:shown].to_pylist()]
         measures = {
             name: float(measure(table)[0]) + 0.0
             for name, measure in (MEASURES | dict(ranking.scores)).items()
@@ -129,7 +128,7 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
             measures,
             rank,
             verdicts,
-            examples[: options.examples],
+            examples[:shown],
         )
 
 
