@@ -31,7 +31,7 @@ class _Json(logging.Formatter):
 
 def log_as(form: str | None) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(_Json() if form == "json" else _Text())
+    handler.setFormatter(_Json() if str(form).lower() == "json" else _Text())
     log.handlers, log.propagate = [handler], False
 
 

@@ -232,11 +232,11 @@ class TickOptions(AddOptions, OutputOptions, ScoreOptions):
     keep: int | None = option("How many periods to keep. [all]", "N", kind=int, least=1)
     min_volume: float = option(
         "Do not publish if the due period has under this share of the usual documents.",
-        "SHARE", 0.1, kind=float, least=0, most=1,
+        "SHARE", 0.1, share=True,
     )  # fmt: skip
     max_change: float | None = option(
         "Do not publish if over this share of the published rows would go.",
-        "SHARE", kind=float, least=0, most=1,
+        "SHARE", share=True,
     )  # fmt: skip
 
 
@@ -253,7 +253,9 @@ class TrendsOptions(EngineOptions, OutputOptions, HidingOptions, PeopleOptions):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ExplainOptions(LimitOptions, WindowOptions, InputOptions, ScoreOptions):
-    examples: int = option("How many documents to show.", "N", 3, kind=int, least=0)
+    examples: int | None = option(
+        "How many documents to show. [3; none under --min-users]", "N", kind=int, least=0
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -49,7 +49,7 @@ def narrowed(options: Options, kind: type[OptionsT], **changes: Any) -> OptionsT
     return kind(**{name: getattr(options, name) for name in shared} | changes)
 
 
-def read_config(path: PathLike, wanted: Collection[str]) -> dict[str, Any]:
+def read_config(path: PathLike, wanted: Collection[str], *, check: bool = True) -> dict[str, Any]:
     """One file may serve several commands, so it may hold the options of any."""
     if sys.version_info >= (3, 11):
         import tomllib
@@ -62,7 +62,7 @@ def read_config(path: PathLike, wanted: Collection[str]) -> dict[str, Any]:
         raise WordassocError(f"--config {path}: {cause}") from None
     settings = {name.lower().replace("-", "_"): value for name, value in table.items()}
     kinds = {"inputs": str, "store": str, **_all_kinds(Options)}
-    for name in settings.keys() - kinds.keys():
+    for name in settings.keys() - kinds.keys() if check else ():
         raise unknown(f"option in {path},", name, sorted(kinds))
     return {
         name: _expanded(value, kinds[name], f"--config {path}, {name}")

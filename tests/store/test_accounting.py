@@ -122,6 +122,18 @@ STORIES = {
         [{"a": WEEK}, {"a": fixed(WEEK, 3)}, {"b": WEEK}],
         fixed(WEEK, 3),
     ),
+    "cut short, and then whole under another name": (
+        [{"a": WEEK}, {"a": WEEK[:40]}, {"a": None, "b": WEEK}],
+        WEEK,
+    ),
+    "rotated and corrected": (
+        [{"a.log": WEEK[:500]}, {"a.log.1": fixed(WEEK[:600], 9), "a.log": WEEK[600:]}],
+        fixed(WEEK, 9),
+    ),
+    "a day's file loses its first row and grows": (
+        [{"2026-03-01": WEEK[:50]}, {"2026-03-01": WEEK[1:DAY]}],
+        WEEK[1:DAY],
+    ),
     "a correction undone": ([{"a": WEEK}, {"a": fixed(WEEK, 3)}, {"a": WEEK}], WEEK),
     "a dated file emptied": (
         [{"2026-03-01": WEEK[:DAY], "2026-03-02": WEEK[DAY : 2 * DAY]}, {"2026-03-01": []}],
@@ -160,6 +172,19 @@ DOUBTS = {
     ),
     "emptied": ({"a": [], "b": EPOCH}, {"replace": EPOCH, "add": WEEK + EPOCH}),
     "only the first rows lost": ({"a": WEEK[3:]}, {"replace": WEEK[3:], "merge": WEEK}),
+    "an export cut short": ({"a": WEEK[DAY:650]}, {"replace": WEEK[DAY:650], "merge": WEEK}),
+    "times moved to another zone": (
+        {
+            "a": [
+                f"{datetime.fromisoformat(row[:19]) + timedelta(hours=9)}{row[19:]}" for row in WEEK
+            ]
+        },
+        {"replace": WEEK, "add": WEEK * 2},
+    ),
+    "dealt out anew, less a row": (
+        {"a": None, "b": WEEK[0::2], "c": WEEK[1:5:2] + WEEK[7::2]},
+        {"replace": WEEK[:5] + WEEK[6:], "merge": WEEK, "add": WEEK},
+    ),
     "a corrected copy": (
         {"b": fixed(WEEK, 9)},
         {
@@ -190,6 +215,22 @@ def test_a_doubt_is_refused_with_a_command_for_each_answer(name, tmp_path):
         assert [command[-1] for command in commands] == list(outcomes)
         assert cli(*commands[list(outcomes).index(answer)][1:], cwd=folder).returncode == 0
         assert stored(folder) == words_of(truth)
+
+
+DEALT = {f"a{i}": WEEK[i::3] for i in range(3)}
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        [DEALT, {f"b{i}": log(0, 704)[i::4] for i in range(4)}],
+        [{"a": DATED[:DAY]}, {"a": None, "b": fixed(DATED[:DAY], 3)}],
+        [{"a": DATED[:150]}, {"b": DATED[50:200]}],
+    ],
+)
+def test_rows_that_may_be_known_are_never_doubled_unasked(story, tmp_path):
+    with refuses("nothing was changed"):
+        tell(story, tmp_path)
 
 
 @pytest.mark.parametrize("times", [{}, {"time_column": None}])

@@ -100,6 +100,25 @@ def test_paths_with_a_period_see_corrections_and_copies(tmp_path):
     assert_rows(published(tmp_path), window(fourth[:50], third, fourth))
 
 
+def test_an_older_tick_neither_moves_a_ranked_window_nor_publishes_a_thin_one(tmp_path):
+    run = fill(tmp_path)
+    run("2026-03-04")
+    wordassoc.rank(tmp_path / "store", last=3, output=tmp_path / "out")
+    assert run("2026-03-01").returncode == 0
+    assert manifest(tmp_path / "out")["periods"][-1] == "2026-03-04"
+    write(tmp_path / "logs/dt=2026-03-04/part", lines(DAYS["2026-03-04"][:2]))
+    assert_refused(run("2026-03-03"), "2026-03-04 has 2 documents", status=3)
+
+
+def test_a_misfiled_log_takes_its_rows_along(tmp_path):
+    run, logs = fill(tmp_path, dict(list(DAYS.items())[:1])), tmp_path / "logs"
+    write(logs / "dt=2026-03-01/misfiled", lines(DAYS["2026-03-02"]))
+    run("2026-03-01")
+    os.renames(logs / "dt=2026-03-01/misfiled", logs / "dt=2026-03-02/part")
+    run("2026-03-02")
+    assert wordassoc.periods(tmp_path / "store")["documents"].to_pylist() == [120, 120]
+
+
 def test_paths_with_a_period_honour_the_time_column(tmp_path):
     for day, times in {"01": ["01T09:00:01"], "02": ["01T23:00:01", "02T09:00:01"]}.items():
         rows = [{"t": f"2026-03-{time}", "w": ["a", "b"]} for time in times]
@@ -117,8 +136,9 @@ def test_what_looks_wrong_is_not_published_and_expires_nothing(tmp_path):
     good = snapshot(tmp_path / "out")
     assert_refused(run("2026-03-06"), "nothing for 2026-03-06", status=75)
     assert_refused(run("2026-03-05"), "has 1 documents, under --min-volume 0.1", status=3)
-    assert_refused(run("2026-09-09"), "result is empty", status=3)
-    assert_refused(run("2026-03-04", "--max-change", "0.01"), "over --max-change", status=3)
+    assert_refused(run("2026-09-09"), "under --min-volume", status=3)
+    assert_refused(run("2026-09-09", "--min-volume", "0"), "result is empty", status=3)
+    assert_refused(run("2026-03-04", "--max-change", "1%"), "over --max-change", status=3)
     trends = cli("trends", "--config", "tick.toml", "--until", "2026-03-04", cwd=tmp_path)
     assert_refused(trends, "a result of 'rank', not of 'trends'", status=3)
     assert snapshot(tmp_path / "out") == good

@@ -39,9 +39,8 @@ def verb(
         def run(quiet: bool, **given: Any) -> None:
             log.setLevel(logging.WARNING if quiet else logging.INFO)
             stated = {k: v for k, v in given.items() if k in names and v is not None and v != ()}
-            log_as(stated.get("log_format"))
+            log_as(stated.get("log_format") or _configured_log_format(stated.get("config")))
             options = build_options(kind, (click.get_current_context().obj or {}) | stated)
-            log_as(options.log_format)
             _prepare_process(options)
             with explaining("finish"):  # or click would end a broken pipe in silence
                 function(**{k: v for k, v in given.items() if k not in names}, options=options)
@@ -115,6 +114,11 @@ def _headings(kind: type[Options]) -> dict[str, str]:
         for base in kind.__mro__
         for name in inspect.get_annotations(base)
     }
+
+
+def _configured_log_format(config: str | None) -> str | None:
+    """Known first, so that a fault among the other options is reported in that form."""
+    return read_config(config, ["log_format"], check=False).get("log_format") if config else None
 
 
 def _configured(options: Options, key: str) -> Any:

@@ -1,5 +1,6 @@
 """The verbs. Each imports its command when it runs, so that --help and errors come at once."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -142,6 +143,8 @@ def forget(store: str | None, more_ids: Sequence[str], options: ForgetOptions) -
     """Erase people from a store, and keep them out of it."""
     from wordassoc.commands.store import forget
 
+    if options.config and store and not os.path.exists(store) and "://" not in store:
+        more_ids, store = (store, *more_ids), None  # the config file names the store
     options.user = (*options.user, *more_ids) if options.user else ()
     forget(store_or_configured(store, options), options)
 

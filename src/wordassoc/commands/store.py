@@ -18,10 +18,10 @@ from wordassoc.readers.source import Source
 from wordassoc.settings import command_line
 from wordassoc.storage import Folder, locate
 from wordassoc.storage.urls import is_database
-from wordassoc.store.accounting import Answer, UnsureError
 from wordassoc.store.adding import Adding
 from wordassoc.store.catalog import Form
 from wordassoc.store.editing import Edit, editing
+from wordassoc.store.evidence import Answer, UnsureError
 from wordassoc.store.opening import read_catalog
 from wordassoc.store.removing import expire_before, forget_people, remove_inputs
 from wordassoc.store.shaping import adopt, shaping_of

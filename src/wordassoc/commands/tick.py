@@ -91,7 +91,10 @@ def _published_ends(run: Run, catalog: Catalog, options: TickOptions) -> list[in
     if is_database(output):  # which has no manifest
         end = catalog.published.get(_table_name(options))
     else:
-        end = published_manifest(run.engine.locate(output)).get("options", {}).get("until")
+        manifest = published_manifest(run.engine.locate(output))
+        ended = period_name(current_period(catalog.unit, options.timezone) - 1, catalog.unit)
+        ranked = [name for name in manifest.get("periods", []) if len(name) == len(ended)]
+        end = manifest.get("options", {}).get("until") or min(max(ranked, default=""), ended)
     ends = [span_of(end, catalog.unit)[1]] if end else []
     now = current_period(catalog.unit, options.timezone)
     return [end for end in ends if end <= now and end in held_periods(catalog)]
@@ -109,13 +112,14 @@ def _add(
         for period in sorted({*wanted, *held_periods(catalog)})
     }
     fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
-    list_files([path for path in fixed if not is_database(path)], run.engine.locate)  # they exist
     reading = plan_reading(narrowed(options, InputOptions), keeps_repeats=True, origins={})
     every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
     source = run.noted(
         settled(list_source(every, reading, run.engine.locate, run, missing_ok=True))
     )
     check_apart(edit.store, source)
+    if not source.pieces:
+        run.summary.warn(f"there are no files to read in {', '.join(inputs)}")
 
     periods: dict[str, int] = {}
     for period, some in paths.items() if not options.time_column else ():
@@ -138,13 +142,20 @@ def _check_due(catalog: Catalog, due: int, window: range, options: TickOptions) 
             f"the input has nothing for {name}, the period that is due (--period names another), "
             "so the published result was left as it is"
         )
-    names = {period_name(period, catalog.unit) for period in window if period != due}
-    others = [count for period, count in catalog.documents.items() if period in names]
-    count, usual = catalog.documents[name], median(others or [0])
-    if due in window and count < options.min_volume * usual and not options.force:
+    for period in {due, window[-1]}.intersection(window) if not options.force else ():
+        _check_volume(catalog, period_name(period, catalog.unit), window, options.min_volume)
+
+
+def _check_volume(catalog: Catalog, name: str, window: range, least_share: float) -> None:
+    """Against the window's other periods or, after an outage, as many before the window."""
+    first, last = (period_name(window[end], catalog.unit) for end in (0, -1))
+    others = {p: count for p, count in sorted(catalog.documents.items()) if name != p <= last}
+    earlier = list(others.values())[::-1][: len(window) - 1]
+    usual = median([count for p, count in others.items() if p >= first] or earlier or [0])
+    if (count := catalog.documents.get(name, 0)) < least_share * usual:
         raise NotPublishedError(
-            f"{name} has {count:,} documents, under --min-volume {options.min_volume:g} of the "
-            f"usual {usual:,.0f}, so the published result was left as it is. --force publishes"
+            f"{name} has {count:,} documents, under --min-volume {least_share:g} of the usual "
+            f"{usual:,.0f}, so the published result was left as it is. --force publishes"
         )
 
 

@@ -13,6 +13,8 @@ __all__ = ["DIRECT_SCHEMES", "Disk", "Entry", "Folder", "Locate", "Storage", "lo
 
 def locate(path: str) -> Folder:
     """A path that this process reaches by itself, with no JVM."""
+    if not path:
+        raise WordassocError("a path is empty")
     scheme = scheme_of(path)
     if scheme in {"", "file"}:
         return Folder(Disk(), Disk.plain_path(path))

@@ -1,31 +1,31 @@
 """The rules that tell which of the rows just read are new events. docs/stores.md states them.
 
-Each decision is exact. Where the rows allow two stories, the run stops and asks; a share of the
-rows is only ever a reason to ask.
+Where the rows allow two stories, the run stops and asks.
 """
 
-import re
 from collections import Counter
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import dataclass
 
-from wordassoc.readers.text import COMPRESSED_SUFFIXES
-from wordassoc.store.lots import Log, Rows, first_time, is_plausible, last_time, size, sizes, within
+from wordassoc.store.evidence import (
+    Answer,
+    Ask,
+    agree_on_a_period,
+    are_alike,
+    bare_name,
+    continues_a_part,
+    erase_completed_line,
+    is_precise,
+    only_touch,
+    overlap,
+)
+from wordassoc.store.lots import Log, Rows, first_time, last_time, size, sizes, within
+from wordassoc.store.versions import Versions
 
-
-class Answer(str, Enum):
-    """The values of --if-unsure."""
-
-    REPLACE = "replace"
-    MERGE = "merge"
-    ADD = "add"
-
-
-@dataclass
-class UnsureError(Exception):
-    file: Log
-    question: str
-    answers: dict[Answer, str]  # when each is right
+_THREE_ANSWERS = {
+    "replace": "it is a correction",
+    "merge": "the equal rows are the same events, and none is to go",
+    "add": "it is another log",
+}
 
 
 @dataclass
@@ -34,336 +34,187 @@ class Accounting:
     incoming: list[Log]
     gone: set[int]  # held inputs whose paths no longer exist
     copied: set[int]  # held inputs of which an exact copy has just arrived
-    if_unsure: Answer | None
-    replacing: set[int] = field(default_factory=set)  # incoming files that took an input's place
+    ask: Ask
+
+    def __post_init__(self) -> None:
+        self._logs = {log.id: log for log in (*self.held, *self.incoming)}
 
     def settle(self) -> None:
+        # A file takes over the events of its earlier version.
         current = {old.entry.path: old for old in self.held if old.entry.is_current}
-        renewed = [(current[n.entry.path], n) for n in self.incoming if _is_in(n, current)]
-        versions = [(old, new) for old, new in renewed if self._is_version(old, new)]
-        for old, new in versions:
-            for lot in old.rows.keys() - new.rows.keys():
-                for events in lot.events:
-                    events.is_missed |= old.id in events.holders
-        for old, new in versions:
-            self._succeed(old, new)
+        current.pop("", None)
+        renewed = [
+            self._versions(current[n.entry.path], n)
+            for n in self.incoming
+            if n.entry.path in current
+        ]
+        versions = [each for each in renewed if each.are_one_log()]
+        reused = [each for each in renewed if each not in versions]
+        for each in versions:
+            each.old.note_missed(each.old.rows.keys() - each.new.rows.keys())
+        for each in versions:
+            each.hand_over()
 
-        left = self.gone | {old.id for old, _ in renewed}
+        # Rows that have left their files may turn up in others.
+        left = self.gone | {each.old.id for each in renewed}
         departed = [old for old in self.held if old.id in left or not old.entry.is_current]
         self._pass_on(departed)
-        for old, new in self._moved(set(current)):
-            versions.append((old, new))
-            self._succeed(old, new)
-        for old, new in versions:
-            self._correct(old, new)
-        for old, new in set(renewed) - set(versions):
-            self._check_reuse(old, new)
+        just_left = [
+            old for old in current.values() if old.id in self.gone and not old.entry.was_missed
+        ]
+        versions += self._moved(
+            [*(e.old for e in reused), *(o for o in departed if o.id in self.gone)], versions
+        )
+        for each in versions:
+            each.correct()
+        for old in just_left:
+            self._check_remnants(old)
+        for each in reused:
+            each.check_reuse()
         for old in departed:
             old.rows = old.held()
 
-        known = {log.id: log for log in self.held}
+        # The rest are shared with files that are still there, or are new.
         for new in sorted(self.incoming, key=lambda n: (first_time(n.rows), -size(n.rows))):
-            self._match(new, known)
+            self._match(new)
             new.unplaced.update([new.half_line] if new.half_line else [])
             new.add_unplaced()
-            known[new.id] = new
         for old in departed:
-            _let_go_if_redundant(old)
+            old.let_go_if_redundant()
 
-    # A file under a name that the store knows.
+    def _versions(self, old: Log, new: Log) -> Versions:
+        others = [other for other in self._readers(old.rows) if other is not new]
+        is_copied = old.id in self.copied or any(within(old.rows, each.rows) for each in others)
+        return Versions(old, new, is_copied, self.ask)
 
-    def _is_version(self, old: Log, new: Log) -> bool:
-        """Whether it is the same log, grown, corrected or rolled on; or else a reused name."""
-        if not old.rows and old.half_line:
-            return old.half_line.first == first_time([*new.rows, *filter(None, [new.half_line])])
-        shared = old.rows & new.rows
-        if shared == old.rows or not shared:
-            return shared == old.rows
-        if _is_precise(old, new):
-            return not _only_touch(old.rows, new.rows)
-        others = [other.rows for other in self.incoming if other is not new]
-        if old.id in self.copied or any(within(old.rows, rows) for rows in others):
-            return False  # it was rotated, and the rows that it shares are chance
-        if within(new.rows, old.rows) or _agree_on_a_period(old, new) or _is_dated(old, new):
-            return True
-        return 2 * size(shared) >= size(old.rows) or self._is_version_by_answer(old, new)
-
-    def _is_version_by_answer(self, old: Log, new: Log) -> bool:
-        answer = self._ask(
-            new,
-            f"{new} has a few rows of {_earlier(old, new)}, and others for the same times",
-            {
-                Answer.REPLACE: "it is a correction",
-                Answer.ADD: "they are late rows, or another log",
-            },
-        )
-        return answer is not Answer.ADD
-
-    def _moved(self, known_paths: set[str]) -> list[tuple[Log, Log]]:
-        """Files that kept their name while they were moved or compressed, and changed as well."""
-        gone = {
-            bare_name(old.entry.path): old
-            for old in self.held
-            if old.id in self.gone and old.entry.is_current and old.rows == old.held()
-        }
-        found = []
-        for new in sorted(self.incoming, key=lambda new: -size(new.unplaced)):
-            old = None if new.entry.path in known_paths else gone.get(bare_name(new.entry.path))
-            shared = size(old.rows & new.unplaced) if old else 0
-            is_clear = old and 2 * shared >= min(size(old.rows), size(new.rows))
-            if old and shared and (is_clear or self._is_version_by_answer(old, new)):
-                found.append((gone.pop(bare_name(old.entry.path)), new))
-        return found
-
-    def _succeed(self, old: Log, new: Log) -> None:
-        self._inherit(old, new, old.rows & new.unplaced)
-        if old.half_line:
-            old.erase([old.half_line], except_of=new)
-        if new.half_line and (
-            within(old.rows, new.rows) or new.half_line.first > last_time(old.rows)
-        ):
-            _hold_back_half_line(old, new)
-
-    def _correct(self, old: Log, new: Log) -> None:
-        """Take out the rows that it has lost, unless they rolled off its old end."""
-        lost, gained = old.held(), new.unplaced
-        if not lost:
-            return
-        start, has_moved_on = first_time(new.rows), last_time(gained) > last_time(old.rows)
-        is_cut_within_a_moment = has_moved_on and first_time(gained) > start
-        oldest = [
-            lot
-            for lot in lost
-            if is_plausible(lot.first)
-            and (lot.last < start or (lot.last == start and is_cut_within_a_moment))
-        ]
-        inner = [lot for lot in lost.keys() - oldest if is_plausible(lot.first)]
-        had, has = sizes(old.rows), sizes(new.rows)
-        lost_a_period = any(lot.period not in has for lot in oldest)
-        if has_moved_on:
-            erased = inner if oldest else list(lost)
-            is_thinned = any(2 * has[lot.period] < had[lot.period] for lot in inner)
-            is_tied = any(lot.last == start for lot in oldest) and not _is_precise(old, new)
-            is_clear = not (is_thinned or is_tied or (oldest and inner and not lost_a_period))
-        else:
-            has_rolled = lost_a_period and not inner and not gained
-            erased = [] if has_rolled else list(lost)
-            is_clear = bool(inner or not oldest or lost_a_period != bool(gained))
-        if not is_clear:
-            question = f"{new} has lost some of its older rows, and may have rolled on"
-            answers = {Answer.REPLACE: "it is a correction", Answer.MERGE: "they only rolled off"}
-            if old.id in self.copied or self._ask(new, question, answers) is not Answer.REPLACE:
-                return
-        if erased:
-            old.erase(erased, except_of=new)
-            new.entry.digests[:0] = old.entry.digests[-1:]
-
-    def _check_reuse(self, old: Log, new: Log) -> None:
-        """It has none of its earlier rows. They stay, unless it may have been rewritten."""
-        lots = [*old.held(), *filter(None, [old.half_line])]
-        is_empty = not new.rows and not new.half_line
-        if not lots or old.id in self.copied:  # it was rotated
-            _hold_back_half_line(old, new)
-            return
-        if old.entry.was_missed if is_empty else not new.unplaced:
-            return
-        same_start = first_time(new.rows) == first_time(lots)
-        same_times = same_start and (
-            _is_precise(old, new) or last_time(new.rows) == last_time(lots)
-        )
-        same_period = _is_dated(old, new) and not sizes(new.rows).keys().isdisjoint(sizes(old.rows))
-        if not (is_empty or same_times or same_period):
-            return
-        if not _is_dated(old, new) or (_is_precise(old, new) and not is_empty):
-            question = f"{new} has {'no rows now' if is_empty else 'other rows for the same times'}"
-            answers = {
-                Answer.REPLACE: "its earlier rows were erased or corrected",
-                Answer.ADD: "its name has been reused",
-            }
-            if self._ask(new, question, answers) is not Answer.REPLACE:
-                return
-        old.erase(lots, except_of=new)
-        new.entry.digests[:0] = old.entry.digests
-        self.replacing.add(new.id)
-
-    # Rows whose file has gone, and which turn up in others.
+    def _readers(self, rows: Rows) -> list[Log]:
+        """The incoming files that have some of the rows."""
+        return [self._logs[key] for key in sorted({key for lot in rows for key in lot.read})]
 
     def _pass_on(self, departed: list[Log]) -> None:
         """To one file if it has them all, as after a rename or a merge; or else to several."""
         available = Counter[object]()
         for old in departed:
             available.update(old.rows)
-        incoming = {new.id: new for new in self.incoming}
         for to_several in (False, True):
             for old in sorted(departed, key=lambda old: -size(old.rows)):
                 rows = old.held()
-                heirs = [incoming[i] for i in sorted({i for lot in rows for i in lot.read})]
-                heirs.sort(key=lambda new: -size(rows & new.unplaced))
+                heirs = sorted(self._readers(rows), key=lambda new: -size(rows & new.unplaced))
                 heirs = heirs if to_several else heirs[:1]
-                together = Counter({lot: sum(n.unplaced[lot] for n in heirs) for lot in rows})
-                if heirs and within(rows, together) and not _may_be_chance(old, heirs, available):
+                if (
+                    heirs
+                    and _found(rows, heirs) == rows
+                    and not _may_be_chance(old, heirs, available)
+                ):
                     for new in heirs:
-                        self._inherit(old, new, old.held() & new.unplaced)
-                        _erase_completed_line(old, new)
+                        new.inherit(old, old.held() & new.unplaced)
+                        erase_completed_line(old, new)
 
-    def _inherit(self, old: Log, new: Log, rows: Rows) -> None:
-        if old.rows and not rows:
+    def _moved(self, departed: list[Log], settled: list[Versions]) -> list[Versions]:
+        """Files that changed as they were moved, compressed or rotated, and kept their names."""
+        taken, found = {each.new.id for each in settled}, []
+        for old in departed:
+            name = bare_name(old.entry.path)
+            namesakes = [
+                new
+                for new in self._readers(old.rows)
+                if bare_name(new.entry.path) == name
+                and new.id not in taken
+                and new.entry.path != old.entry.path
+            ]
+            if (
+                namesakes
+                and old.entry.is_current
+                and old.id not in self.copied
+                and old.rows == old.held()
+            ):
+                new = max(namesakes, key=lambda new: size(old.rows & new.unplaced))
+                versions = self._versions(old, new)
+                if (old.rows & new.unplaced) and versions.are_one_log():
+                    versions.hand_over()
+                    taken.add(new.id)
+                    found.append(versions)
+        return found
+
+    def _check_remnants(self, old: Log) -> None:
+        """A file has just gone, and most of its rows, but not all, are in new ones."""
+        rows = old.held()
+        heirs = [new for new in self._readers(rows) if rows & new.unplaced]
+        found = _found(rows, heirs)
+        missing, start, end = rows - found, first_time(found), last_time(found)
+        at_the_ends = (
+            (lot.last <= start or lot.first >= end)
+            if lot.is_precise
+            else not start <= lot.first <= end
+            for lot in missing
+        )
+        is_doubtful = not all(at_the_ends) or not (missing or is_precise(old))
+        if old.id in self.copied or 2 * size(found) <= size(rows) or not is_doubtful:
             return
-        new.take_over(old, rows)
-        self.replacing.add(new.id)
-        new.entry.digests[:0] = old.entry.digests[:-1]
-        if superseded := old.entry.superseded:
-            new.entry.superseded = sorted({*new.entry.superseded, *superseded})
-            old.entry.superseded = []
-            ignored = Counter({lot: n for lot, n in new.rows.items() if lot.period in superseded})
-            new.rows, new.unplaced = new.rows - ignored, new.unplaced - ignored
+        question = (
+            f"{old} has gone, and {size(found):,} of its {size(rows):,} rows are in {heirs[0]}"
+        )
+        answer = self.ask(question + " and other new files" * (len(heirs) > 1), **_THREE_ANSWERS)
+        for new in heirs if answer is not Answer.ADD else ():
+            new.inherit(old, old.held() & new.unplaced)
+        if answer is Answer.REPLACE:
+            old.erase(missing, except_of=heirs[0])
 
-    # Files that share rows with other files.
-
-    def _match(self, new: Log, known: dict[int, Log]) -> None:
-        supply = Counter({lot: sum(e.copies for e in lot.events if e.holders) for lot in new.rows})
-        holders = {each for lot in new.unplaced for e in lot.events for each in e.holders}
-        others = [known[each] for each in sorted(holders - {new.id}, reverse=True)]
+    def _match(self, new: Log) -> None:
+        holders = {each for lot in new.unplaced for events in lot.events for each in events.holders}
+        others = [self._logs[each] for each in sorted(holders - {new.id}, reverse=True)]
         others.sort(key=lambda other: not within(new.rows, other.rows))
         is_piece = any(within(new.rows, other.rows) for other in others[:1])
-        is_held = new.unplaced == new.rows and within(new.rows, supply)
-        if is_held and not is_piece and _is_precise(new, *others):
+        precise = is_precise(new, *others)
+        if precise and not is_piece and new.available() == new.rows:
             new.share(None)  # pieces of several logs
         for other in others:
             if any(lot in other.rows for lot in new.unplaced):
                 self._match_with(new, other)
-        is_behind = any(
+        if precise and len(others) > 1 and 2 * (equal := size(new.available())) > size(new.rows):
+            question = f"{equal:,} rows of {new} are also in {others[0]} and other files"
+            answers = {name: _THREE_ANSWERS[name] for name in ("merge", "add")}
+            if self.ask(question, **answers) is not Answer.ADD:
+                new.share(None)
+        if new.half_line and any(
             within(new.rows, other.rows) and new.half_line.first <= last_time(other.rows - new.rows)
             for other in others
-            if new.half_line
-        )
-        if is_behind:  # an earlier snapshot, taken while its last line was being written
-            new.half_line = None
+        ):
+            new.half_line = None  # an earlier snapshot, taken while its last line was being written
 
     def _match_with(self, new: Log, other: Log) -> None:
-        shared, is_precise = new.rows & other.rows, _is_precise(new, other)
+        shared, precise = new.rows & other.rows, is_precise(new, other)
         early, late = sorted((new.rows, other.rows), key=first_time)
-        fits = shared in (early, late) or (_overlap(early, late) and not _only_touch(early, late))
-        fits = fits or (is_precise and _continues_a_part(new.rows, other.rows))
-        if fits and (is_precise or _agree_on_a_period(new, other)):
+        fits = shared in (early, late) or (overlap(early, late) and not only_touch(early, late))
+        fits = fits or (precise and continues_a_part(new.rows, other.rows))
+        if fits and (precise or agree_on_a_period(early, late)):
             answer = Answer.MERGE
-        elif fits or _agree_on_a_period(new, other) or (is_precise and _are_alike(new, other)):
+        elif fits or agree_on_a_period(early, late) or are_alike(early, late, precise=precise):
             doubt = (
-                "their times are too coarse to tell why" if fits else "differs from it in others"
+                "differs from it in others" if precise else "their times are too coarse to tell why"
             )
-            answer = self._ask(
-                new,
-                f"{new} has {size(shared):,} of the rows of {other}, and {doubt}",
-                {
-                    Answer.REPLACE: "it corrects that file",
-                    Answer.MERGE: "the equal rows are the same events",
-                    Answer.ADD: "it is another log",
-                },
-            )
+            question = f"{new} has {size(shared):,} of the rows of {other}, and {doubt}"
+            answer = self.ask(question, **_THREE_ANSWERS)
         else:
             answer = Answer.ADD  # two logs, with some rows that happen to be equal
         if answer is not Answer.ADD:
             new.share(other)
-            _erase_completed_line(other, new)
+            erase_completed_line(other, new)
         if answer is Answer.REPLACE:
             start, end = first_time(new.rows), last_time(new.rows)
             spanned = [lot for lot in other.rows if start <= lot.first and lot.last <= end]
             other.erase([lot for lot in spanned if other.rows[lot] > new.rows[lot]], except_of=new)
-            self.replacing.add(new.id)
-
-    def _ask(self, file: Log, question: str, answers: dict[Answer, str]) -> Answer:
-        if self.if_unsure is None:
-            raise UnsureError(file, question, answers)
-        return self.if_unsure
+            new.is_replacement = True
 
 
-def bare_name(path: str) -> str:
-    name = path.rpartition("/")[2]
-    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED_SUFFIXES) else name
-
-
-def _is_in(new: Log, current: dict[str, Log]) -> bool:
-    return bool(new.entry.path) and new.entry.path in current
-
-
-def _earlier(old: Log, new: Log) -> str:
-    return "its earlier version" if old.entry.path == new.entry.path else str(old)
-
-
-def _is_precise(first: Log, *others: Log) -> bool:
-    """With bare dates or round hours, different events often give equal rows."""
-    periods = {lot.period for lot in first.rows}
-    return any(
-        lot.is_precise and lot.period in periods for log in (first, *others) for lot in log.rows
-    )
-
-
-def _is_dated(log: Log, new: Log) -> bool:
-    """Whether its path names a period that it holds, and so is not reused for other periods."""
-    digits = re.sub(r"\D", "", log.entry.path)
-    lots = [*log.rows, *filter(None, [log.half_line])]
-    return new.is_named or any(re.sub(r"\D", "", lot.period) in digits for lot in lots)
-
-
-def _overlap(early: Rows, late: Rows) -> bool:
-    """As two stretches of one log do: the later has all the earlier's rows from where it starts."""
-    return last_time(early - late) <= first_time(late) < float("inf")
-
-
-def _continues_a_part(new: Rows, merged: Rows) -> bool:
-    """Whether it goes on from a log that has since been merged with others into one file."""
-    shared = new & merged
-    parts = {events.part for lot in shared for events in lot.events}
-    log = Counter({lot: n for lot, n in merged.items() if any(e.part in parts for e in lot.events)})
-    return first_time(shared) < last_time(shared) <= first_time(new - shared) and _overlap(log, new)
-
-
-def _only_touch(early: Rows, late: Rows) -> bool:
-    """Whether one ends at the moment where the other begins, and has other rows there too."""
-    shared = early & late
-    moment = first_time(shared)
-    is_one_moment = moment == last_time(shared) == last_time(early) == first_time(late)
-    reach_beyond = first_time(early) < moment < last_time(late)
-    is_coarse = not any(lot.is_precise for lot in shared)
-    return is_one_moment and last_time(early - shared) == moment and (reach_beyond or is_coarse)
-
-
-def _agree_on_a_period(a: Log, b: Log) -> bool:
-    differing = {lot.period for lot in (a.rows - b.rows) + (b.rows - a.rows)}
-    return any(lot.period not in differing for lot in a.rows)
-
-
-def _are_alike(a: Log, b: Log) -> bool:
-    """Too much so for two logs, in the periods that both have rows of."""
-    periods = sizes(a.rows).keys() & sizes(b.rows).keys()
-    smaller = min(sum(n for p, n in sizes(log.rows).items() if p in periods) for log in (a, b))
-    return 2 * size(a.rows & b.rows) > smaller
+def _found(rows: Rows, heirs: list[Log]) -> Rows:
+    return rows & Counter({lot: sum(new.unplaced[lot] for new in heirs) for lot in rows})
 
 
 def _may_be_chance(old: Log, heirs: list[Log], departed: Counter[object]) -> bool:
     """With coarse times, any large log may hold all the rows of a small one."""
     name, periods = bare_name(old.entry.path), sizes(old.rows)
-    if _is_precise(old, *heirs) or bare_name(heirs[0].entry.path).startswith(name):
+    if is_precise(old, *heirs) or bare_name(heirs[0].entry.path) == name:
         return False
-    return any(
-        lot.period in periods and n > departed[lot] for h in heirs for lot, n in h.rows.items()
-    )
-
-
-def _hold_back_half_line(old: Log, new: Log) -> None:
-    """Of a live log whose writer has ended every line so far."""
-    if old.entry.ends_lines:
-        new.half_line, new.entry.ends_lines = None, True
-
-
-def _erase_completed_line(old: Log, new: Log) -> None:
-    half = old.half_line
-    if half and within(old.rows, new.rows) and last_time(new.rows - old.rows) >= half.first:
-        old.erase([half], except_of=new)
-
-
-def _let_go_if_redundant(old: Log) -> None:
-    held = [events for lot in old.rows for events in lot.events if old.id in events.holders]
-    if all(set(events.holders) - {old.id} for events in held):
-        for events in held:
-            events.holders = [each for each in events.holders if each != old.id]
+    rows = (each for new in heirs for each in new.rows.items())
+    return any(lot.period in periods and copies > departed[lot] for lot, copies in rows)

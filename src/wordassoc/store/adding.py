@@ -18,13 +18,14 @@ from wordassoc.errors import WordassocError
 from wordassoc.readers.base import UNFINISHED
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.source import Source
-from wordassoc.store.accounting import Answer
 from wordassoc.store.catalog import Form, Input, Part, Segment
 from wordassoc.store.comparing import DISCARD
 from wordassoc.store.editing import Edit
+from wordassoc.store.evidence import Answer
 from wordassoc.store.forgetting import Forgotten
 from wordassoc.store.intake import Intake, Survey
 from wordassoc.store.merging import Merge
+from wordassoc.store.removing import remove_inputs
 from wordassoc.store.writing import Writer
 from wordassoc.summary import Summary
 
@@ -91,6 +92,8 @@ class Adding:
             ):
                 raise WordassocError(f"{', '.join(source.names)} holds no rows to add")
             copied = self._take_copies(restore=restore)
+            if periods:
+                self._follow_moves(stamps)
             self._merge(source, rows, survey, copied=copied)
         for entry in catalog.inputs.values():
             entry.was_missed = entry.path not in stamps and (entry.was_missed or not restore)
@@ -131,6 +134,7 @@ class Adding:
         for number, entry in self._files.items():
             entry.digests, entry.ends_lines = [survey.digest(number)], number + 1 not in unfinished
             entry.ends_lines &= entry.stamp[:1] != [0]
+            entry.timeless_digest = survey.digest(number, timeless=True)
             entry.has_expired_rows = number in survey.with_expired_rows
         return read.map(itemgetter(0)), survey
 
@@ -173,6 +177,26 @@ class Adding:
             part.holders += [key for holder in part.holders for key in copied.get(holder, ())]
         digests = {digest for key in copied for digest in usable[key].digests[-1:]}
         return {key for key, entry in usable.items() if not digests.isdisjoint(entry.digests)}
+
+    def _follow_moves(self, stamps: Mapping[str, list[float]]) -> None:
+        """Where paths give periods, a file that is moved to another period takes its rows along.
+
+        Two days can have the same rows, so it is known by its time of change as well.
+        """
+
+        def marks(entry: Input) -> tuple[object, ...]:
+            return entry.timeless_digest, *entry.stamp[:2]
+
+        arrived = {
+            marks(entry) for entry in self._files.values() if entry.stamp and entry.stamp[1] % 1
+        }
+        moved = [
+            key
+            for key, entry in self.edit.catalog.inputs.items()
+            if marks(entry) in arrived and entry.path not in stamps
+        ]
+        if moved:
+            remove_inputs(Writer(self.edit, self.engine), moved)
 
     def _merge(
         self,

@@ -34,6 +34,7 @@ class Input:
     path: str  # empty for a pipe, or data that a program held
     stamp: list[float] = field(default_factory=list)  # a file with the same is not read again
     digests: list[str] = field(default_factory=list)  # of its rows; first, before corrections
+    timeless_digest: str = ""  # which stays the same if only its times change
     is_current: bool = True  # or else its path has since held other rows
     was_missed: bool = False  # a tick found nothing at its path
     ends_lines: bool = False  # its last line had a line end

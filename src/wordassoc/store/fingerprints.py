@@ -4,8 +4,6 @@ Catalogs hold sums of them, so the function must never change. It tells which ro
 the same, and takes no part in counting words.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from wordassoc.core.arrays import Int64s, offsets_of
@@ -14,6 +12,10 @@ from wordassoc.core.interning import hashes, scrambled
 
 
 def fingerprints(rows: Documents) -> Int64s:
+    return with_times(timeless_fingerprints(rows), rows)
+
+
+def timeless_fingerprints(rows: Documents) -> Int64s:
     places = np.arange(rows.offsets[-1]) - np.repeat(rows.offsets[:-1], rows.lengths)
     words = scrambled(hashes(rows.tokens.values)[rows.tokens.ids] + places)
     return _with_labels(np.diff(offsets_of(words)[rows.offsets]), rows)
@@ -21,11 +23,15 @@ def fingerprints(rows: Documents) -> Int64s:
 
 def unordered_fingerprints(rows: Documents) -> Int64s:
     """Blind to the order and repeats of words, which format 1 did not keep."""
-    return _with_labels(replace(rows, weights=None).tidied().content_hashes(), rows)
+    return with_times(_with_labels(rows.tidied().content_hashes(), rows), rows)
+
+
+def with_times(timeless: Int64s, rows: Documents) -> Int64s:
+    assert rows.times is not None
+    return scrambled(timeless + rows.times)
 
 
 def _with_labels(mixed: Int64s, rows: Documents) -> Int64s:
-    assert rows.times is not None
     for coded in filter(None, (rows.keys, rows.users)):
         mixed = scrambled(mixed) + hashes(coded.values)[coded.ids]
-    return scrambled(scrambled(scrambled(mixed) + rows.weights_or_ones()) + rows.times)
+    return scrambled(scrambled(mixed) + rows.weights_or_ones())

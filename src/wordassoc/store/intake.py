@@ -9,7 +9,7 @@ import numpy as np
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.periods import periods_of, start_of
 from wordassoc.readers.times import wall_clock
-from wordassoc.store.fingerprints import fingerprints
+from wordassoc.store.fingerprints import timeless_fingerprints, with_times
 from wordassoc.store.forgetting import FORGOTTEN, Forgotten
 from wordassoc.store.spans import TimeSpans
 
@@ -21,14 +21,15 @@ class Survey:
     """What was read. Files go by their even numbers: see `Reading.origins`."""
 
     spans: TimeSpans  # by origin and period
-    digests: Counter[int]  # sums of fingerprints, which depend on no order and no engine
+    # Sums of fingerprints, which depend on no order and no engine: by file, and whether timeless.
+    digests: Counter[tuple[int, bool]]
     with_expired_rows: set[int]
     dropped: Dropped
     nbytes: int
 
     @staticmethod
     def total(parts: Iterable["Survey"]) -> "Survey":
-        surveys, digests = list(parts), Counter[int]()
+        surveys, digests = list(parts), Counter[tuple[int, bool]]()
         for each in surveys:
             digests.update(each.digests)
         return Survey(
@@ -39,8 +40,8 @@ class Survey:
             sum(each.nbytes for each in surveys),
         )
 
-    def digest(self, file: int) -> str:
-        return f"{self.digests[file] % 2**64:016x}"
+    def digest(self, file: int, *, timeless: bool = False) -> str:
+        return f"{self.digests[file, timeless] % 2**64:016x}"
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,13 @@ class Intake:
         times = start_of(periods, self.unit) if rows.times is None else rows.times
         rows = replace(rows, origins=origins, periods=periods, times=times)
 
-        sums = np.zeros(len(files), np.int64)
-        np.add.at(sums, which, fingerprints(rows))
+        timeless, digests = timeless_fingerprints(rows), Counter[tuple[int, bool]]()
+        for is_timeless, marks in enumerate([with_times(timeless, rows), timeless]):
+            sums = np.zeros(len(files), np.int64)
+            np.add.at(sums, which, marks)
+            digests.update(
+                {(int(f), bool(is_timeless)): int(n) for f, n in zip(files, sums, strict=True)}
+            )
         is_expired = periods < (-(2**62) if self.first_period is None else self.first_period)
         rows = rows.without(is_expired, EXPIRED)
         rows = rows.without(self.forgotten.among(rows), FORGOTTEN)
@@ -73,7 +79,7 @@ class Intake:
         assert rows.times is not None
         return replace(rows, dropped=Dropped()), Survey(
             TimeSpans.of([rows.origins, rows.periods], rows.times),
-            Counter(dict(zip(files.tolist(), sums.tolist(), strict=True))),
+            digests,
             set(files[np.unique(which[is_expired])].tolist()),
             rows.dropped,
             rows.nbytes,

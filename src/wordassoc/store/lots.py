@@ -68,6 +68,7 @@ class Log:
     half_line: Lot | None = None  # which takes no part in comparisons
     unplaced: Rows = field(default_factory=Counter)  # of one just read: not yet matched to events
     is_named: bool = False  # its path, and not its times, gave its period
+    is_replacement: bool = False  # it has taken the place of an input that was held
 
     def __str__(self) -> str:
         return self.entry.path or "the input"
@@ -79,12 +80,27 @@ class Log:
             for lot in self.rows
         })  # fmt: skip
 
-    def take_over(self, old: "Log", rows: Rows) -> None:
+    def available(self) -> Rows:
+        """Those of its unplaced rows for which other inputs hold equal events."""
+        return self.unplaced & Counter({
+            lot: sum(e.copies for e in lot.events if e.holders and self.id not in e.holders)
+            for lot in self.unplaced
+        })  # fmt: skip
+
+    def inherit(self, old: "Log", rows: Rows) -> None:
+        """Take over some of its events, and what the store remembers of it."""
+        if old.rows and not rows:
+            return
         for lot, copies in rows.items():
             for events in lot.claim(copies, lambda each: old.id in each.holders, self.id):
                 events.holders[events.holders.index(old.id)] = self.id
                 self.unplaced[lot] -= events.copies
-        self.unplaced = +self.unplaced
+        self.is_replacement = True
+        self.entry.digests[:0] = old.entry.digests[:-1]
+        superseded, old.entry.superseded = old.entry.superseded, []
+        self.entry.superseded = sorted({*self.entry.superseded, *superseded})
+        ignored = Counter({lot: n for lot, n in self.rows.items() if lot.period in superseded})
+        self.rows, self.unplaced = self.rows - ignored, self.unplaced - ignored
 
     def share(self, other: "Log | None") -> None:
         """Match unplaced rows to the events of another log, or of any."""
@@ -106,9 +122,22 @@ class Log:
                     lot.events.append(replace(read, copies=taken, holders=[self.id]))
                     copies -= taken  # noqa: PLW2901
 
+    def note_missed(self, lots: Iterable[Lot]) -> None:
+        for events in self._events(lots):
+            events.is_missed = True
+
+    def let_go_if_redundant(self) -> None:
+        held = self._events(self.rows)
+        if all(set(events.holders) - {self.id} for events in held):
+            for events in held:
+                events.holders = [each for each in events.holders if each != self.id]
+
+    def _events(self, lots: Iterable[Lot]) -> list[Events]:
+        return [events for lot in lots for events in lot.events if self.id in events.holders]
+
     def erase(self, lots: Iterable[Lot], *, except_of: "Log") -> None:
         """Take its events out of the store, whichever other inputs hold copies of them."""
-        for events in (each for lot in lots for each in lot.events if self.id in each.holders):
+        for events in self._events(lots):
             spared = except_of.id in events.holders
             events.holders = [each for each in events.holders if spared and each != self.id]
 

@@ -13,9 +13,10 @@ from wordassoc.core.periods import parse_period
 from wordassoc.engines.batches import Batches
 from wordassoc.errors import WordassocError
 from wordassoc.storage.urls import is_database
-from wordassoc.store.accounting import Accounting, Answer, bare_name
+from wordassoc.store.accounting import Accounting
 from wordassoc.store.catalog import Form, Input, Part, Segment
 from wordassoc.store.comparing import DISCARD, Comparison
+from wordassoc.store.evidence import Answer, Ask, bare_name
 from wordassoc.store.lots import Events, Log, Lot, is_plausible
 from wordassoc.store.spans import TimeSpans
 from wordassoc.store.writing import Writer, likeness, memory_for
@@ -66,13 +67,13 @@ class Merge:
         logs = self._logs(lots, involved)
         held, incoming = ([log for log in logs if (log.id in self._files) == new] for new in (0, 1))
         gone = {log.id for log in held if self._is_gone(log.entry)}
-        accounting = Accounting(held, incoming, gone, copied, if_unsure)
+        accounting = Accounting(held, incoming, gone, copied, Ask(if_unsure))
         half_lines = sum(log.half_line is not None for log in incoming)
         accounting.settle()
         self._outcome.held_back = half_lines - sum(log.half_line is not None for log in incoming)
 
         self._carry_out(lots, buckets, loaded, comparison)
-        self._enter(incoming, accounting.replacing)
+        self._enter(incoming)
         self._writer.finish(self._outcome.periods)
         return self._outcome
 
@@ -235,14 +236,14 @@ class Merge:
         outcome.known_rows -= outcome.held_back
         return fates
 
-    def _enter(self, incoming: list[Log], replacing: set[int]) -> None:
+    def _enter(self, incoming: list[Log]) -> None:
         paths = {log.entry.path for log in incoming}
         for entry in self._catalog.inputs.values():
             entry.is_current &= entry.path not in paths
         for log in incoming:
             self._catalog.inputs[log.id] = log.entry
-            self._outcome.replaced += log.id in replacing
-            self._outcome.added += log.id not in replacing and bool(log.unplaced)
+            self._outcome.replaced += log.is_replacement
+            self._outcome.added += not log.is_replacement and bool(log.unplaced)
 
 
 def _overlapping(held: Mapping[int, _Placed], new: Mapping[int, _Placed]) -> set[int]:
