@@ -5,6 +5,7 @@ import pytest
 
 from wordassoc.cli import harness
 from wordassoc.core import jit
+from wordassoc.readers.source import Source
 from wordassoc.summary import log
 
 pytest.register_assert_rewrite("support")
@@ -23,6 +24,13 @@ def _own_logging(monkeypatch):
     for name in ("handlers", "propagate", "level"):
         monkeypatch.setattr(log, name, getattr(log, name))
     monkeypatch.setattr(harness, "_prepare_process", lambda _: None)
+
+
+@pytest.fixture
+def chunks_of_bytes(monkeypatch):
+    """Call it to cut small inputs up as large ones are."""
+    in_parts = Source.in_parts
+    return lambda size: monkeypatch.setattr(Source, "in_parts", lambda s, *_: in_parts(s, size))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -72,7 +72,7 @@ def test_mistakes_give_one_message_and_spare_the_result(arguments, phrase, tmp_p
     write(tmp_path / "latin", b"a,b\ncaf\xe9,b\n")
     write(tmp_path / "typo.toml", "min_cuont = 1")
     before = snapshot(tmp_path)
-    finished = cli("rank", "-o", "out", *arguments, cwd=tmp_path)
+    finished = cli("rank", *["-o", "out"] * ("-o" not in arguments), *arguments, cwd=tmp_path)
     assert_refused(finished, phrase)
     assert len(finished.stderr.splitlines()) == 1  # so no JVM started either
     assert snapshot(tmp_path) == before

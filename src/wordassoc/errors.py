@@ -14,6 +14,14 @@ class WordassocError(Exception):
         super().__init__(" ".join(map(redacted, message.split(" "))))
 
 
+class UnclearError(WordassocError):
+    """The input can be read in several ways. `options` are those of the likeliest."""
+
+    def __init__(self, message: str, **options: object) -> None:
+        super().__init__(message)
+        self.options = options
+
+
 class NotPublishedError(WordassocError):
     """The new result looks wrong, so the published one stays."""
 

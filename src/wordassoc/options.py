@@ -11,6 +11,7 @@ from wordassoc.errors import WordassocError
 
 PathLike = str | os.PathLike[str]
 Column = str | int
+Columns = Any  # a Column or several; always a tuple of text once it has been checked
 Format = Literal["parquet", "tsv", "csv", "jsonl", "xlsx"]
 FORMATS = ("parquet", "tsv", "csv", "jsonl", "xlsx")
 
@@ -18,6 +19,10 @@ FORMATS = ("parquet", "tsv", "csv", "jsonl", "xlsx")
 def option(text: str, metavar: str = "", default: Any = None, **rules: Any) -> Any:
     """Rules: `kind` (str unless given), `choices`, `least`, `most`, `many`, `short`."""
     return field(default=default, metadata={"help": text, "metavar": metavar, "kind": str, **rules})
+
+
+def columns(text: str, metavar: str = "COLUMN") -> Any:
+    return option(text, metavar, (), many=True)
 
 
 def flag(text: str) -> Any:
@@ -49,6 +54,7 @@ class FileOptions(Options):
     sep: str | None = option("What separates words, such as ',', tab or space. [detected]", "TEXT")
     encoding: str = option("Encoding of text files, such as cp932 or utf-16.", "NAME", "utf-8")
     word_lists: bool = flag("Read each line as a word list, even if the file looks like a table.")
+    pattern: str | None = option("The words are its matches, or their first groups.", "REGEX")
     sheet: str | None = option("The worksheet to read. [the one with the columns]", "NAME")
     table: str | None = option("The table to read from a database URL.", "NAME")
     query: str | None = option("The SELECT to read from a database URL.", "SQL")
@@ -63,18 +69,32 @@ class FileOptions(Options):
 @dataclass(kw_only=True, eq=False, repr=False)
 class ColumnOptions(Options):
     heading: ClassVar = "Tables"
-    doc_column: Column | None = option("Rows that share this value are one document.", "COLUMN")
-    word_column: Column | None = option("Holds one word a row.", "COLUMN")
-    words_column: Column | None = option("Holds a list, delimited words or text.", "COLUMN")
+    doc_column: Columns = columns("Rows that share this value, or these, are one document.")
+    word_column: Columns = columns("Holds one word a row. Repeat it, or give FIRST..LAST.")
+    words_column: Columns = columns("Holds a list, delimited words or text. Also several.")
+    flag_columns: Columns = columns(
+        "Each one's name is a word, unless its cell is empty, 0, false or no.", "FIRST..LAST"
+    )
+    label_column: Column | None = option("Holds a name to show beside each word.", "COLUMN")
     weight_column: Column | None = option("How many documents a row stands for.", "COLUMN")
     user_column: Column | None = option("Who did it. Their repeats count once.", "COLUMN")
-    where: Sequence[str] = option("Keep rows with this value.", "COLUMN=VALUE", (), many=True)
+    where: Sequence[str] = option(
+        "Keep rows that meet this, such as type=search, rating>=4 or code!~^C.",
+        "CONDITION",
+        (),
+        many=True,
+    )
+    fill_down: Columns = columns("An empty cell takes the value above it.")
+    header: bool | None = option("Whether a table of numbered columns has one.", kind=bool)
+    escape: Literal["backslash"] | None = option(
+        "For CSV as Spark and R write it.", choices=("backslash",)
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TimeOptions(Options):
     heading: ClassVar = "Times"
-    time_column: Column | None = option("When each row happened.", "COLUMN")
+    time_column: Columns = columns("When each row happened. Twice for a date and a time.")
     time_format: str | None = option("Such as %d/%m/%Y, epoch or excel. [detected]", "FORMAT")
     timezone: str = option("Zone of times that name none, and of a store's periods.", "ZONE", "UTC")
     session_gap: str | timedelta | None = option(
@@ -252,6 +272,11 @@ class TrendsOptions(EngineOptions, OutputOptions, HidingOptions, PeopleOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class InspectOptions(InputOptions):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class ExplainOptions(LimitOptions, WindowOptions, InputOptions, ScoreOptions):
     examples: int | None = option(
         "How many documents to show. [3; none under --min-users]", "N", kind=int, least=0
@@ -304,9 +329,10 @@ class ReportOptions(GraphOptions):
 def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     if rules.get("many"):
         if isinstance(value, Mapping):
-            value = [f"{key}={item}" for key, item in value.items()]
+            allowed = {k: v if isinstance(v, list | tuple | set) else [v] for k, v in value.items()}
+            value = [f"{key}={item}" for key, items in allowed.items() for item in items]
         items = value if isinstance(value, list | tuple) else [value]
-        return tuple(_checked(name, item, {"kind": str}) for item in items)
+        return tuple(_checked(name, item, {"kind": str}) for item in dict.fromkeys(items))
     if rules.get("words") and isinstance(value, Iterable) and not isinstance(value, str):
         return dict(value) if isinstance(value, Mapping) else list(value)
 

@@ -1,6 +1,7 @@
 """Text that cannot act on a terminal."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -10,3 +11,9 @@ def printable(text: str, keep: str = "") -> str:
     return _CONTROLS.sub(
         lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text
     )
+
+
+def excerpt(words: Sequence[str], width: int = 150) -> str:
+    """The first words on one line, each plainly apart from the next."""
+    text = " | ".join(words[:width])
+    return printable(text if len(text) <= width else f"{text[:width]}...")

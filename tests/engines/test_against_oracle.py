@@ -14,7 +14,7 @@ from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Sizing
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.options import RankOptions
-from wordassoc.readers.opening import open_source, plan_reading
+from wordassoc.readers.opening import initial_plan, list_source, plan_source
 from wordassoc.summary import Summary
 
 import oracle
@@ -30,8 +30,10 @@ def rank_sized(path, engine, sizing, chunk_bytes, **given):
             from wordassoc.engines.spark.engine import SparkEngine
 
             runner = SparkEngine(None, Summary(), cleanup, sizing)
-        source = open_source(
-            path, plan_reading(options, chunk_bytes=chunk_bytes), runner.locate, cleanup
+        source = plan_source(
+            list_source(
+                path, initial_plan(options, max_chunk_bytes=chunk_bytes), runner.locate, cleanup
+            )
         )
         return collected(runner.rank(source, WordFilter(options.min_count), plan_ranking(options)))
 

@@ -59,17 +59,17 @@ def test_spark_deals_a_querys_rows_alike_in_any_order(spark, tmp_path):
     from wordassoc.engines.base import Sizing
     from wordassoc.engines.spark.engine import SparkEngine
     from wordassoc.options import InputOptions
-    from wordassoc.readers.opening import open_source, plan_reading
+    from wordassoc.readers.opening import initial_plan, list_source, plan_source
     from wordassoc.summary import Summary
 
     url, dealt = f"sqlite:///{tmp_path}/test.db", []
     fill(url)
     for order in ("ASC", "DESC"):
         query = f"SELECT item FROM sales ORDER BY basket {order}"
-        reading = plan_reading(InputOptions(query=query, words_column="item"))
+        plan = initial_plan(InputOptions(query=query, words_column="item"))
         with ExitStack() as cleanup:
             engine = SparkEngine(None, Summary(), cleanup, Sizing(partitions=3))
-            rows = engine.rows(open_source(url, reading, engine.locate, cleanup))
+            rows = engine.rows(plan_source(list_source(url, plan, engine.locate, cleanup)))
             dealt.append(rows.map(lambda batch: sorted(batch.word_lists().to_pylist())).collect())
     assert dealt[0] == dealt[1]
     assert sum(map(bool, dealt[0])) == 3

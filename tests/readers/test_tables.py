@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordassoc
-from wordassoc.readers import source
 
 from support import assert_reads_as, json_lines, random_documents, refuses, write
 
@@ -77,8 +76,8 @@ def test_a_document_scattered_over_files_of_every_format(engine, tmp_path):
     assert_reads_as(tmp_path, DOCUMENTS, engine=engine, **LONG)
 
 
-def test_quoted_line_ends_survive_any_cut_between_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "_MAX_CHUNK_BYTES", 997)
+def test_quoted_line_ends_survive_any_cut_between_chunks(tmp_path, chunks_of_bytes):
+    chunks_of_bytes(997)
     rows = [("note", "order", "item"), *(("x\n1,2,3\r\n" * 9, *row) for row in ROWS * 6)]
     assert_reads_as(write(tmp_path / "in", as_csv(rows)), DOCUMENTS, **LONG)
 
@@ -222,7 +221,7 @@ def test_python_data():
             {},
             "no column 'item'. Its columns are: order, x.y",
         ),
-        ("a.json", '[{"order":1}]', {}, "JSON Lines"),
+        ("a.json", '[{"order":1,"item":"a"}', {}, "never closed"),
         ("a.parquet", "PAR1", {}, "cut short or corrupt"),
         ("a.xlsx", "PK", {}, "not a workbook"),
     ],
@@ -259,8 +258,8 @@ def test_broken_lines_among_many_cost_only_themselves(tmp_path):
         wordassoc.rank(tmp_path / "in", **LONG)
 
 
-def test_parquet_is_split_by_row_group(tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "_MAX_CHUNK_BYTES", 3000)
+def test_parquet_is_split_by_row_group(tmp_path, chunks_of_bytes):
+    chunks_of_bytes(3000)
     pq.write_table(
         pa.table({"n": range(len(DOCUMENTS)), "w": DOCUMENTS}), tmp_path / "in", row_group_size=7
     )

@@ -6,7 +6,6 @@ import pyarrow as pa
 import pytest
 
 import wordassoc
-from wordassoc.readers import source
 
 from support import assert_reads_as, json_lines, lines, manifest, random_documents, refuses, write
 
@@ -62,8 +61,8 @@ def test_other_encodings(encoding, tmp_path):
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_places_are_right_deep_in_a_file(line_end, pack, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "_MAX_CHUNK_BYTES", 50_001)
+def test_places_are_right_deep_in_a_file(line_end, pack, tmp_path, chunks_of_bytes):
+    chunks_of_bytes(50_001)
     text = f"ab,cd{line_end}".encode() * 70_000
     with refuses("in, line 70001: these bytes are not UTF-8"):
         wordassoc.rank(write(tmp_path / "in", pack(text + b"\x82\xa0\n" + text)))
@@ -105,10 +104,9 @@ def test_a_cut_file_is_an_error_far_from_its_start(engine, tmp_path):
     ("text", "message"),
     [
         ("a,b;c\nd;e,f\n", "both.*--sep"),
-        ("りんご、みかん\n" * 7 + "りんご,バナナ\n" * 3, "both.*--sep"),
+        ("りんご、みかん\n" * 7 + "りんご,バナナ\n" * 3, "line 8: comma .* uses 、.*--sep"),
         ("1000,tea\n1000,milk\n1003,tea\n1003,jam\n1007,tea\n", "column of ids"),
         ("tea,milk,jam\n" + "True,False,True\nFalse,True,False\n" * 9, "it has a header"),
-        ('[["a", "b"], ["c"]]', "one JSON array"),
         ("red apple\ngreen pear\n", "only spaces.*--sep"),
         (
             "ID,日付,自由回答\n1,2026/3/8,良い\n2,2026/3/9,高い\n",
@@ -127,7 +125,7 @@ def test_what_is_ambiguous_is_refused(text, message, tmp_path):
 def test_files_with_different_separators_are_refused(tmp_path):
     write(tmp_path / "a", TEXT)
     write(tmp_path / "b", "a\tb\n")
-    with refuses("b: tab stands between words here"):
+    with refuses("b, line 1: tab stands between words here"):
         wordassoc.rank(tmp_path)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from wordassoc.errors import WordassocError
+from wordassoc.errors import WordassocError, redacted
 from wordassoc.logs import log_as
 from wordassoc.options import Options, flag_name
 from wordassoc.settings import build_options, read_config
@@ -38,7 +38,7 @@ def verb(
 
         def run(quiet: bool, **given: Any) -> None:
             log.setLevel(logging.WARNING if quiet else logging.INFO)
-            stated = {k: v for k, v in given.items() if k in names and v is not None and v != ()}
+            stated = _stated(kind, given)
             log_as(stated.get("log_format") or _configured_log_format(stated.get("config")))
             options = build_options(kind, (click.get_current_context().obj or {}) | stated)
             _prepare_process(options)
@@ -116,6 +116,20 @@ def _headings(kind: type[Options]) -> dict[str, str]:
     }
 
 
+def _stated(kind: type[Options], given: dict[str, Any]) -> dict[str, Any]:
+    """Every flag may be repeated, so that a second value is refused and not silently taken."""
+    stated = {}
+    for spec in fields(kind):
+        if values := list(dict.fromkeys(given[spec.name])):
+            if values[1:] and not spec.metadata.get("many"):
+                first, second = (redacted(str(value)) for value in values[:2])
+                raise WordassocError(
+                    f"{flag_name(spec.name)} was given twice: {first} and {second}"
+                )
+            stated[spec.name] = values if spec.metadata.get("many") else values[0]
+    return stated
+
+
 def _configured_log_format(config: str | None) -> str | None:
     """Known first, so that a fault among the other options is reported in that form."""
     return read_config(config, ["log_format"], check=False).get("log_format") if config else None
@@ -132,13 +146,13 @@ def _flags(kind: type[Options]) -> list[click.Option]:
         rules, name = spec.metadata, flag_name(spec.name)
         text = rules["help"] + (f" [{spec.default}]" if spec.default else "")
         if rules["kind"] is bool:
-            flags.append(click.Option([f"{name}/--no-{name[2:]}"], default=None, help=text))
+            flags.append(click.Option([f"{name}/--no-{name[2:]}"], multiple=True, help=text))
         else:
             flags.append(
                 click.Option(
                     [*filter(None, [rules.get("short")]), name],
                     type=rules["kind"],
-                    multiple=rules.get("many", False),
+                    multiple=True,
                     metavar=rules["metavar"] or "|".join(rules["choices"]),
                     help=text,
                 )

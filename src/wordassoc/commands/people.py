@@ -14,7 +14,7 @@ def with_min_users(
 ) -> Ranking:
     """Wherever the input says who did what, a pair needs as many people as documents."""
     ranking = replace(ranking, min_users=options.min_users or 1)
-    if not sources[0].reading.knows_people:
+    if not sources[0].plan.knows_people:
         if ranking.counts_people:
             raise WordassocError(
                 "people can be counted only where the input says who did what: give "

@@ -45,7 +45,10 @@ def chiword(documents: Any, options: ChiwordOptions, receive: Receiver) -> Any:
         as_pairs=True,
     )
     with Run(options, documents) as run:
-        source, keep = run.open_input(documents, as_chiword=True), WordFilter(by_events=True)
+        source, keep = (
+            run.open_input(documents, as_chiword=True, keeps_repeats=True),
+            WordFilter(by_events=True),
+        )
         facts = {"cleaning": {"verbatim": True, "synonyms": {}, "tokenize": None}}
         return run.deliver(
             "chiword", lambda: ranked(run, source, keep, ranking), source.roots, receive, facts

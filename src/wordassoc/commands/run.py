@@ -1,5 +1,6 @@
 """What every batch command does: choose an engine, open the input, and deliver rows."""
 
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, fields
@@ -23,14 +24,16 @@ from wordassoc.options import (
     OutputOptions,
     WindowOptions,
 )
+from wordassoc.printable import excerpt
 from wordassoc.readers.lexicons import read_stopwords
-from wordassoc.readers.opening import open_source, paths_in, plan_reading
+from wordassoc.readers.opening import initial_plan, list_source, paths_in, plan_source
+from wordassoc.readers.preview import first_documents
 from wordassoc.readers.source import Source
 from wordassoc.settings import narrowed
 from wordassoc.storage import Folder
 from wordassoc.storage.urls import is_database
 from wordassoc.store.opening import is_store
-from wordassoc.summary import Summary
+from wordassoc.summary import Summary, log
 
 Receiver = Callable[[Rows], Any]  # takes the rows when no output is named
 
@@ -41,6 +44,7 @@ class Run(ExitStack):
     def __init__(self, options: Options, documents: Any = None) -> None:
         super().__init__()
         self.options, self.summary = options, Summary()
+        self.preview: list[str] = []  # for standard error, and never for a manifest
         self.engine = self._choose_engine(documents)
 
     @property
@@ -68,16 +72,23 @@ class Run(ExitStack):
             )
         return source, WordFilter(min_count, read_stopwords(options), options.min_idf)
 
-    def open_input(self, documents: Any, **settled: Any) -> Source:
+    def open_input(self, documents: Any, **needs: Any) -> Source:
+        source = self.noted(plan_source(self.list_input(documents, **needs)))
+        # One person's words must not reach a log that others read.
+        if log.isEnabledFor(logging.INFO) and not source.plan.knows_people:
+            self.preview = [f"first document: {excerpt(w)}" for w in first_documents(source, 1)]
+        return source
+
+    def list_input(self, documents: Any, **needs: Any) -> Source:
         """Files, a database, or data that a program holds."""
-        reading = plan_reading(narrowed(self.options, InputOptions), **settled)
+        plan = initial_plan(narrowed(self.options, InputOptions), **needs)
         for path in filter(self._is_store, paths_in(documents) or []):
             raise WordassocError(f"{path} is a store: give it alone, to a command that ranks")
         if is_spark_frame(documents):
             from wordassoc.engines.spark.reading import FramePiece
 
             documents = FramePiece(documents)
-        return self.noted(open_source(documents, reading, self.engine.locate, self))
+        return list_source(documents, plan, self.engine.locate, self)
 
     def deliver(
         self,
@@ -106,7 +117,8 @@ class Run(ExitStack):
         else:
             manifest_of = partial(self._manifest, command, options.format or "parquet", facts or {})
             publisher.to_folder(self.engine.locate(output), compute, inputs, manifest_of)
-        self.summary.report("done", f"{self.summary}{f' to {redacted(output)}' if output else ''}")
+        outcome = f"{self.summary}{f' to {redacted(output)}' if output else ''}"
+        self.summary.report("done", "\n".join([*self.preview, outcome]))
         return result
 
     def _is_store(self, path: str) -> bool:

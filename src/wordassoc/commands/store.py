@@ -50,7 +50,7 @@ def add(store_path: str, documents: Any, options: AddOptions) -> Summary:
                 adding.by_name(source, parse_period(options.period)[0])
             else:
                 adding.by_rows(source, restore=True)
-        report_added(edit, run.summary)
+        report_added(edit, run)
         return run.summary
 
 
@@ -67,8 +67,8 @@ def adding_to(edit: Edit, run: Run, source: Source, command: Sequence[str]) -> I
     assert isinstance(options, AddOptions)
     catalog.unit = unit_of(edit, options)
     if not catalog.segments and not catalog.inputs:
-        catalog.options = shaping_of(source.reading)
-    adopt(catalog.options, source.reading, edit.store, wholly=command[0] == "tick")
+        catalog.options = shaping_of(source.plan)
+    adopt(catalog.options, source.plan, edit.store, wholly=command[0] == "tick")
     try:
         yield Adding(edit, run.engine, run.summary, options.if_unsure and Answer(options.if_unsure))
     except UnsureError as doubt:
@@ -81,7 +81,8 @@ def adding_to(edit: Edit, run: Run, source: Source, command: Sequence[str]) -> I
         ) from None
 
 
-def report_added(edit: Edit, summary: Summary) -> None:
+def report_added(edit: Edit, run: Run) -> None:
+    summary = run.summary
     changed = {name: edit.catalog.documents.get(name, 0) for name in summary.periods}
     summary.documents_by_period, summary.documents = changed, sum(changed.values())
     outcome = f"{_listed(list(changed))}: {summary.documents:,} documents"
@@ -89,7 +90,7 @@ def report_added(edit: Edit, summary: Summary) -> None:
         f"files: {summary.files_added:,} added, {summary.files_replaced:,} replaced, "
         f"{summary.files_skipped:,} skipped"
     )
-    lines = [*summary.notes, files, *summary.losses()]
+    lines = [*run.preview, *summary.notes, files, *summary.losses()]
     summary.report(
         "added", "\n".join([*lines, f"{edit.store}: {outcome if changed else 'nothing new'}"])
     )

@@ -15,8 +15,8 @@ from wordassoc.core.periods import parse_period, period_name, span_of
 from wordassoc.errors import NotPublishedError, TryLaterError, WordassocError, redacted
 from wordassoc.options import InputOptions, TickOptions, WindowOptions
 from wordassoc.readers.listing import list_files
-from wordassoc.readers.opening import list_source, plan_reading
-from wordassoc.readers.source import settled
+from wordassoc.readers.opening import initial_plan, list_source
+from wordassoc.readers.planning import planned
 from wordassoc.settings import narrowed
 from wordassoc.storage.urls import is_database
 from wordassoc.store.catalog import Catalog
@@ -38,7 +38,7 @@ def tick(store_path: str, inputs: Sequence[str], options: TickOptions) -> Summar
         window = range(end + 1 - options.last, end + 1)
         _add(run, edit, inputs, options, [due, *window])
         edit.commit()
-        report_added(edit, run.summary)
+        report_added(edit, run)
         _check_due(edit.catalog, due, window, options)
         _publish(run, edit, options, period_name(end, unit))
         # Only now, so that a tick for a mistyped period cannot empty the store.
@@ -51,7 +51,7 @@ def tick(store_path: str, inputs: Sequence[str], options: TickOptions) -> Summar
 
 def _check(inputs: Sequence[str], options: TickOptions) -> None:
     plan_ranking(options)
-    plan_reading(narrowed(options, InputOptions))
+    initial_plan(narrowed(options, InputOptions))
     if not options.output:
         raise WordassocError(
             "a tick publishes its result: give -o DIR, or output in the config file"
@@ -112,11 +112,9 @@ def _add(
         for period in sorted({*wanted, *held_periods(catalog)})
     }
     fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
-    reading = plan_reading(narrowed(options, InputOptions), keeps_repeats=True, origins={})
+    plan = initial_plan(narrowed(options, InputOptions), keeps_repeats=True, origins={})
     every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
-    source = run.noted(
-        settled(list_source(every, reading, run.engine.locate, run, missing_ok=True))
-    )
+    source = run.noted(planned(list_source(every, plan, run.engine.locate, run, missing_ok=True)))
     check_apart(edit.store, source)
     if not source.pieces:
         run.summary.warn(f"there are no files to read in {', '.join(inputs)}")

@@ -6,13 +6,29 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import bytes_of, strings, strings_from, to_numpy
+from wordassoc.core.arrays import Mask, bytes_of, strings, strings_from, to_numpy
 
 # All that Python calls white space, and the byte order mark.
 BLANKS = "".join(chr(code) for code in range(0x3001) if chr(code).isspace()) + "\ufeff"
 
 # Characters that NFKC and lower-casing leave alone in any order. Words made of them skip Python.
 SETTLED = "\x00-\x7fß-öø-ÿа-џぁ-ゖァ-ヺー々一-鿿가-힣"
+
+# What pandas, R, Spark, Excel and databases write for a missing value, once it is cleaned.
+MISSING = (
+    "",
+    "nan",
+    "none",
+    "null",
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nat",
+    "\\n",
+    "character(0)",
+    "set()",
+)
 
 
 def clean_word(word: str, *, verbatim: bool = False) -> str:
@@ -40,3 +56,12 @@ def clean_words(words: pa.Array, *, verbatim: bool = False) -> pa.Array:
     doubtful = pc.match_substring_regex(words, unsettled)
     cleaned = strings([clean_word(word) for word in words.filter(doubtful).to_pylist()])
     return pc.replace_with_mask(words, doubtful, cleaned)
+
+
+def are_missing(values: pa.Array) -> Mask:
+    return to_numpy(pc.is_in(clean_words(values), value_set=strings(MISSING)))
+
+
+def without_thousands(numbers: pa.Array) -> pa.Array:
+    grouped = pc.match_substring_regex(numbers, r"^[-+]?\d{1,3}(,\d{3})+(\.\d+)?$")
+    return pc.if_else(grouped, pc.replace_substring(numbers, ",", ""), numbers)

@@ -1,7 +1,7 @@
 """A batch of documents as integer ids, with a vocabulary of its own."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,7 +23,7 @@ from wordassoc.core.sorting import by_group
 
 BAD_LINES = "bad lines"
 KEPT_BAD_LINES = 10
-LABELS = ("weights", "keys", "users", "people", "times", "periods", "origins")
+LABELS = ("weights", "keys", "users", "captions", "people", "times", "periods", "origins")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class Dropped:
     """What was left out or merged, by reason."""
 
     counts: Counter[str] = field(default_factory=Counter)
-    bad_lines: tuple[Any, ...] = ()  # the first few; the str() of each names its place and cause
+    bad_lines: tuple[Any, ...] = ()  # the first few, and the first of each kind
+    faults: Counter[str] = field(default_factory=Counter)  # bad lines, by kind
     rows_read: int = 0  # dropped or not
 
     @staticmethod
@@ -39,8 +40,15 @@ class Dropped:
         return Dropped(+Counter({reason: int(count)}))
 
     def __add__(self, other: "Dropped") -> "Dropped":
-        bad_lines = tuple(sorted(self.bad_lines + other.bad_lines)[:KEPT_BAD_LINES])
-        return Dropped(self.counts + other.counts, bad_lines, self.rows_read + other.rows_read)
+        lines = sorted(self.bad_lines + other.bad_lines)
+        firsts = {line.kind: line for line in reversed(lines)}
+        kept = (x for i, x in enumerate(lines) if i < KEPT_BAD_LINES or x is firsts[x.kind])
+        return Dropped(
+            self.counts + other.counts,
+            tuple(kept),
+            self.faults + other.faults,
+            self.rows_read + other.rows_read,
+        )
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Documents:
     weights: Int64s | None = None  # how many documents each stands for
     keys: Coded | None = None
     users: Coded | None = None
+    captions: Coded | None = None  # from --label-column
     people: Int32s | None = None  # see `Corpus.people`
     times: Int64s | None = None  # microseconds since 1970, UTC
     periods: Int64s | None = None  # nothing is grouped or merged across periods
@@ -83,6 +92,15 @@ class Documents:
         offsets = offsets_of(np.concatenate([batch.lengths for batch in filled]))
         return Documents(tokens, offsets, dropped=dropped, **labels)
 
+    @staticmethod
+    def side_by_side(columns: Sequence["Documents"]) -> "Documents":
+        """Each row with its words from every column, in turn."""
+        if len(columns) == 1 or not len(columns[0]):
+            return columns[0]
+        order = np.arange(len(columns) * len(columns[0])).reshape(len(columns), -1).T.ravel()
+        cells = Documents.concat(columns).take(order)
+        return replace(cells, offsets=cells.offsets[:: len(columns)].copy())
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -102,8 +120,7 @@ class Documents:
         return np.ones(len(self), np.int64) if self.weights is None else self.weights
 
     def word_lists(self) -> pa.LargeListArray:
-        words = self.tokens.values.take(to_arrow(self.tokens.ids))
-        return pa.LargeListArray.from_arrays(to_arrow(self.offsets), words)
+        return pa.LargeListArray.from_arrays(to_arrow(self.offsets), self.tokens.text())
 
     def unspelled(self) -> "Documents":
         """Without its words' text, for one who has noted elsewhere what the ids stand for."""
@@ -153,11 +170,17 @@ class Documents:
         return replace(self, **{label: column})
 
     def compacted(self) -> "Documents":
-        keys, users = (column and column.compacted() for column in (self.keys, self.users))
-        return replace(self, tokens=self.tokens.compacted(), keys=keys, users=users)
+        coded = {name: c for name, c in self._labels().items() if isinstance(c, Coded)}
+        compacted: dict[str, Any] = {name: column.compacted() for name, column in coded.items()}
+        return replace(self, tokens=self.tokens.compacted(), **compacted)
 
-    def respelled(self, spell: Callable[[pa.Array], pa.Array]) -> "Documents":
-        values = spell(self.tokens.values)
+    def with_each_word_as(self, parts: "Documents") -> "Documents":
+        """`parts` has a document for each distinct word, whose words take its place."""
+        words = parts.take(self.tokens.ids)
+        return replace(self, tokens=words.tokens, offsets=words.offsets[self.offsets])
+
+    def respelled(self, values: pa.Array) -> "Documents":
+        """With another spelling for each distinct word."""
         if values.equals(self.tokens.values):
             return self
         return replace(self, tokens=self.tokens.respelled(values))

@@ -6,11 +6,11 @@ from enum import IntEnum
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Bytes, Int64s, bytes_of
+from wordassoc.core.arrays import Bytes, Int64s
 from wordassoc.core.interning import PADDING, Spans
 from wordassoc.core.jit import Kernel, Out
 
-_TAB, _LF, _CR, _SPACE, _QUOTE = b'\t\n\r "'
+_TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
 
 
 class Quoting(IntEnum):
@@ -42,8 +42,13 @@ class Records:
         ]
 
 
-def split_records(text: bytes, separator: str, quoting: Quoting) -> Records:
-    """Lines end at LF, CRLF or CR, and a byte order mark at the start of any is passed over."""
+def split_records(
+    text: bytes, separator: str, quoting: Quoting, *, backslash: bool = False
+) -> Records:
+    """Lines end at LF, CRLF or CR, and a byte order mark at the start of any is passed over.
+
+    In a quoted field a quote is doubled or, with `backslash`, may follow one of those.
+    """
     mark = np.frombuffer(separator.encode(), np.uint8)
     size = len(text) + (not text.endswith((b"\n", b"\r")) and bool(text))
     data = np.empty(size + PADDING + len(mark), np.uint8)
@@ -60,15 +65,14 @@ def split_records(text: bytes, separator: str, quoting: Quoting) -> Records:
     starts, ends = np.empty_like(stops), np.empty_like(stops)
     reach = int(quoting) if b'"' in text else 0
     count, open_record = _split.sized(len(stops) * 4 + size * bool(reach) // 2)(
-        data, size, stops, mark, reach, starts, ends, offsets
+        data, size, stops, mark, reach, int(backslash), starts, ends, offsets
     )
     fields = Spans(data, starts, ends)[: offsets[count]]
     return Records(fields, offsets[: count + 1], open_record)
 
 
 def joined_lines(lines: pa.Array) -> bytes:
-    data, offsets = bytes_of(lines)
-    return np.insert(data, offsets[1:], _LF).tobytes()
+    return Spans.of(lines).lines()
 
 
 def count_lines(text: bytes) -> int:
@@ -78,17 +82,18 @@ def count_lines(text: bytes) -> int:
 
 
 @Kernel
-def _split(  # noqa: C901, PLR0912
+def _split(  # noqa: C901, PLR0912, PLR0915
     data: Out[Bytes],
     size: int,
     stops: Int64s,
     separator: Bytes,
     reach: int,
+    backslash: int,
     starts: Out[Int64s],
     ends: Out[Int64s],
     offsets: Out[Int64s],
 ) -> tuple[int, int]:
-    """`stops` are the places where a field may end. Doubled quotes are undone in place."""
+    """`stops` are the places where a field may end. Escaped quotes are undone in place."""
 
     def is_line_end(at: int) -> bool:
         return bool(data[at] == _LF or data[at] == _CR)
@@ -98,6 +103,11 @@ def _split(  # noqa: C901, PLR0912
         while same < len(separator) and data[at + same] == separator[same]:
             same += 1
         return same == len(separator)
+
+    def is_escape(at: int) -> bool:
+        if backslash and data[at] == _BACKSLASH:
+            return bool(data[at + 1] == _QUOTE or data[at + 1] == _BACKSLASH)
+        return bool(data[at] == _QUOTE and data[at + 1] == _QUOTE)
 
     def after_spaces(at: int) -> int:
         while data[at] == _SPACE and separator[0] != _SPACE:
@@ -114,13 +124,13 @@ def _split(  # noqa: C901, PLR0912
             if reach and data[after_spaces(at)] == _QUOTE:
                 first = close = after_spaces(at) + 1
                 broken = tabbed = False
-                while close < size and (data[close] != _QUOTE or data[close + 1] == _QUOTE):
+                while close < size and (data[close] != _QUOTE or is_escape(close)):
                     broken |= is_line_end(close)
                     tabbed |= data[close] == _TAB
                     # Most TSV is unquoted: two stray quotes must not swallow the rows between.
                     if broken and (reach == 1 or (tabbed and separator[0] == _TAB)):
                         break
-                    close += 2 if data[close] == _QUOTE else 1
+                    close += 1 + is_escape(close)
                 if close >= size:
                     open_record = records if open_record < 0 else open_record
                 elif data[close] == _QUOTE:
@@ -128,8 +138,9 @@ def _split(  # noqa: C901, PLR0912
                     if is_line_end(after) or is_separator(after):
                         start = end = first
                         while first < close:
+                            first += is_escape(first)
                             data[end] = data[first]
-                            first += 2 if data[first] == _QUOTE else 1
+                            first += 1
                             end += 1
                         at = after
             while True:

@@ -16,6 +16,7 @@ from wordassoc.core.arrays import (
     Int64s,
     Mask,
     bytes_of,
+    offsets_of,
     ranges,
     strings_from,
     to_arrow,
@@ -53,6 +54,30 @@ class Spans:
 
     def __getitem__(self, chosen: slice | Indices) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.ends[chosen])
+
+    def text(self) -> pa.Array:
+        return strings_from(*self._copied(gap=0))
+
+    def lines(self) -> bytes:
+        """Each string, and then a line end."""
+        return self._copied(gap=1)[0].tobytes()
+
+    def equal(self, text: str) -> Mask:
+        wanted = text.encode()
+        rows = np.flatnonzero(self.ends - self.starts == len(wanted))
+        for at, byte in enumerate(wanted):
+            rows = rows[self.data[self.starts[rows] + at] == byte]
+        found = np.zeros(len(self), np.bool_)
+        found[rows] = True
+        return found
+
+    def _copied(self, gap: int) -> tuple[Bytes, Int64s]:
+        offsets = offsets_of(self.ends - self.starts + gap)
+        copy = np.empty(offsets[-1] + PADDING, np.uint8)
+        _copy.sized(self.steps())(_windows(self.data), self.starts, offsets, _windows(copy))
+        if gap:
+            copy[offsets[1:] - 1] = ord("\n")
+        return copy[: offsets[-1]], offsets
 
     def steps(self) -> int:
         return 4 * len(self) + (abs(int(self.ends[-1] - self.starts[0])) // 8 if len(self) else 0)
@@ -155,8 +180,17 @@ class Coded:
         ids = [table.add(Spans.of(column.values)).take(column.ids) for column in columns]
         return Coded(table.values(), np.concatenate(ids))
 
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __bool__(self) -> bool:
+        return True
+
     def __getitem__(self, chosen: Indices) -> "Coded":
         return Coded(self.values, self.ids.take(chosen))
+
+    def text(self) -> pa.Array:
+        return self.values.take(to_arrow(self.ids))
 
     def dealt(self, count: int) -> tuple[Int32s, Int32s, list[pa.Array]]:
         """Values go to buckets by their hashes. Returns each entry's bucket, its id there, and
@@ -236,6 +270,14 @@ def _number_anew(
         new_ids[old] += is_new * size
         result[i] = new_ids[old] - 1
     return size, 0
+
+
+@Kernel
+def _copy(text: Windows, starts: Int64s, offsets: Int64s, copy: Out[Windows]) -> None:
+    """Eight bytes at a time. What is copied past a string's end, the next one overwrites."""
+    for i in range(len(starts)):
+        for at in range(0, offsets[i + 1] - offsets[i], 8):
+            copy[offsets[i] + at] = text[starts[i] + at]
 
 
 @Kernel

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import pyarrow as pa
 
-from wordassoc.core.documents import Documents, Dropped
+from wordassoc.core.documents import KEPT_BAD_LINES, Documents, Dropped
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.batches import Batches
-from wordassoc.readers.base import check_bad_lines
+from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.storage import Folder
 from wordassoc.summary import Summary, log
@@ -96,7 +96,7 @@ def write_part(
 
 def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:
     totals = vocabulary.totals
-    note_dropped(totals.dropped, source.reading.options.max_bad_lines, summary)
+    note_dropped(totals.dropped, source.plan.options.max_bad_lines, summary)
     summary.N, summary.documents, summary.words = vocabulary.N, totals.documents, totals.words
     summary.cooccurrences = totals.partners // 2
 
@@ -107,6 +107,6 @@ def note_dropped(dropped: Dropped, max_bad_lines: int | str, summary: Summary) -
     summary.rows_in += dropped.rows_read
     summary.drop(dropped.counts)
     # Only places are kept: a cause may quote what someone typed.
-    summary.bad_lines += [str(line.place) for line in dropped.bad_lines]
+    summary.bad_lines += [str(line.place) for line in dropped.bad_lines[:KEPT_BAD_LINES]]
     if dropped.bad_lines:
         log.info(f"a bad line that was passed over: {dropped.bad_lines[0]}")

@@ -17,17 +17,17 @@ from wordassoc.core.grouping import (
 from wordassoc.core.repeats import without_duplicates, without_users_repeats
 from wordassoc.engines.base import Engine
 from wordassoc.engines.batches import Batches
-from wordassoc.readers.base import Reading
-from wordassoc.readers.rows import TOO_LONG, too_long
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.rows import KEY_JOINER, TOO_LONG, too_long
 from wordassoc.readers.source import Source
 
 
 def documents_of(engine: Engine, source: Source, *, people: bool = False) -> Batches[Documents]:
     """With `people`, each person's documents are in one batch, and are labelled as theirs."""
-    reading, options = source.reading, source.reading.options
+    plan, options = source.plan, source.plan.options
     batches, count = engine.rows(source), engine.partitions(source.size)
     if options.doc_column:
-        batches = regrouped(batches, route_by_key, count).map(partial(_whole, reading))
+        batches = regrouped(batches, route_by_key, count).map(partial(_whole, plan))
     if options.dedupe:
         batches = regrouped(batches, route_by_content, count)
         batches = batches.map(partial(without_duplicates, keep_people=people))
@@ -68,14 +68,14 @@ def _concatenated(bucket: Iterable[Documents]) -> list[Documents]:
     ]
 
 
-def _whole(reading: Reading, rows: Documents) -> Documents:
-    documents, options = group_rows(rows, reading.session_gap), reading.options
+def _whole(plan: ReadPlan, rows: Documents) -> Documents:
+    documents, options = group_rows(rows, plan.session_gap), plan.options
     is_long = documents.lengths > options.max_words
     if is_long.any() and documents.keys is not None and not options.skip_long:
         row = int(is_long.argmax())
-        key = documents.keys.values[documents.keys.ids[row]].as_py()
-        place = f"the document with {options.doc_column} {key!r}"
-        raise too_long(place, documents.lengths[row], reading)
+        key = documents.keys.values[documents.keys.ids[row]].as_py().replace(KEY_JOINER, ", ")
+        place = f"the document with {', '.join(options.doc_column)} {key!r}"
+        raise too_long(place, documents.lengths[row], plan)
     documents = documents.without(is_long, TOO_LONG)
     if not documents.lengths.all():  # visits of nothing but empty rows
         documents = documents.take(np.flatnonzero(documents.lengths))

@@ -1,5 +1,6 @@
-"""From what users hold to batches of documents.
+"""From what users hold to batches of rows.
 
-A source is a list of pieces. A piece yields chunks, a chunk gives a frame of the wanted columns,
-and `rows.parse` makes documents of any frame. A new format is a chunk class and a line in `files`.
+`opening` lists the input as pieces, and `planning` settles from their first rows how to read all of
+them. A piece yields chunks, a chunk gives a frame of the wanted columns, and `rows.parse` makes
+words of any frame. A new format is a chunk class in `formats/` and a branch in `files`.
 """

@@ -1,82 +1,129 @@
-"""What one column means: a list of words, a weight, a time, or a value to filter by."""
+"""A column's values as text. A value is spelled alike whatever format and type it came in."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Int64s, Mask, bytes_of, offsets_of, strings, to_numpy
-from wordassoc.core.cleaning import clean_words
-from wordassoc.core.documents import Documents
-from wordassoc.core.fields import joined_lines
-from wordassoc.core.interning import Coded
-from wordassoc.readers.base import Frame, Place, Reading
-from wordassoc.readers.brackets import are_lists, parse_lists
-from wordassoc.readers.columns import as_text, column_of, is_list
-from wordassoc.readers.tokens import cut_into_words
-from wordassoc.readers.wordlists import split_words
+from wordassoc.core.arrays import TEXT, Int64s, bytes_of, strings, strings_from, to_numpy
+from wordassoc.core.cleaning import clean_words, without_thousands
+from wordassoc.core.interning import Coded, Spans
+from wordassoc.errors import WordassocError
+from wordassoc.readers.frames import Column, Lines, Mixed
+
+_HEXADECIMAL = np.frombuffer("".join(f"{byte:02x}" for byte in range(256)).encode(), np.uint16)
 
 
-def word_lists(column: Any, name: str, reading: Reading, place: Place) -> Documents:
-    """A document for each cell, which holds a list, delimited words or text."""
-    if isinstance(column, Documents):
+def is_list(kind: pa.DataType) -> bool:
+    return hasattr(kind, "value_field") and not pa.types.is_map(kind)
+
+
+def as_coded(column: Column) -> Coded:
+    """A missing value is the empty string."""
+    if isinstance(column, Coded):
         return column
-    if not isinstance(column, Coded) and is_list(column.type):
-        lengths = pc.list_value_length(column)
-        offsets = offsets_of(to_numpy(lengths.fill_null(0) if lengths.null_count else lengths))
-        lists = Documents(as_text(column.flatten(), name, place), offsets)
-        return (
-            cut_into_words(lists, reading.options.tokenize) if reading.options.tokenize else lists
-        )
-    cells = as_text(column, name, place)
-    if not reading.options.tokenize and are_lists(cells.values[:50].to_pylist()):
-        lists = word_lists(
-            column_of(parse_lists(cells.values.to_pylist(), place)), name, reading, place
-        )
-    else:
-        lists = split_words(_as_lines(cells.values, reading.separator or " "), reading, place)
-    return lists.take(cells.ids)
+    if isinstance(column, pa.DictionaryArray):
+        distinct = pa.concat_arrays([column.dictionary, pa.nulls(1, column.type.value_type)])
+        ids = column.indices
+        ids = ids.cast(pa.int64()).fill_null(len(distinct) - 1) if ids.null_count else ids
+        return Coded.of(as_spans(distinct), mostly_distinct=True)[to_numpy(ids)]
+    return Coded.of(as_spans(column))
 
 
-def weights_of(column: Any, name: str, place: Place) -> Int64s:
-    """Whole numbers as they are written, and a negative one for anything else."""
-    if (
-        not isinstance(column, Coded)
-        and pa.types.is_signed_integer(column.type)
-        and not column.null_count
-    ):
-        return to_numpy(column).astype(np.int64)
-    cells = as_text(column, name, place)
-    text = clean_words(cells.values)
-    grouped = pc.match_substring_regex(text, r"^\d{1,3}(,\d{3})+(\.0+)?$")
-    text = pc.if_else(grouped, pc.replace_substring(text, ",", ""), text)
+def as_spans(column: Column) -> Spans:
+    if isinstance(column, Lines | Mixed):
+        return column.cells() if isinstance(column, Lines) else column.cells
+    return column if isinstance(column, Spans) else Spans.of(as_text(column))
+
+
+def as_text(column: Column) -> pa.Array:
+    if not isinstance(column, pa.Array):
+        return column.text() if isinstance(column, Coded) else as_spans(column).text()
+    if isinstance(column, pa.DictionaryArray):
+        return as_coded(column).text()
+    text = _spelled(column.storage if isinstance(column, pa.ExtensionArray) else column)
+    return text.fill_null("") if text.null_count else text
+
+
+def whole_numbers(column: Column) -> Int64s:
+    """As they are written, and a negative one for anything else."""
+    if isinstance(column, pa.Array) and pa.types.is_signed_integer(column.type):
+        return to_numpy(column.fill_null(-1) if column.null_count else column).astype(np.int64)
+    cells = as_coded(column)
+    text = without_thousands(clean_words(cells.values))
     # Not 1.000, which is a thousand in much of Europe.
     valid = pc.match_substring_regex(text, r"^\+?\d{1,16}([.,](0{0,2}|0{4,}))?$")
     whole = pc.replace_substring_regex(pc.if_else(valid, text, "-1"), r"^\+|[.,].*", "")
     return to_numpy(whole.cast(pa.int64()))[cells.ids]
 
 
-def matching_rows(frame: Frame, reading: Reading) -> Mask:
-    """Rows that meet --where: for each of its columns, any of the values."""
+def _spelled(column: pa.Array) -> pa.Array:
+    kind = column.type
+    if pa.types.is_floating(kind):
+        # Ids turn into floats when a column has gaps, and must read as they do elsewhere.
+        column = column.cast(pa.float32()) if kind == pa.float16() else column
+        column = pc.if_else(pc.is_nan(column), None, column)
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))
+        whole = column.cast(pa.int64(), safe=False).cast(TEXT)
+        return pc.if_else(is_whole, whole, column.cast(TEXT))
+    if pa.types.is_decimal(kind):
+        zeros = r"^(0)E.*|^(-?\d+)\.0*$|^(-?\d+\.\d*[1-9])0+$"
+        return pc.replace_substring_regex(column.cast(TEXT), zeros, r"\1\2\3")
+    if "binary" in str(kind):
+        return _spelled_bytes(column.cast(pa.large_binary()), pa.types.is_fixed_size_binary(kind))
+    return column.cast(TEXT)
 
-    def comparable(values: pa.Array) -> pa.Array:
-        cleaned = clean_words(values, verbatim=reading.options.verbatim)
-        whole = pc.replace_substring_regex(cleaned, r"^(-?\d+|[-\d]{10} [:\d]{8})\.0+$", r"\1")
-        return pc.replace_substring_regex(whole, r"^([-\d]{10}) 00:00:00$", r"\1")
 
-    matches = []
-    for name, allowed in reading.conditions.items():
-        cells = as_text(frame.columns[name], name, frame.origin)
-        wanted = pc.is_in(comparable(cells.values), value_set=comparable(strings(allowed)))
-        matches.append(to_numpy(wanted)[cells.ids])
-    kept: Mask = np.logical_and.reduce(matches)
-    return kept
+def _spelled_bytes(column: pa.Array, is_id: bool) -> pa.Array:
+    """Text where they are UTF-8, as old Parquet writers leave it; else hexadecimal, or a UUID."""
+    data, offsets = bytes_of(column)
+    digits = strings_from(_HEXADECIMAL[data].view(np.uint8), 2 * offsets)
+    spelled = pc.replace_substring_regex(
+        digits, r"^(.{8})(.{4})(.{4})(.{4})(.{12})$", r"\1-\2-\3-\4-\5"
+    )
+    if is_id:
+        return pc.if_else(column.is_valid(), spelled, None)
+    is_text = pc.match_substring_regex(digits, _UTF8_IN_HEXADECIMAL)
+    return pc.if_else(is_text, column.view(TEXT), spelled)
 
 
-def _as_lines(cells: pa.Array, separator: str) -> bytes:
-    """A line for each cell. A line end inside one separates words."""
-    data = bytes_of(cells)[0]
-    if ((data == ord("\n")) | (data == ord("\r"))).any():
-        cells = pc.replace_substring_regex(cells, r"[\r\n]+", separator.replace("\\", "\\\\"))
-    return joined_lines(cells)
+_TAIL = "[89ab]."
+_UTF8_IN_HEXADECIMAL = (
+    f"^(?:0[9ad]|[2-7].|(?:c[2-9a-f]|d.){_TAIL}|(?:e0[ab].|ed[89].|e[1-9a-cef]{_TAIL}){_TAIL}"
+    f"|(?:f0[9ab].|f[1-3]{_TAIL}|f48.){_TAIL}{_TAIL})*$"
+)
+
+
+def column_of(values: Sequence[Any]) -> pa.Array:
+    """Python values as one array: as text, or lists of text, if their types are mixed."""
+    try:
+        column = pa.array(values, from_pandas=True)
+        if isinstance(values, list | tuple) and pa.types.is_temporal(column.type):
+            # Arrow would take those with no zone for UTC, and cut a time down to a date.
+            kinds = {
+                (type(v), getattr(v, "tzinfo", 0) is None) for v in values if isinstance(v, date)
+            }
+            return strings([text_of(value) for value in values]) if len(kinds) > 1 else column
+        return column
+    except UnicodeError as error:
+        raise WordassocError(f"a value that was given holds half of a character: {error}") from None
+    except (pa.ArrowException, OverflowError, TypeError):
+        if not any(map(_is_collection, values)):
+            return strings([text_of(value) for value in values])
+        lists = [v if _is_collection(v) else [v] for v in values]
+        return pa.array([[text_of(item) for item in items] for items in lists], pa.large_list(TEXT))
+
+
+def text_of(value: Any) -> str:
+    if value is None or value != value:  # noqa: PLR0124
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _is_collection(value: Any) -> bool:
+    return hasattr(value, "__iter__") and not isinstance(value, str | bytes)

@@ -1,32 +1,29 @@
-"""A file as pieces to read, and the choice of its reader by what it holds."""
+"""A file as pieces that can be read independently."""
 
 import io
-import re
 from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import BinaryIO
 
-from wordassoc.errors import WordassocError
-from wordassoc.readers.base import Chunk, Place, Reading
-from wordassoc.readers.table_signs import refuse_table, table_without_columns
+from wordassoc.readers.frames import Chunk
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.snapshots import Snapshot
+from wordassoc.readers.streams import HEAD_BYTES, Stream, line_chunk, packaging_of, text_kind
 from wordassoc.readers.text import (
     COMPRESSED_SUFFIXES,
-    blocks,
-    compression_of,
-    finished_apart,
-    head_lines,
     is_utf8,
     line_start_after,
+    too_long_a_line,
     utf8_reader,
 )
-from wordassoc.readers.wordlists import WordLines
 from wordassoc.storage import Storage
 from wordassoc.storage.base import explaining
 
 _TYPICAL_COMPRESSION = 4
-_HEAD_BYTES = 1 << 17
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*("[^"\n]*"\s*:|\})')
+_BY_LINES = {"words", "jsonl"}  # in a table, a quoted cell may hold line ends
 
 
 @dataclass(frozen=True)
@@ -35,9 +32,10 @@ class FilePiece:
     path: str
     name: str  # as the user knows it
     file_size: int
-    stamp: tuple[float, ...] = ()  # see `Entry.stamp`
-    identity: str = ""  # the one spelling of its path
+    stamp: tuple[float, ...] = ()
+    identity: str = ""
     on_driver: bool = False
+    snapshot: Snapshot | None = None
     kind: str = ""  # known for a part of a file; a whole one is recognised when it is opened
     start: int = 0
     end: int | None = None
@@ -45,7 +43,7 @@ class FilePiece:
 
     @property
     def size(self) -> int:
-        packed = self.path.lower().endswith((*COMPRESSED_SUFFIXES, ".parquet", ".xlsx"))
+        packed = self.path.lower().endswith((*COMPRESSED_SUFFIXES, ".parquet", ".xlsx", ".zip"))
         held = (self.end or self.file_size) - self.start
         return held * _TYPICAL_COMPRESSION if packed else held
 
@@ -53,132 +51,60 @@ class FilePiece:
     def place(self) -> Place:
         return Place(self.name, path=self.path)
 
-    def split(self, reading: Reading) -> list["FilePiece"]:
-        """Parts that can be read independently, where the format has them."""
-        if self.size <= reading.chunk_bytes or not (self.storage and self.storage.is_direct):
+    def parts(self, plan: ReadPlan) -> list["FilePiece"]:
+        """As it stands now; and in several parts if it is large, and its format has them."""
+        if not (self.storage and self.storage.is_direct):
             return [self]
-        kind = self.kind or self._splittable_kind(reading)
+        with explaining(f"read {self.name}"):
+            snapshot = Snapshot.of(self.storage, self.path)
+        whole = replace(self, snapshot=snapshot, file_size=snapshot.entry.size)
+        kind = whole.divisible_kind(plan) if whole.size > plan.chunk_bytes else ""
         if not kind:
-            return [self]
-        length = (self.end or self.file_size) - self.start
-        count = -(-self.size // reading.chunk_bytes)
-        bounds = sorted({self.start + length * i // count for i in range(count + 1)})
-        return [replace(self, kind=kind, start=a, end=b) for a, b in pairwise(bounds)]
+            return [whole]
+        count = -(-whole.size // plan.chunk_bytes)
+        bounds = sorted({whole.file_size * i // count for i in range(count + 1)})
+        return [replace(whole, kind=kind, start=a, end=b) for a, b in pairwise(bounds)]
 
-    def kind_for_hadoop(self, reading: Reading) -> str:
-        """How Hadoop could cut the file up: as Parquet, or into lines, which it can decompress."""
-        if not self.path.endswith((".gz", ".bz2")) or not is_utf8(reading.options.encoding):
-            return self._splittable_kind(reading)
-        with explaining(f"read {self.name}"), self._open() as file:
-            compression = compression_of(file.read(16))
+    def divisible_kind(self, plan: ReadPlan, compressions: tuple[str, ...] = ()) -> str:
+        """Parquet or a kind of lines, if it can be read from its middle; else nothing."""
+        with explaining(f"read {self.name}"), self.open() as file:
+            packaging = packaging_of(file.read(16), self.path)
             file.seek(0)
-            kind = self._text_kind(
-                utf8_reader(file, self.name, compression, "utf-8")(_HEAD_BYTES), reading
-            )
-        return kind if compression in {"gzip", "bz2"} and kind != "delimited" else ""
+            if plan.options.fill_down or packaging == "parquet":
+                return "" if plan.options.fill_down else "parquet"
+            if packaging not in {None, *compressions} or not is_utf8(plan.options.encoding):
+                return ""
+            head = utf8_reader(file, self.name, packaging, "utf-8")(HEAD_BYTES)
+        kind = text_kind(head, self.name, plan)
+        return kind if kind in _BY_LINES and not head.startswith(b"sep=") else ""
 
-    def _splittable_kind(self, reading: Reading) -> str:
-        with explaining(f"read {self.name}"), self._open() as file:
-            head = file.read(_HEAD_BYTES)
-        if packaging := self._packaging(head):
-            return packaging if packaging == "parquet" else ""
-        if not is_utf8(reading.options.encoding):
-            return ""
-        kind = self._text_kind(head, reading)
-        return "" if kind == "delimited" else kind  # a quoted cell may hold line ends
+    def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
+        with explaining(f"read {self.name}"), self.open() as file:
+            stream = Stream(file, self.place, plan)
+            if self.snapshot:
+                stream = replace(stream, ends_within_a_line=self.snapshot.ends_within_a_line)
+            if self.kind == "parquet":
+                from wordassoc.readers.formats.parquet import parquet_chunks
 
-    def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
-        with explaining(f"read {self.name}"), self._open() as file:
-            if self.kind in {"words", "jsonl"}:
-                yield from self._part_of_text(file, reading)
-                return
-            packaging = self._packaging(file.read(16))
-            file.seek(0)
-            if packaging == "parquet":
-                from wordassoc.readers.parquet import parquet_chunks
-
-                yield from parquet_chunks(file, self.place, reading, self.start, self.end)
-            elif packaging == "xlsx":
-                from wordassoc.readers.workbook import workbook_chunks
-
-                yield from workbook_chunks(file, self.place, reading)
+                yield from parquet_chunks(file, self.place, plan, self.start, self.end)
             else:
-                yield from self._whole_text(file, packaging, reading)
+                yield from self._lines_in_range(stream) if self.kind else stream.chunks()
 
-    def _open(self) -> BinaryIO:
-        return self.storage.open(self.path) if self.storage else io.BytesIO(self.content)
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        if not self.storage:
+            return io.BytesIO(self.content)
+        return self.snapshot.open(self.name) if self.snapshot else self.storage.open(self.path)
 
-    def _packaging(self, head: bytes) -> str | None:
-        if head.startswith(b"PAR1\x15") or self.path.lower().endswith(".parquet"):
-            return "parquet"
-        if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or self.path.lower().endswith(
-            ".xlsx"
-        ):
-            return "xlsx"
-        compression = compression_of(head)
-        if not compression and len(head) < 10 and self.path.lower().endswith(COMPRESSED_SUFFIXES):
-            raise WordassocError(f"{self.name} is cut short: it has only {len(head)} bytes")
-        return compression
-
-    def _text_kind(self, head: bytes, reading: Reading) -> str:
-        if head[:1024].count(0) * 8 > len(head[:1024]) + 8 or head[257:262] == b"ustar":
-            raise WordassocError(
-                f"{self.name}, line 1: this is not {reading.options.encoding.upper()} text. If it "
-                "is UTF-16, as Excel's Unicode text is, give --encoding utf-16"
-            )
-        insisting = reading.options.word_lists or reading.as_chiword
-        found = None if insisting else _JSON.match(head)
-        if (found and found[2]) or (not insisting and re.match(rb'\s*\[\s*\[\s*"', head)):
-            raise WordassocError(
-                f"{self.name} is one JSON array; write it as JSON Lines, an item a line "
-                "(jq -c '.[]' does)"
-            )
-        if reading.columns:
-            return (
-                "jsonl"
-                if found or re.search(r"\.(jsonl|ndjson)\b", self.path.lower())
-                else "delimited"
-            )
-        if found:
-            from wordassoc.readers.jsonlines import json_columns
-
-            raise table_without_columns(
-                self.name, "JSON fields", json_columns(head), can_insist=True
-            )
-        if not insisting:
-            refuse_table(head_lines(head), self.name, is_text=bool(reading.options.tokenize))
-        return "words"
-
-    def _whole_text(
-        self, file: BinaryIO, compression: str | None, reading: Reading
-    ) -> Iterator[Chunk]:
-        read = utf8_reader(file, self.name, compression, reading.options.encoding)
-        head, place = read(max(reading.chunk_bytes, _HEAD_BYTES)), self.place
-        kind = self._text_kind(head, reading)
-        if kind == "delimited":
-            from wordassoc.readers.delimited import delimited_chunks
-
-            yield from delimited_chunks(read, head, place, reading)
-            return
-        if not reading.as_chiword and (hint := re.match(rb"(\xef\xbb\xbf)?sep=.(?=[\r\n])", head)):
-            head = head[hint.end() :]  # Excel's note to itself
-        for text, start in blocks(read, head, place, reading.chunk_bytes):
-            yield from (line_chunk(kind, *each) for each in finished_apart(text, start, reading))
-
-    def _part_of_text(self, file: BinaryIO, reading: Reading) -> Iterator[Chunk]:
+    def _lines_in_range(self, stream: Stream) -> Iterator[Chunk]:
         assert self.end is not None
-        start = line_start_after(file, self.start) if self.start else 0
-        end = line_start_after(file, self.end) if self.end < self.file_size else self.end
+        file, plan = stream.file, stream.plan
+        start = line_start_after(file, self.start, self.end + 1) if self.start else 0
+        if start > self.end:
+            return
+        end = line_start_after(file, self.end, self.end + plan.max_line_bytes + 1)
+        place = replace(self.place, after_byte=start)
+        if end > self.end + plan.max_line_bytes:
+            raise too_long_a_line(self.name, plan)
         file.seek(start)
-        if start < end:
-            place = replace(self.place, after_byte=start)
-            for lines, at in finished_apart(file.read(end - start), place, reading):
-                yield line_chunk(self.kind, lines, at)
-
-
-def line_chunk(kind: str, text: bytes, place: Place) -> Chunk:
-    if kind == "words":
-        return WordLines(text, place)
-    from wordassoc.readers.jsonlines import JsonLines
-
-    return JsonLines(text, place)
+        if text := file.read(min(end, self.file_size) - start):
+            yield from (line_chunk(self.kind, *each) for each in stream.finished_apart(text, place))

@@ -1,11 +1,20 @@
 """The user's lists of stop words and synonyms, cleaned as the input is."""
 
+import csv
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import Mask, strings, to_arrow
 from wordassoc.core.cleaning import clean_word
 from wordassoc.core.fields import Quoting, split_records
+from wordassoc.core.interning import Interner, Spans
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions
 from wordassoc.readers.separators import NAMES
@@ -20,30 +29,57 @@ def read_stopwords(options: InputOptions) -> frozenset[str]:
     return frozenset(clean_word(str(word), verbatim=options.verbatim) for word in words) - {""}
 
 
-def read_synonyms(options: InputOptions) -> dict[str, str]:
-    """For each spelling that is merged away, the one that is kept."""
+@dataclass(frozen=True)
+class Synonyms:
+    kept_for: dict[str, str] = field(default_factory=dict)  # each spelling that is merged away
+
+    def respelled(self, words: pa.Array) -> tuple[pa.Array, Mask]:
+        """Also which of them changed."""
+        variants, kept = self._table
+        found = variants.find(Spans.of(words))
+        spelled = pc.if_else(to_arrow(found >= 0), kept.take(to_arrow(np.maximum(found, 0))), words)
+        return spelled, found >= 0
+
+    @cached_property
+    def _table(self) -> tuple[Interner, pa.Array]:
+        variants = Interner(len(self.kept_for))
+        variants.add(Spans.of(strings(list(self.kept_for))))
+        return variants, strings(list(self.kept_for.values()))
+
+
+def read_synonyms(options: InputOptions) -> Synonyms:
     kept_for: dict[str, str] = {}
     for place, variants, wanted in _rules(options.synonyms):
-        kept = clean_word(wanted, verbatim=options.verbatim)
-        if not kept:
+        kept = clean_word(wanted or "", verbatim=options.verbatim)
+        if not kept and wanted is not None:
             raise WordassocError(f"{place}: there is no spelling to keep")
         for variant in {clean_word(v, verbatim=options.verbatim) for v in variants} - {kept, ""}:
             if kept_for.setdefault(variant, kept) != kept:
                 raise WordassocError(
                     f"{place}: {variant!r} is merged into both {kept_for[variant]!r} and {kept!r}"
                 )
-    return {variant: _end_of_chain(variant, kept_for) for variant in sorted(kept_for)}
+    for variant in kept_for:
+        _shorten_chain(variant, kept_for)
+    return Synonyms(dict(sorted(kept_for.items())))
 
 
-def _rules(given: object) -> list[tuple[str, list[str], str]]:
+def _rules(given: object) -> list[tuple[str, list[str], str | None]]:
+    """Each one's place, its spellings, and the one to keep; none if they are to be left out."""
     if isinstance(given, Mapping) and all(isinstance(kept, str | int) for kept in given.values()):
         return [("--synonyms", [str(variant)], str(kept)) for variant, kept in given.items()]
     if isinstance(given, list | Mapping):
         raise WordassocError(
             "--synonyms takes a file, or a mapping from a spelling to the one to keep"
         )
-    rules = []
-    for number, line in enumerate(_lines(str(given), "--synonyms") if given else [], 1):
+    rules: list[tuple[str, list[str], str | None]] = []
+    lines = _lines(str(given), "--synonyms") if given else [""]
+    if header := re.fullmatch(r'(?i)"?label"?([\t,;])"?replace by"?\s*', lines[0]):  # VOSviewer's
+        for number, cells in enumerate(csv.reader(lines[1:], delimiter=header[1]), 2):
+            rules.append(
+                (f"{given}, line {number}", cells[:1], "".join(cells[1:2]).strip() or None)
+            )
+        return rules
+    for number, line in enumerate(lines, 1):
         place = f"{given}, line {number}"
         left, arrow, right = line.partition("=>")
         words = _words(left)
@@ -58,15 +94,16 @@ def _rules(given: object) -> list[tuple[str, list[str], str]]:
     return rules
 
 
-def _end_of_chain(variant: str, kept_for: dict[str, str]) -> str:
-    chain = [variant]
-    while chain[-1] in kept_for:
-        if kept_for[chain[-1]] in chain:
+def _shorten_chain(variant: str, kept_for: dict[str, str]) -> None:
+    """Point every spelling on the way at the last one."""
+    chain: dict[str, None] = {}
+    while variant in kept_for:
+        if variant in chain:
             raise WordassocError(
                 f"--synonyms: these spellings merge in a circle: {', '.join(chain)}"
             )
-        chain.append(kept_for[chain[-1]])
-    return chain[-1]
+        chain[variant], variant = None, kept_for[variant]
+    kept_for.update(dict.fromkeys(chain, variant))
 
 
 def _lines(path: str, option: str) -> list[str]:

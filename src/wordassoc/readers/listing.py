@@ -21,6 +21,7 @@ _UNFINISHED = re.compile(
     r"|uploading|incomplete)"
 )
 HIDDEN, UNFINISHED = "hidden or marker files", "still being written"
+_DELTA_LOG = "_delta_log"
 _WILDCARD = re.compile(r"[*?\[]")
 
 
@@ -28,11 +29,12 @@ _WILDCARD = re.compile(r"[*?\[]")
 class Listing:
     files: list[tuple[Storage, Entry, str]] = field(default_factory=list)  # and canonical paths
     roots: list[Folder] = field(default_factory=list)  # what the paths and patterns matched
+    delta_tables: list[tuple[str, str]] = field(default_factory=list)  # canonical path and name
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
 
 
 def list_files(paths: Sequence[str], locate: Locate, *, missing_ok: bool = False) -> Listing:
-    listing, seen = Listing(), set()
+    listing, seen, seen_above = Listing(), set(), set[str]()
     means_unfinished = all(map(_UNFINISHED.fullmatch, paths))  # and not as a shell's * would
 
     def visit(storage: Storage, entry: Entry, *, is_named: bool) -> None:
@@ -45,7 +47,11 @@ def list_files(paths: Sequence[str], locate: Locate, *, missing_ok: bool = False
         elif not entry.is_folder:
             listing.files.append((storage, entry, identity))
         else:
-            for child in storage.children(entry.path):
+            children = storage.children(entry.path)
+            if _is_delta_table(storage, entry.path, {child.name for child in children}):
+                listing.delta_tables.append((identity, entry.path))
+                return
+            for child in children:
                 if _NOT_DATA.fullmatch(child.name):
                     listing.skipped[HIDDEN] += 1
                 else:
@@ -60,9 +66,40 @@ def list_files(paths: Sequence[str], locate: Locate, *, missing_ok: bool = False
                 cause = "no file matches it" if _WILDCARD.search(path) else "no such file or folder"
                 raise WordassocError(f"cannot read {path}: {cause}")
             for match in matches:
+                _refuse_part_of_a_table(place.storage, match.path, seen_above)
                 listing.roots.append(Folder(place.storage, match.path))
                 visit(place.storage, match, is_named=True)
     return listing
+
+
+def is_data(name: str) -> bool:
+    return not (_NOT_DATA.fullmatch(name) or _UNFINISHED.fullmatch(name))
+
+
+def _is_delta_table(storage: Storage, path: str, names: set[str]) -> bool:
+    """Other table formats are refused."""
+    metadata = storage.children(f"{path}/metadata") if "metadata" in names else []
+    if ".hoodie" in names or any(each.name.endswith(".metadata.json") for each in metadata):
+        raise WordassocError(
+            f"{path} looks like an Iceberg or Hudi table, whose files hold deleted rows too. Give "
+            "it to Spark as a DataFrame, or export it"
+        )
+    return _DELTA_LOG in names
+
+
+def _refuse_part_of_a_table(storage: Storage, path: str, seen: set[str]) -> None:
+    """Its root is the nearest folder above that is not a partition."""
+    folder = storage.canonical(path.rpartition("/")[0] or ".") if "/" in path else "."
+    while folder not in seen and folder.rpartition("/")[2]:
+        seen.add(folder)
+        if storage.stat(f"{folder}/{_DELTA_LOG}"):
+            raise WordassocError(
+                f"{path} is part of the Delta table {folder}, whose files hold old versions too. "
+                "Give that folder itself, and choose rows with --where"
+            )
+        if "=" not in folder.rpartition("/")[2]:
+            return
+        folder = folder.rpartition("/")[0]
 
 
 def _glob(pattern: Folder) -> Iterator[Entry]:

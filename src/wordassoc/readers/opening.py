@@ -1,6 +1,7 @@
 """Opening a run's input: checking its options, and finding its pieces."""
 
 import os
+import shlex
 import shutil
 import sys
 import tempfile
@@ -10,18 +11,22 @@ from typing import Any, BinaryIO
 
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.options import InputOptions, flag_name
-from wordassoc.readers.base import (
-    Piece,
-    Reading,
-)
+from wordassoc.readers.conditions import parse_conditions
 from wordassoc.readers.files import FilePiece
+from wordassoc.readers.frames import Piece
 from wordassoc.readers.lexicons import read_synonyms
 from wordassoc.readers.listing import Listing, list_files
+from wordassoc.readers.patterns import check_pattern
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.planning import planned
 from wordassoc.readers.separators import spelled_separator
-from wordassoc.readers.source import Source, settled
+from wordassoc.readers.source import Source
 from wordassoc.readers.text import is_utf8
+from wordassoc.readers.times import check_time_options
 from wordassoc.storage import Disk, Locate
 from wordassoc.storage.urls import is_database, open_database
+
+SEE_INSPECT = ". See: wordassoc inspect "
 
 
 def paths_in(documents: Any) -> list[str] | None:
@@ -32,77 +37,98 @@ def paths_in(documents: Any) -> list[str] | None:
     return None
 
 
-def plan_reading(options: InputOptions, **settled: Any) -> Reading:
-    """Check the options against each other, before any input is touched."""
-    reading = Reading(
+def initial_plan(options: InputOptions, **needs: Any) -> ReadPlan:
+    """What the options alone settle. They are checked before any input is touched."""
+    plan = ReadPlan(
         options,
+        parse_conditions(options.where, "--where"),
+        read_synonyms(options),
         separator=spelled_separator(options.sep) if options.sep else None,
         time_format=options.time_format,
-        synonyms=read_synonyms(options),
-        **settled,
+        **needs,
     )
+    _check_together(plan)
     is_utf8(options.encoding)
-    if options.word_column and options.words_column:
-        raise WordassocError("give --word-column (a word a row) or --words-column (many), not both")
-    if reading.columns and not (options.word_column or options.words_column):
-        raise WordassocError("say which column holds the words: --word-column or --words-column")
-    if reading.columns and options.word_lists:
-        raise WordassocError(
-            "--word-lists reads lines with no columns; drop it, or the column options"
-        )
-    needs = [
-        ("word_column", "doc_column"),
-        ("session_gap", "doc_column"),
-        ("session_gap", "time_column"),
-    ]
-    for name, needed in needs:
-        if getattr(options, name) and not getattr(options, needed):
-            raise WordassocError(f"{flag_name(name)} needs {flag_name(needed)}")
-    if reading.session_gap is not None or options.time_column or options.timezone != "UTC":
-        from wordassoc.readers.times import check_time_options
-
+    if options.pattern:
+        check_pattern(options.pattern, "--pattern")
+    if plan.session_gap is not None or options.time_column or options.timezone != "UTC":
         check_time_options(options.time_format, options.timezone)
     if options.tokenize == "ja":
         from wordassoc.readers.tokens import japanese_dictionary
 
         japanese_dictionary()
-    return reading
+    return plan
 
 
-def open_source(documents: Any, reading: Reading, locate: Locate, cleanup: ExitStack) -> Source:
-    source = list_source(documents, reading, locate, cleanup)
-    if not source.pieces and (paths := paths_in(documents)):
-        raise WordassocError(f"there are no files to read in {', '.join([*paths, *source.notes])}")
-    return settled(source)
+def _check_together(plan: ReadPlan) -> None:
+    options = plan.options
+    if plan.word_columns and options.word_lists:
+        raise WordassocError(
+            "--word-lists reads lines with no columns; drop it, or the column options"
+        )
+    is_one_word = (
+        options.word_column and len(plan.word_columns) == 1 and ".." not in plan.word_columns[0]
+    )
+    if is_one_word and not (options.doc_column or options.tokenize or options.pattern):
+        raise WordassocError("--word-column needs --doc-column, or several columns of words")
+    for needed in ("doc_column", "time_column") if options.session_gap else ():
+        if not getattr(options, needed):
+            raise WordassocError(f"--session-gap needs {flag_name(needed)}")
+    if len(options.time_column) > 2:
+        raise WordassocError("--time-column may be given twice, for a date and a time, but no more")
+    if (
+        options.header is False
+        and plan.columns
+        and not any(map(str.isdigit, "".join(plan.columns)))
+    ):
+        raise WordassocError("with --no-header, columns go by their numbers, from 1")
+    if options.header is not None and not plan.columns:
+        raise WordassocError("--header and --no-header are for tables; say which columns to read")
+
+
+def plan_source(source: Source) -> Source:
+    """A refusal points to `inspect`, where the input can be read again."""
+    if not source.pieces:
+        names = ", ".join([*source.names, *source.notes])
+        raise WordassocError(f"there are no files to read in {names}")
+    try:
+        return planned(source)
+    except WordassocError as error:
+        if all(piece.identity for piece in source.pieces):
+            error.args = (f"{error}{SEE_INSPECT}{shlex.join(source.names[:3])}",)
+        raise
 
 
 def list_source(
-    documents: Any,
-    reading: Reading,
-    locate: Locate,
-    cleanup: ExitStack,
-    *,
-    missing_ok: bool = False,
+    documents: Any, plan: ReadPlan, locate: Locate, cleanup: ExitStack, *, missing_ok: bool = False
 ) -> Source:
     """Its pieces, none of which has been looked into."""
     paths = paths_in(documents)
     if paths is None:
-        from wordassoc.readers.memory import NAME, held_pieces
+        from wordassoc.readers.formats.memory import NAME, HeldPiece
 
-        given = [documents] if isinstance(documents, Piece) else held_pieces(documents, reading)
-        return Source(list(given), reading, [NAME])
+        return Source(
+            [documents if isinstance(documents, Piece) else HeldPiece.of(documents, plan)],
+            plan,
+            [NAME],
+        )
     files = [path for path in paths if path != "-" and not is_database(path)]
     listing = list_files(files, locate, missing_ok=missing_ok)
     pieces: list[Piece] = list(file_pieces(listing, cleanup))
     if "-" in paths:
         pieces.append(_spooled(sys.stdin.buffer, "standard input", cleanup))
+    for path, name in listing.delta_tables:
+        from wordassoc.readers.formats.delta import DeltaPiece
+
+        pieces.append(DeltaPiece.at(path, name))
     for url in filter(is_database, dict.fromkeys(paths)):
         database = open_database(url)
-        from wordassoc.readers.sql import SqlPiece
+        from wordassoc.readers.formats.sql import SqlPiece
 
-        pieces.append(SqlPiece(database))
-    source = Source(pieces, reading, list(map(redacted, paths)), listing.roots)
-    source.skipped = listing.skipped
+        pieces.append(SqlPiece(database, f"{database} {plan.options.table or plan.options.query}"))
+    source = Source(
+        pieces, plan, list(map(redacted, paths)), listing.roots, skipped=listing.skipped
+    )
     if len(listing.files) > 1 or listing.skipped:
         skipped = "".join(f"; passed over {n:,} {why}" for why, n in listing.skipped.items())
         source.notes.append(f"{len(listing.files):,} input files{skipped}")

@@ -1,5 +1,6 @@
-"""From a chunk of any format to cleaned rows, and from rows to documents."""
+"""From a chunk of any format to rows of cleaned words, each labelled with what it belongs to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,166 +8,145 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Int64s, Mask, run_sums, strings, to_numpy
+from wordassoc.core.arrays import Int64s, run_sums, strings, to_arrow
 from wordassoc.core.cleaning import clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.interning import Coded
+from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import (
-    WORD_LIST,
-    BadLine,
-    Chunk,
-    Frame,
-    Reading,
-    bad_lines,
-    check_bad_lines,
-)
-from wordassoc.readers.cells import matching_rows, weights_of, word_lists
-from wordassoc.readers.columns import as_text
+from wordassoc.readers.cells import as_coded, as_text, whole_numbers
+from wordassoc.readers.folders import with_folder_columns
+from wordassoc.readers.frames import Chunk, Column, Frame
+from wordassoc.readers.places import check_bad_lines
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.selection import Selection
 from wordassoc.readers.times import UNREADABLE, parse_times
+from wordassoc.readers.words import words_of
 
 MAX_WEIGHT = 10**15
 TOO_LONG = "documents over --max-words"
+KEY_JOINER = "\x1f"  # between the values of a key of several columns
+_NO_WORDS = "rows with no words"
 
 
-def parse(chunk: Chunk, reading: Reading) -> Documents:
+def parse(chunk: Chunk, plan: ReadPlan) -> Documents:
     """A document for each usable row. Rows that have keys are yet to be grouped."""
-    frame = chunk.frame(reading)
-    rows = _words(frame, reading)
-    rows = _clean(rows if frame.copies is None else replace(rows, weights=frame.copies), reading)
-    selection = _Selection(frame, len(rows))
-    filled = len(rows) if reading.columns else (rows.lengths > 0) @ rows.weights_or_ones()
-    rows_read = 0 if reading.is_stored else int(filled) + frame.dropped.counts.total()
-    if reading.columns and not reading.is_stored:
-        rows = _label(rows, selection, reading)
-    if reading.origins is not None:
-        origin = reading.origins.get(frame.origin.path, 0) + frame.origin.unfinished
-        rows = replace(rows, origins=np.full(len(rows), origin))
-    is_whole = rows.keys is None and not (reading.is_stored and reading.keeps_repeats)
-    if is_whole and rows.lengths.max(initial=0) > reading.options.max_words:
-        _check_lengths(rows, selection, reading)
-    check_bad_lines(selection.dropped, reading.options.max_bad_lines)
+    return rows_of(wanted_rows(chunk, plan), plan)
+
+
+def wanted_rows(chunk: Chunk, plan: ReadPlan) -> Frame:
+    """Those that meet --where. They come first, since no other need be cut into words."""
+    frame = with_folder_columns(chunk.frame(plan), plan)
+    selection = Selection(frame)
+    for condition in plan.conditions:
+        cells = as_coded(frame[condition.column])
+        meets, is_unclear = condition.test(cells.values, plan.options)
+        fault = f"in column {condition.column!r} cannot be compared with {condition.values[0]}"
+        selection.reject_cells(is_unclear[cells.ids], cells, fault)
+        selection.drop(~meets[cells.ids], "rows outside --where")
+    return selection.remaining()
+
+
+def rows_of(frame: Frame, plan: ReadPlan) -> Documents:
+    selection = Selection(frame)
+    rows = _cleaned(replace(words_of(selection, plan), weights=frame.copies), plan)
+    filled = frame.size if plan.word_columns else (rows.lengths > 0) @ rows.weights_or_ones()
+    if plan.word_columns and not plan.options.session_gap:  # where such a row keeps a visit open
+        selection.drop(rows.lengths == 0, _NO_WORDS)
+    rows = replace(rows, **_labels(rows, selection, plan))
+    if rows.keys is None:
+        leave_out_long(rows, selection, plan)
+    dropped = frame.dropped + selection.dropped
+    check_bad_lines(dropped, plan.options.max_bad_lines)
     if not selection.kept.all():
         rows = rows.take(np.flatnonzero(selection.kept))
-    return rows.noting(selection.dropped + Dropped(rows_read=rows_read))
+    return rows.noting(dropped + Dropped(rows_read=int(filled) + frame.dropped.counts.total()))
 
 
-def _check_lengths(rows: Documents, selection: "_Selection", reading: Reading) -> None:
-    lengths = rows.lengths if reading.as_chiword else rows.tidied().lengths
-    is_long = selection.kept & (lengths > reading.options.max_words)
-    if is_long.any() and not reading.options.skip_long:
+def leave_out_long(rows: Documents, selection: Selection, plan: ReadPlan) -> None:
+    if rows.lengths.max(initial=0) <= plan.options.max_words:
+        return
+    lengths = rows.lengths if plan.as_chiword else rows.tidied().lengths
+    is_long = selection.kept & (lengths > plan.options.max_words)
+    if is_long.any() and not plan.options.skip_long:
         row = int(is_long.argmax())
-        raise too_long(selection.frame.place_of(row), lengths[row], reading)
-    if reading.origins is None:  # a store keeps them, and leaves them out when it is ranked
+        raise too_long(selection.frame.place_of(row), lengths[row], plan)
+    if plan.origins is None:  # a store keeps them, and leaves them out when it is ranked
         selection.drop(is_long, TOO_LONG)
 
 
-def too_long(place: object, length: int, reading: Reading) -> WordassocError:
-    mend = "" if reading.as_chiword else ", or leave such documents out with --skip-long"
+def too_long(place: object, length: int, plan: ReadPlan) -> WordassocError:
+    mend = "" if plan.as_chiword else ", or leave such documents out with --skip-long"
     return WordassocError(
-        f"{place} has {length:,} {'' if reading.as_chiword else 'distinct '}words, over the limit "
-        f"of {reading.options.max_words:,}. Raise --max-words{mend}"
+        f"{place} has {length:,} {'' if plan.as_chiword else 'distinct '}words, over the limit "
+        f"of {plan.options.max_words:,}. Raise --max-words{mend}"
     )
 
 
-class _Selection:
-    """Which rows of a frame are still in, and why the others are not."""
-
-    def __init__(self, frame: Frame, size: int) -> None:
-        self.frame, self.kept, self.dropped = frame, np.ones(size, np.bool_), frame.dropped
-
-    def drop(self, rows: Mask, reason: str) -> None:
-        gone, copies = rows & self.kept, self.frame.copies
-        self.dropped += Dropped.of(
-            reason, np.count_nonzero(gone) if copies is None else copies[gone].sum()
-        )
-        self.kept &= ~rows
-
-    def reject(self, rows: Mask, column: str, cause: str) -> None:
-        bad = rows & self.kept
-        if bad.any():
-            cells = self.text(column)
-
-            def bad_line(row: Any) -> BadLine:
-                value = cells.values[cells.ids[row]].as_py()
-                problem = f"{value!r} in column {column!r} is not {cause}"
-                return BadLine(self.frame.place_of(row), problem)
-
-            self.dropped += bad_lines(map(bad_line, np.flatnonzero(bad)), bad.sum())
-            self.kept &= ~rows
-
-    def text(self, column: str) -> Coded:
-        return as_text(self.frame.columns[column], column, self.frame.origin)
-
-    def ids(self, column: str) -> Coded:
-        cells = self.text(column)
-        values = trimmed(cells.values)
-        return cells if values.equals(cells.values) else cells.respelled(values)
+def time_cells(frame: Frame, plan: ReadPlan) -> Column:
+    """A date and a time of day, in columns of their own, are one cell."""
+    columns = [frame[name] for name in plan.options.time_column]
+    if len(columns) == 1:
+        return columns[0]
+    date, *clock = (trimmed(as_text(column)) for column in columns)
+    date = pc.replace_substring_regex(date, r"[ T]00:00:00(\.0+)?$", "")
+    return trimmed(pc.binary_join_element_wise(date, *clock, strings([" "])[0]))
 
 
-def _words(frame: Frame, reading: Reading) -> Documents:
-    if reading.is_stored:
-        return frame.columns[WORD_LIST]
-    name = reading.column("word") or reading.column("words") or WORD_LIST
-    if reading.column("word") and not reading.options.tokenize:
-        words = as_text(frame.columns[name], name, frame.origin)
-        return Documents(words, np.arange(len(words.ids) + 1))
-    return word_lists(frame.columns[name], name, reading, frame.origin)
+def _cleaned(rows: Documents, plan: ReadPlan) -> Documents:
+    if not plan.as_chiword:
+        rows = rows.respelled(clean_words(rows.tokens.values, verbatim=plan.options.verbatim))
+    if plan.synonyms.kept_for:
+        words, is_changed = plan.synonyms.respelled(rows.tokens.values)
+        changed = run_sums(is_changed[rows.tokens.ids], rows.offsets) @ rows.weights_or_ones()
+        rows = rows.respelled(words).noting(Dropped.of("words respelled by --synonyms", changed))
+    return rows.tidied(keep_repeats=plan.keeps_repeats)
 
 
-def _clean(rows: Documents, reading: Reading) -> Documents:
-    if reading.is_stored:
-        return rows if reading.keeps_repeats else rows.tidied()
-    if reading.as_chiword:
-        return rows.tidied(keep_repeats=True)
-    rows = rows.respelled(lambda words: clean_words(words, verbatim=reading.options.verbatim))
-    if reading.synonyms:
-        variants, kept = strings(list(reading.synonyms)), strings(list(reading.synonyms.values()))
-        found = pc.index_in(rows.tokens.values, value_set=variants)
-        changed = (
-            run_sums(to_numpy(found.is_valid())[rows.tokens.ids], rows.offsets)
-            @ rows.weights_or_ones()
-        )
-        rows = rows.respelled(lambda words: pc.coalesce(kept.take(found), words))
-        rows = rows.noting(Dropped.of("words respelled by --synonyms", changed))
-    return rows.tidied(keep_repeats=reading.keeps_repeats)
-
-
-def _label(rows: Documents, selection: _Selection, reading: Reading) -> Documents:
-    frame, labels = selection.frame, dict[str, Any]()
-    if reading.conditions:
-        selection.drop(~matching_rows(frame, reading), "rows outside --where")
-    if not reading.options.session_gap:  # or else such a row keeps its visit open
-        selection.drop(rows.lengths == 0, "rows with no words")
-    if name := reading.column("doc"):
-        labels["keys"] = selection.ids(name)
+def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, Any]:
+    frame, options, labels = selection.frame, plan.options, dict[str, Any]()
+    if options.doc_column:
+        labels["keys"] = _key([_ids(frame[name]) for name in options.doc_column])
         selection.drop(labels["keys"].blanks(), "rows with no document id")
-    if name := reading.column("user"):
-        labels["users"] = selection.ids(name)
-    if name := reading.column("weight"):
-        weights = weights_of(frame.columns[name], name, frame.origin)
-        selection.reject(
-            (weights < 0) | (weights > MAX_WEIGHT), name, "a whole number of documents"
-        )
+    if options.user_column:
+        labels["users"] = _ids(frame[options.user_column])
+    if options.label_column:
+        labels["captions"] = _ids(frame[options.label_column])
+    if name := options.weight_column:
+        weights = whole_numbers(frame[name])
+        fault = f"in column {name!r} is not a whole number of documents"
+        selection.reject_cells((weights < 0) | (weights > MAX_WEIGHT), frame[name], fault)
         selection.drop(weights == 0, "rows of weight 0")
         labels["weights"] = None if (weights == 1).all() else weights
-    if (name := reading.column("time")) and reading.uses_times:
-        times = _times(name, selection, reading)
-        selection.drop((times == UNREADABLE) & (rows.lengths == 0), "rows with no words")
-        selection.reject(times == UNREADABLE, name, "a time that can be read; see --time-format")
-        labels["times"] = times
-    return replace(rows, **labels)
+    if plan.uses_times:
+        cells = time_cells(frame, plan)
+        labels["times"] = times = _times(cells, plan)
+        selection.drop((times == UNREADABLE) & (rows.lengths == 0), _NO_WORDS)
+        fault = f"in column {options.time_column[0]!r} is not a time that can be read"
+        selection.reject_cells(times == UNREADABLE, cells, f"{fault}; see --time-format")
+    if plan.origins is not None:
+        origin = plan.origins[frame.origin.path] + frame.origin.unfinished
+        labels["origins"] = np.full(len(rows), origin)
+    return labels
 
 
-def _times(name: str, selection: _Selection, reading: Reading) -> Int64s:
-    column = selection.frame.columns[name]
-    if (
-        isinstance(column, Coded)
-        or pa.types.is_dictionary(column.type)
-        or pa.types.is_nested(column.type)
-    ):
-        cells = selection.text(name)
-        times = parse_times(cells.values, reading.time_format, reading.options.timezone)[cells.ids]
-    else:
-        times = parse_times(column, reading.time_format, reading.options.timezone)
-    return times
+def _ids(column: Column) -> Coded:
+    cells = as_coded(column)
+    values = trimmed(cells.values)
+    return cells if values.equals(cells.values) else cells.respelled(values)
+
+
+def _key(parts: Sequence[Coded]) -> Coded:
+    """Blank if any of its parts is."""
+    if len(parts) == 1:
+        return parts[0]
+    blank, joiner = strings(["", KEY_JOINER])
+    joined = pc.binary_join_element_wise(*(part.text() for part in parts), joiner)
+    is_blank = np.logical_or.reduce([part.blanks() for part in parts])
+    return Coded.of(Spans.of(pc.if_else(to_arrow(is_blank), blank, joined)))
+
+
+def _times(cells: Column, plan: ReadPlan) -> Int64s:
+    is_typed = isinstance(cells, pa.Array) and not isinstance(cells, pa.DictionaryArray)
+    return parse_times(
+        cells if is_typed else as_text(cells), plan.time_format, plan.options.timezone
+    )

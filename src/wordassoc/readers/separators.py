@@ -1,16 +1,19 @@
 """The rule that chooses what separates words. It is stated in docs/input.md."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from wordassoc.errors import WordassocError
+from wordassoc.errors import UnclearError, WordassocError
 
 NAMES = {
     ",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe", "、": "、", "，": "，",
     "\u3000": "full-width space", " ": "space",
 }  # fmt: skip
 _SPELLINGS = {name: mark for mark, name in NAMES.items()} | {"\\t": "\t", "u+3000": "\u3000"}
+# What --sep space splits at, besides the space itself.
+OTHER_SPACES = "\t\xa0\u3000\u202f\u205f" + "".join(map(chr, range(0x2000, 0x200B)))
 _MARKS = "".join(NAMES)
 _GAP = re.compile(f"[{_MARKS}]+")
 _QUOTED = re.compile(f'(?<![^{_MARKS}])"(?:[^"]|"")*"(?![^{_MARKS}])')
@@ -32,33 +35,26 @@ def choose_separator(lines: Sequence[str], where: str) -> str:
     between, padding = _lines_with_each(lines)
     spaced = between.pop(" ", 0)
     (best, most), (rival, second), *_ = [*(between or padding).most_common(2), (",", 0), ("", 0)]
-    alone = _lines_with_each(line for line in lines if best not in line)[0][rival]
-    if second * 2 > most or (alone > 1 and alone * 10 > most):
-        raise WordassocError(
+    if second * 2 > most:
+        raise UnclearError(
             f"{where}: both {name_of(best)} and {name_of(rival)} stand between words; say which "
-            f"separates them, as in --sep {_argument(best)}"
+            f"separates them, as in --sep {argument_for(best)}",
+            sep=_spelling(best),
         )
     # Japanese input methods mix the two kinds of space, so neither settles the matter.
     if spaced > (most / 2 if best == "\u3000" else most * 10):
-        raise WordassocError(
+        raise UnclearError(
             f"{where}: only spaces stand between words on most lines, and words may hold spaces. "
-            "Give --sep space to split there, --sep ',' to keep them whole, or --tokenize for text"
+            "Give --sep space to split there, --sep ',' to keep them whole, or --tokenize for text",
+            sep="space",
         )
     return best
 
 
-def check_separator(lines: Iterable[str], separator: str, where: str) -> None:
-    """For text in which the run's separator never occurs: refuse it if it has another."""
-    sample = [line for line in lines if line.strip()]
-    between, _ = _lines_with_each(sample)
-    spaced = between.pop(" ", 0)
-    rival, count = next(iter(between.most_common(1)), (" ", spaced * (len(sample) >= 20) // 1.8))
-    if count * 2 >= len(sample) > 0:
-        raise WordassocError(
-            f"{where}: {name_of(rival)} stands between words here, but the rest of the input uses "
-            f"{name_of(separator)}. A run has one separator: convert "
-            "this file, or insist with --sep"
-        )
+def rival_pattern(separator: str) -> str:
+    """Matches a line's only word if another mark stands inside it, and so may be the separator."""
+    rivals = _MARKS.replace(separator, "").rstrip("" if separator == "\u3000" else " \u3000")
+    return f"[^{_MARKS}] *(?P<mark>[{rivals}])[{_MARKS}]*[^{_MARKS}]"
 
 
 def _lines_with_each(lines: Iterable[str]) -> tuple[Counter[str], Counter[str]]:
@@ -76,5 +72,9 @@ def _lines_with_each(lines: Iterable[str]) -> tuple[Counter[str], Counter[str]]:
     return between, padding
 
 
-def _argument(separator: str) -> str:
-    return "tab" if separator == "\t" else f"'{separator}'"
+def argument_for(separator: str) -> str:
+    return shlex.quote(_spelling(separator))
+
+
+def _spelling(separator: str) -> str:
+    return {"\t": "tab", " ": "space"}.get(separator, separator)

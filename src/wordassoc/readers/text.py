@@ -5,8 +5,8 @@ import io
 import lzma
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import BinaryIO
+from itertools import islice
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,9 @@ from wordassoc.core.arrays import strings_from
 from wordassoc.core.documents import Dropped
 from wordassoc.core.fields import count_lines
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import BadLine, Place, Reading, bad_lines
+from wordassoc.readers.places import Place, bad_lines
+from wordassoc.readers.plan import MAX_LINE_BYTES, ReadPlan
 
-MAX_LINE_BYTES = 256 << 20
 COMPRESSED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 LINE_END = re.compile(rb"\r\n?|\n")
 _SIGNATURES = {
@@ -51,7 +51,7 @@ def utf8_reader(
     """A function that reads about so many bytes of the file's text, and none at its end."""
     stream: BinaryIO = file
     if compression == "xz":
-        stream = lzma.open(file)  # type: ignore[assignment]  # noqa: SIM115
+        stream = cast(BinaryIO, io.BufferedReader(_XzStreams(file)))
     elif compression:
         stream = pa.CompressedInputStream(file, compression)
     text = (
@@ -73,6 +73,34 @@ def utf8_reader(
     return read
 
 
+class _XzStreams(io.RawIOBase):
+    """Python's own reader stops, and says nothing, at padding or damage between two streams."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._stream = file, lzma.LZMADecompressor(lzma.FORMAT_XZ)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        text = b""
+        while not text:
+            if self._stream.eof:
+                data = self._stream.unused_data.lstrip(b"\0")
+                while not data and (more := self._file.read(1 << 16)):
+                    data = more.lstrip(b"\0")
+                if not data:
+                    return 0
+                self._stream = lzma.LZMADecompressor(lzma.FORMAT_XZ)
+            elif not self._stream.needs_input:
+                data = b""
+            elif not (data := self._file.read(1 << 16)):
+                raise EOFError("it ends in the middle of a stream")
+            text = self._stream.decompress(data, len(buffer))
+        buffer[: len(text)] = text
+        return len(text)
+
+
 def last_line_end(text: bytes) -> int:
     """A CR at the very end may be half of a CRLF."""
     return max(text.rfind(b"\n"), text.rfind(b"\r", text.rfind(b"\n") + 1, len(text) - 1)) + 1
@@ -82,49 +110,49 @@ def blocks(
     read: Callable[[int], bytes],
     head: bytes,
     place: Place,
-    size: int,
+    plan: ReadPlan,
     last_end: Callable[[bytes], int] = last_line_end,
 ) -> Iterator[tuple[bytes, Place]]:
     """`head` and all that follows it, each block with the place of its first line."""
     held = head
-    while more := read(max(size, len(held) // 2)):
-        end = last_end(held)
-        if end:
+    while more := read(max(plan.chunk_bytes, len(held) // 4)):
+        if end := last_end(held):
             block, held = held[:end], held[end:]
-            yield block, place
+            yield check_length(block, place, plan), place
             place += count_lines(block)
-        elif len(held) > MAX_LINE_BYTES:
-            raise WordassocError(f"{place} is over {MAX_LINE_BYTES >> 20} MB long: is this text?")
-        held += more
+        held = check_length(held, place, plan) + more
     if held:
-        yield held, place
+        yield check_length(held, place, plan), place
 
 
-def finished_apart(
-    text: bytes, place: Place, reading: Reading, last_end: Callable[[bytes], int] = last_line_end
-) -> Iterator[tuple[bytes, Place]]:
-    """For a store, a last line with no line end comes by itself: it may be half written."""
-    if reading.origins is None or text.endswith((b"\n", b"\r")):
-        yield text, place
-        return
-    if end := last_end(text):
-        yield text[:end], place
-    yield text[end:], replace(place + count_lines(text[:end]), unfinished=True)
+def check_length(block: bytes, place: Place, plan: ReadPlan) -> bytes:
+    """A block is a chunk and the rest of its last line, so a far larger one has a long line."""
+    if len(block) > plan.max_line_bytes + 2 * plan.chunk_bytes:
+        raise too_long_a_line(place, plan)
+    return block
 
 
-def line_start_after(file: BinaryIO, position: int) -> int:
-    """Where the first line that starts after `position` starts, or the file's end."""
-    file.seek(position)
-    while block := file.read(1 << 14):
-        if block.endswith(b"\r"):
-            block += file.read(1)
-        if found := LINE_END.search(block):
-            if found.end() < len(block) or not block.endswith(b"\r"):
-                return position + found.end()
-            return (
-                line_start_after(file, position + found.start()) if found.start() else position + 1
-            )
-        position += len(block)
+def too_long_a_line(place: object, plan: ReadPlan) -> WordassocError:
+    lowered = ", the most that --memory leaves room for" * (plan.max_line_bytes < MAX_LINE_BYTES)
+    return WordassocError(f"{place}: a line is over {plan.max_line_bytes >> 20} MB long{lowered}")
+
+
+def first_lines(text: bytes, count: int) -> bytes:
+    last = next(islice(LINE_END.finditer(text), count - 1, None), None)
+    return text[: last.end()] if last else text
+
+
+def line_start_after(file: BinaryIO, position: int, limit: int) -> int:
+    """Where the first line that starts after `position` starts; or the file's end, or `limit`."""
+    while position < limit:
+        file.seek(position)
+        block = file.read((1 << 14) + 1)  # one more, to tell a CR from a CRLF
+        found = LINE_END.search(block)
+        if found and found.start() < 1 << 14:
+            return position + found.end()
+        if not block:
+            break
+        position += min(len(block), 1 << 14)
     return position
 
 
@@ -141,13 +169,13 @@ def without_wrong_bytes(text: bytes, place: Place, encoding: str) -> tuple[bytes
             f"these bytes are not {encoding.upper()}; name the file's encoding with --encoding "
             "(cp932 for Japanese Excel, euc-jp, utf-16)"
         )
-        return b"\n".join([*lines, b""]), bad_lines(
-            (BadLine(place + i, cause) for i in wrong), len(wrong)
-        )
+        causes = ((place + i, cause) for i in wrong)
+        return b"\n".join([*lines, b""]), bad_lines("bytes", causes, len(wrong))
     return text, Dropped()
 
 
-def head_lines(text: bytes, limit: int = 1 << 16) -> list[str]:
-    """The first whole lines, for settling how a file is laid out."""
-    head = text if len(text) <= limit else text[: last_line_end(text[:limit]) or limit]
-    return [line.decode(errors="replace").lstrip("\ufeff") for line in head.splitlines()]
+def head_lines(text: bytes) -> list[str]:
+    """The first whole lines, for telling what a file is."""
+    head = text[: last_line_end(text[: 1 << 16])] if len(text) > 1 << 16 else text
+    lines = (head if head.count(b"\n") > 5 else first_lines(text, 6)).splitlines()
+    return [line.decode(errors="replace").lstrip("\ufeff") for line in lines]

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.arrays import TEXT, Floats, Int64s, strings, to_arrow, to_numpy
 from wordassoc.core.cleaning import clean_words
+from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import WordassocError
 
 UNREADABLE = np.iinfo(np.int64).min
@@ -122,7 +123,7 @@ def zone_name(zone: str) -> str:
 
 def parse_times(values: pa.Array, time_format: str | None, zone: str) -> Int64s:
     """Text, numbers or Arrow times. What cannot be read becomes `UNREADABLE`."""
-    if pa.types.is_temporal(values.type):
+    if pa.types.is_timestamp(values.type) or pa.types.is_date(values.type):
         instants = values.cast(pa.timestamp("us", getattr(values.type, "tz", None)), safe=False)
         micros = _filled(instants.cast(pa.int64()), UNREADABLE)
         micros = np.where((micros >= _YEAR_1) & (micros < _YEAR_9892), micros, UNREADABLE)
@@ -135,13 +136,14 @@ def parse_times(values: pa.Array, time_format: str | None, zone: str) -> Int64s:
             with suppress(pa.ArrowInvalid):  # ISO 8601 throughout is the usual case, and quick
                 text[:20].cast(kind)
                 return parse_times(text.cast(kind), None, zone)
-    text = clean_words(text.fill_null(""))
+    distinct = Coded.of(Spans.of(text.fill_null("") if text.null_count else text))
+    text = clean_words(distinct.values)
     times = np.full(len(text), UNREADABLE)
     for pattern in _patterns(time_format):
         left = np.flatnonzero(times == UNREADABLE)
         parts = pc.extract_regex(text.take(to_arrow(left)), f"^(?:{pattern})$")
         times[left[to_numpy(parts.is_valid())]] = _from_parts(parts.drop_null(), zone)
-    return times
+    return times[distinct.ids]
 
 
 def wall_clock(times: Int64s, zone: str) -> Int64s:
@@ -181,8 +183,11 @@ def _patterns(time_format: str | None) -> Iterator[str]:
 
 def _from_numbers(values: pa.Array, time_format: str, zone: str) -> Int64s:
     if not pa.types.is_integer(values.type) and not pa.types.is_floating(values.type):
-        text = clean_words(values.cast(TEXT).fill_null(""))
-        values = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None)
+        text = values.cast(TEXT)
+        if not pc.all(pc.ascii_is_decimal(text)).as_py():
+            text = clean_words(text.fill_null(""))
+            text = pc.if_else(pc.match_substring_regex(text, _NUMBER), text, None)
+        values = text
     numbers: Floats = _filled(values.cast(pa.float64(), safe=False), -1.0)
     if time_format == "excel":
         micros = np.rint((numbers - 25569) * 86_400_000) * 1000

@@ -1,7 +1,6 @@
 """Raw text to words. Text is first cut at spaces or lines, and each distinct part is cut once."""
 
 import threading
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import offsets_of, run_positions, strings, to_numpy
+from wordassoc.core.arrays import offsets_of, strings, to_numpy
 from wordassoc.core.cleaning import clean_word
 from wordassoc.core.documents import Documents
 from wordassoc.core.fields import Quoting, split_records
@@ -20,7 +19,7 @@ _CONTENT = {"名詞", "動詞", "形容詞", "形状詞"}
 _FUNCTIONAL = {"数詞", "助動詞語幹"}
 # Words that mostly serve as grammar. The dictionary's own tag for them also covers 見る and 良い.
 _LIGHT = {"為る", "居る", "有る", "成る", "無い", "出来る", "下さる", "致す", "御座る", "仕舞う"}
-_SUDACHI_MAX_CHARACTERS = 4_000  # it takes 49,149 bytes, and normalising can lengthen text
+_SUDACHI_MAX_CHARACTERS = 1_400  # it takes 49,149 bytes, and normalising can make one 33 bytes
 _local = threading.local()
 
 
@@ -31,9 +30,7 @@ def lines_to_words(text: bytes, method: str) -> Documents:
 
 def cut_into_words(parts: Documents, method: str) -> Documents:
     words, lengths = (_plain_words if method == "words" else _japanese_words)(parts.tokens.values)
-    coded, ids = Coded.of(Spans.of(words)), parts.tokens.ids
-    positions = run_positions(offsets_of(lengths)[ids], lengths[ids])
-    return replace(parts, tokens=coded[positions], offsets=offsets_of(lengths[ids])[parts.offsets])
+    return parts.with_each_word_as(Documents(Coded.of(Spans.of(words)), offsets_of(lengths)))
 
 
 def _plain_words(parts: pa.Array) -> tuple[pa.Array, Any]:

@@ -19,6 +19,7 @@ class Entry:
     modified: float = 0.0
     is_stream: bool = False  # a pipe, which can be read only once
     changed: float = 0.0  # on a disk, when anything about it did; no program can set this back
+    inode: int = 0  # on a disk, which file it is
 
     @property
     def stamp(self) -> tuple[float, ...]:

@@ -29,7 +29,9 @@ class Disk:
             return None
         is_folder = stat.S_ISDIR(found.st_mode)
         is_stream = not is_folder and not stat.S_ISREG(found.st_mode)
-        return Entry(path, is_folder, found.st_size, found.st_mtime, is_stream, found.st_ctime)
+        return Entry(
+            path, is_folder, found.st_size, found.st_mtime, is_stream, found.st_ctime, found.st_ino
+        )
 
     def children(self, path: str) -> list[Entry]:
         try:

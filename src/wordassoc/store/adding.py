@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import itemgetter
-from typing import TypeGuard
 
 import numpy as np
 
@@ -15,8 +14,7 @@ from wordassoc.core.periods import parse_period, period_name
 from wordassoc.engines.base import Engine, note_dropped
 from wordassoc.engines.batches import Batches
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import UNFINISHED
-from wordassoc.readers.files import FilePiece
+from wordassoc.readers.places import UNFINISHED
 from wordassoc.readers.source import Source
 from wordassoc.store.catalog import Form, Input, Part, Segment
 from wordassoc.store.comparing import DISCARD
@@ -41,7 +39,7 @@ class Adding:
     def by_name(self, source: Source, period: int) -> None:
         """The input replaces the period."""
         catalog, name = self.edit.catalog, period_name(period, self.edit.catalog.unit)
-        rows, survey = self._read(source, set(), dict.fromkeys(["", *_stamps(source)], period))
+        rows, survey = self._read(source, set(), dict.fromkeys(_stamps(source), period))
         if not len(survey.spans.rows):
             raise WordassocError(
                 f"{', '.join(source.names)} holds no documents, so {name} was left as it was"
@@ -81,15 +79,11 @@ class Adding:
             and not (restore and entry.has_expired_rows)
         }
         self.summary.skip_files("unchanged", len(unchanged))
-        if any(not _is_file(p) or p.identity not in unchanged for p in source.pieces):
+        if any(piece.identity not in unchanged for piece in source.pieces):
             expired = "" if restore else catalog.expired_before
             rows, survey = self._read(source, unchanged, periods or {}, expired)
             known = {entry.path for entry in catalog.inputs.values()} - {""}
-            if (
-                restore
-                and not survey.dropped.rows_read
-                and not known & {*stamps, source.query_name()}
-            ):
+            if restore and not survey.dropped.rows_read and known.isdisjoint(stamps):
                 raise WordassocError(f"{', '.join(source.names)} holds no rows to add")
             copied = self._take_copies(restore=restore)
             if periods:
@@ -114,22 +108,20 @@ class Adding:
         catalog, stamps = self.edit.catalog, _stamps(source)
         numbers = {path: 2 * n for n, path in enumerate(sorted(stamps.keys() - skipped), 1)}
         self._files = {number: Input(path, stamps[path]) for path, number in numbers.items()}
-        pieces = [p for p in source.pieces if not _is_file(p) or p.identity in numbers]
-        if not all(map(_is_file, pieces)):
-            self._files[0], numbers[""] = Input(source.query_name()), 0
-        origins = {p.path: numbers[p.identity] for p in pieces if _is_file(p)}
-        reading = replace(source.reading, origins=origins)
+        pieces = [piece for piece in source.pieces if piece.identity in numbers]
+        origins = {getattr(p, "path", p.identity): numbers[p.identity] for p in pieces}
+        plan = replace(source.plan, origins=origins)
         intake = Intake(
             catalog.unit,
-            reading.options.timezone,
+            plan.options.timezone,
             {number: periods[path] for path, number in numbers.items() if periods},
             parse_period(expired_before)[0] if expired_before else None,
             Forgotten(catalog.salt, frozenset(catalog.forgotten)),
-            keeps_empty_rows=bool(reading.options.session_gap),
+            keeps_empty_rows=bool(plan.options.session_gap),
         )
-        read = self.engine.rows(replace(source, pieces=pieces, reading=reading)).map(intake).keep()
+        read = self.engine.rows(replace(source, pieces=pieces, plan=plan)).map(intake).keep()
         survey = Survey.total(read.map(itemgetter(1)).collect())
-        note_dropped(survey.dropped, reading.options.max_bad_lines, self.summary)
+        note_dropped(survey.dropped, plan.options.max_bad_lines, self.summary)
         unfinished = set(survey.spans.keys[:, 0].tolist())
         for number, entry in self._files.items():
             entry.digests, entry.ends_lines = [survey.digest(number)], number + 1 not in unfinished
@@ -207,7 +199,7 @@ class Adding:
         copied: set[int] | None = None,
         alone: bool = False,
     ) -> None:
-        catalog, options = self.edit.catalog, source.reading.options
+        catalog, options = self.edit.catalog, source.plan.options
         form = Form.TIMED if options.time_column else Form.UNTIMED
         ids = {number: catalog.new_id() for number in self._files}
         segments, part_ids = dict[str, Segment](), list[int]()
@@ -258,9 +250,5 @@ def _holders(segments: list[Segment], period: str) -> set[int]:
     return {h for s in segments if s.period == period for p in s.parts.values() for h in p.holders}
 
 
-def _is_file(piece: object) -> TypeGuard[FilePiece]:
-    return isinstance(piece, FilePiece) and not piece.on_driver
-
-
 def _stamps(source: Source) -> dict[str, list[float]]:
-    return {piece.identity: list(piece.stamp) for piece in source.pieces if _is_file(piece)}
+    return {piece.identity: list(piece.stamp) for piece in source.pieces}

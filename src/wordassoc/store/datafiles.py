@@ -4,7 +4,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,13 +16,17 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.interning import Coded
 from wordassoc.core.periods import parse_period, start_of
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import WORD_LIST, Chunk, Frame, Piece, Place, Reading
 from wordassoc.readers.files import FilePiece
+from wordassoc.readers.frames import Frame, Piece
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.rows import leave_out_long
+from wordassoc.readers.selection import Selection
 from wordassoc.storage import Folder
 from wordassoc.store.catalog import Segment
 
 _DICTIONARY_BYTES = 1 << 30  # words stay dictionary-encoded however many there are
-_CODED_COLUMNS = ["words.list.element", "key", "user"]
+_CODED_COLUMNS = ["words.list.element", "key", "user", "caption"]
 
 
 def file_content(rows: Documents) -> bytes:
@@ -35,6 +39,7 @@ def file_content(rows: Documents) -> bytes:
         "weight": None if rows.weights is None else to_arrow(rows.weights),
         "key": rows.keys and _dictionary(rows.keys),
         "user": rows.users and _dictionary(rows.users),
+        "caption": rows.captions and _dictionary(rows.captions),
         "time": to_arrow(rows.times).cast(pa.timestamp("us", "UTC")),
         "part": to_arrow(rows.origins),
     }
@@ -83,18 +88,30 @@ class DataFile(FilePiece):
     only_part: int = 0  # format 1 has no column for it
     to_edit: bool = False  # then each row gets its time, period and part
 
-    def split(self, reading: Reading) -> list[FilePiece]:
+    def parts(self, plan: ReadPlan) -> list[FilePiece]:
         return [self]
 
-    def kind_for_hadoop(self, reading: Reading) -> str:
+    def divisible_kind(self, plan: ReadPlan, compressions: tuple[str, ...] = ()) -> str:
         return ""
 
-    def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
+    def chunks(self, plan: ReadPlan) -> Generator[Any, None, None]:
         yield self
 
-    def frame(self, reading: Reading) -> Frame:
+    def to_rank(self, plan: ReadPlan, *, by_period: bool = False) -> Documents:
+        """The rows, as reading their input for a ranking would give them."""
+        rows = self.rows(plan).tidied(keep_repeats=plan.keeps_repeats)
+        if by_period:
+            rows = replace(rows, periods=np.full(len(rows), parse_period(self.period)[0]))
+        if rows.keys is not None:
+            return rows
+        selection = Selection(Frame(len(rows), {}, Place(self.name, unit="row")))
+        leave_out_long(rows, selection, plan)
+        kept = rows if selection.kept.all() else rows.take(np.flatnonzero(selection.kept))
+        return kept.noting(selection.dropped)
+
+    def rows(self, plan: ReadPlan) -> Documents:
         try:
-            with self._open() as file:
+            with self.open() as file:
                 content = file.read()
         except OSError as error:
             raise WordassocError(
@@ -104,17 +121,16 @@ class DataFile(FilePiece):
         try:
             if len(content) != self.file_size or self.crc not in {None, zlib.crc32(content)}:
                 raise ValueError("its checksum is wrong")
-            rows = Documents.concat(list(self._rows(content, reading)))
+            return Documents.concat(list(self._rows(content, plan)))
         except (ValueError, KeyError, OSError, pa.ArrowException) as error:
             raise WordassocError(
                 f"{self.name} is damaged ({error}). Restore it, or add {self.period} again with "
                 "--period"
             ) from None
-        return Frame({WORD_LIST: rows}, Place(self.name, unit="row"))
 
-    def _rows(self, content: bytes, reading: Reading) -> Iterator[Documents]:
+    def _rows(self, content: bytes, plan: ReadPlan) -> Iterator[Documents]:
         unwanted = {"period"} | (set() if self.to_edit else {"part", "time"})
-        unwanted -= {"time"} if reading.options.session_gap else set()
+        unwanted -= {"time"} if plan.options.session_gap else set()
         period, unit = parse_period(self.period)
         buffer = arrow_reader(content)
         leaves = [column.path for column in pq.ParquetFile(buffer).schema]
@@ -132,16 +148,17 @@ class DataFile(FilePiece):
                 labels = {
                     "times": np.full(size, start_of(period, unit)),
                     "origins": np.full(size, self.only_part),
+                    "periods": np.full(size, period),
                 }
-            if self.to_edit or reading.by_period:
-                labels["periods"] = np.full(size, period)
             for name, label in {"weight": "weights", "time": "times", "part": "origins"}.items():
                 if name in columns:
                     labels[label] = to_numpy(columns[name].cast(pa.int64()))
             if "weights" in labels and (labels["weights"] == 1).all():
                 del labels["weights"]
             labels |= {
-                f"{name}s": _coded(columns[name]) for name in ("key", "user") if name in names
+                f"{name}s": _coded(columns[name])
+                for name in ("key", "user", "caption")
+                if name in names
             }
             words = columns["words"]
             yield Documents(

@@ -5,44 +5,48 @@ from typing import Any
 
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, flag_name
-from wordassoc.readers.base import Reading
 from wordassoc.readers.lexicons import read_stopwords
-from wordassoc.readers.opening import plan_reading
+from wordassoc.readers.opening import initial_plan
+from wordassoc.readers.plan import ReadPlan
 
 _AS_GIVEN = ("verbatim", "tokenize", "dedupe", "min_idf", "max_words", "skip_long", "timezone")
 # These act only when a store is ranked, so they may change.
 _CHANGEABLE = ("stopwords", "min_idf", "max_words", "skip_long")
-_COLUMNS = ("doc_column", "word_column", "words_column", "weight_column", "user_column")
+_COLUMNS = (
+    "doc_column", "word_column", "words_column", "flag_columns", "weight_column", "user_column",
+    "label_column", "fill_down",
+)  # fmt: skip
 
 
-def shaping_of(reading: Reading) -> dict[str, Any]:
+def shaping_of(plan: ReadPlan) -> dict[str, Any]:
     """Lists of words are kept by content, so that editing their files is noticed."""
-    options = reading.options
+    options = plan.options
     return {
         **{name: getattr(options, name) for name in _AS_GIVEN},
-        **{name: (getattr(options, name) or "").strip().lower() or None for name in _COLUMNS},
+        **{name: _column_names(getattr(options, name)) for name in _COLUMNS},
+        "pattern": options.pattern,
         "where": sorted(options.where),
         "session_gap": None
-        if reading.session_gap is None
-        else f"{reading.session_gap / 1e6:f}".rstrip("0").rstrip(".") + "s",
+        if plan.session_gap is None
+        else f"{plan.session_gap / 1e6:f}".rstrip("0").rstrip(".") + "s",
         "stopwords": sorted(read_stopwords(options)),
-        "synonyms": dict(reading.synonyms),
+        "synonyms": plan.synonyms.kept_for,
     }
 
 
-def adopt(stored: dict[str, Any], reading: Reading, store: object, *, wholly: bool) -> None:
+def adopt(stored: dict[str, Any], plan: ReadPlan, store: object, *, wholly: bool) -> None:
     """Check an add's options. Those that may change are kept if given or, if `wholly`, always."""
-    given = shaping_of(reading)
+    given = shaping_of(plan)
     check_same(stored, given, store)
-    stated = _stated(reading.options)
+    stated = _stated(plan.options)
     stored |= {name: given[name] for name in _CHANGEABLE if wholly or name in stated}
 
 
 def check_same(stored: dict[str, Any], given: dict[str, Any], store: object) -> None:
     for name, value in given.items():
-        if value != stored[name] and name not in _CHANGEABLE:
+        if value != stored.get(name) and name not in _CHANGEABLE:
             raise WordassocError(
-                f"{store} was filled {_described(name, stored[name])}, and this run is "
+                f"{store} was filled {_described(name, stored.get(name))}, and this run is "
                 f"{_described(name, value, other=True)}. Counts made in different ways cannot be "
                 "added up: use the store's options, or another store"
             )
@@ -50,8 +54,13 @@ def check_same(stored: dict[str, Any], given: dict[str, Any], store: object) -> 
 
 def check_not_reshaped(stored: dict[str, Any], options: InputOptions, store: object) -> None:
     """Options that shape words may be repeated when a store is ranked, but not changed."""
-    given = shaping_of(plan_reading(options))
+    given = shaping_of(initial_plan(options))
     check_same(stored, {name: given[name] for name in given.keys() & _stated(options)}, store)
+
+
+def _column_names(given: Any) -> str | list[str] | None:
+    names = [name.strip().lower() for name in ([given] if isinstance(given, str) else given or ())]
+    return names if len(names) > 1 else next(iter(names), None)
 
 
 def _stated(options: InputOptions) -> set[str]:

@@ -10,18 +10,22 @@ from wordassoc.core.periods import parse_period, period_name, periods_of, span_o
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.errors import WordassocError
 from wordassoc.options import InputOptions, WindowOptions
-from wordassoc.readers.base import Reading
-from wordassoc.readers.lexicons import read_stopwords
+from wordassoc.readers.lexicons import Synonyms, read_stopwords
+from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.readers.times import from_wall_clock, wall_clock
 from wordassoc.storage import Folder
 from wordassoc.store.catalog import Catalog, Form, Segment
-from wordassoc.store.datafiles import stored_pieces
+from wordassoc.store.datafiles import DataFile, stored_pieces
 from wordassoc.store.opening import read_catalog
 from wordassoc.store.shaping import check_not_reshaped
 from wordassoc.summary import Summary
 
-_GROUPING = ("doc_column", "user_column", "session_gap", "dedupe", "max_words", "skip_long")
+# What grouping the stored rows needs to know, and spelling a word that someone asks about.
+_STILL_NEEDED = (
+    "doc_column", "user_column", "label_column", "session_gap", "dedupe", "max_words", "skip_long",
+    "verbatim", "tokenize",
+)  # fmt: skip
 
 
 def open_window(
@@ -83,9 +87,9 @@ def window_source(store: Folder, catalog: Catalog, window: range, summary: Summa
 
 def stored_source(store: Folder, catalog: Catalog, periods: Collection[str]) -> Source:
     """The periods' rows, to be grouped as their raw input would be."""
-    options = InputOptions(**{name: catalog.options[name] for name in _GROUPING})
-    spelling = {name: catalog.options[name] for name in ("verbatim", "synonyms", "tokenize")}
-    source = Source([], Reading(options, is_stored=True), [store.path], [store], spelling=spelling)
+    options = InputOptions(**{k: v for k, v in catalog.options.items() if k in _STILL_NEEDED})
+    plan = ReadPlan(options, synonyms=Synonyms(catalog.options["synonyms"]))
+    source = Source([], plan, [store.path], [store], parse=DataFile.to_rank)
     for segment in (segment for segment in catalog.segments if segment.period in periods):
         pieces = stored_pieces(store, [segment], to_edit=False)
         if next(iter(segment.parts.values())).form is Form.DOCUMENTS:
@@ -97,8 +101,11 @@ def stored_source(store: Folder, catalog: Catalog, periods: Collection[str]) -> 
 
 def rows_source(store: Folder, segments: Sequence[Segment]) -> Source:
     """The segments' rows as they lie, each with its time, period and part."""
-    reading = Reading(InputOptions(), is_stored=True, keeps_repeats=True)
-    return Source(stored_pieces(store, segments, to_edit=True), reading, [store.path])
+    pieces, plan = (
+        stored_pieces(store, segments, to_edit=True),
+        ReadPlan(InputOptions(), keeps_repeats=True),
+    )
+    return Source(pieces, plan, [store.path], parse=DataFile.rows)
 
 
 def store_filter(catalog: Catalog, options: InputOptions, min_count: int) -> WordFilter:

@@ -18,7 +18,7 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, regrouped
 from wordassoc.store.catalog import DATA, Form, Part, Segment
 from wordassoc.store.comparing import DISCARD, Comparison
-from wordassoc.store.datafiles import file_content, file_name
+from wordassoc.store.datafiles import DataFile, file_content, file_name
 from wordassoc.store.editing import Edit
 from wordassoc.store.spans import TimeSpans
 from wordassoc.store.window import rows_source, stored_source
@@ -117,7 +117,7 @@ class Writer:
         catalog.documents = {p: 0 if p in periods else catalog.documents.get(p, 0) for p in kept}
         if changed := kept.intersection(periods):
             source = stored_source(self.edit.store, catalog, changed)
-            source = replace(source, reading=replace(source.reading, by_period=True))
+            source = replace(source, parse=partial(DataFile.to_rank, by_period=True))
             partners = 0.0
             for counts, more in documents_of(self.engine, source).map(_counts).collect():
                 partners += more

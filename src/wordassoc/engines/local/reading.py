@@ -7,8 +7,10 @@ from wordassoc.core.arrays import strings
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.interning import Coded, Interner, Spans
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
-from wordassoc.readers.base import Chunk, check_bad_lines
-from wordassoc.readers.rows import parse
+from wordassoc.readers.fill_down import chunks_of
+from wordassoc.readers.frames import Chunk, Piece
+from wordassoc.readers.places import check_bad_lines
+from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
@@ -23,7 +25,7 @@ class Reader:
     summary: Summary
 
     def rows(self, source: Source) -> Iterator[Documents]:
-        regroups = source.reading.regroups and not source.reading.keeps_repeats
+        regroups = source.plan.regroups and not source.plan.keeps_repeats
         return self._with_one_vocabulary(source) if regroups else self._held(source)
 
     def _with_one_vocabulary(self, source: Source) -> Iterator[Documents]:
@@ -44,26 +46,28 @@ class Reader:
         size = 0
         for batch in self._parsed(source):
             size += batch.nbytes
-            if source.reading.regroups or source.reading.keeps_repeats:  # or none is held for long
+            if source.plan.regroups or source.plan.keeps_repeats:  # or none is held for long
                 self.memory.check(1.5 * size, "the input's rows")
             yield batch
 
     def _parsed(self, source: Source) -> Iterator[Documents]:
-        reading = source.reading
+        pieces, plan = source.in_parts()
 
         def work(task: tuple[Iterable[Chunk], int]) -> tuple[list[Documents], int]:
-            return [parse(chunk, reading) for chunk in task[0]], task[1]
+            return [source.parse(chunk, plan) for chunk in task[0]], task[1]
 
-        room = self.memory.workspace // (_PARSING_BYTES_PER_BYTE * reading.chunk_bytes)
+        room = self.memory.workspace // (_PARSING_BYTES_PER_BYTE * plan.chunk_bytes)
         held: list[Documents] = []
         size, done, total, dropped = 0, 0, max(source.size, 1), Dropped()
         with self.summary.stage("reading") as progress:
-            for batches, read in parallel(work, _tasks(source), max(min(self.threads, room), 1)):
+            for batches, read in parallel(
+                work, _tasks(pieces, plan), max(min(self.threads, room), 1)
+            ):
                 done += read
                 progress.state = f"about {min(done / total, 0.99):.0%}"
                 for batch in batches:
                     dropped += batch.dropped
-                    check_bad_lines(dropped, reading.options.max_bad_lines)
+                    check_bad_lines(dropped, plan.options.max_bad_lines)
                     # Thousands of small files would otherwise each pay for every later step.
                     held.append(batch)
                     size += batch.nbytes
@@ -74,11 +78,10 @@ class Reader:
                 yield Documents.concat(held)
 
 
-def _tasks(source: Source) -> Iterator[tuple[Iterable[Chunk], int]]:
+def _tasks(pieces: list[Piece], plan: ReadPlan) -> Iterator[tuple[Iterable[Chunk], int]]:
     """Small pieces are read by whichever thread parses them, and long streams by this one."""
-    reading = source.reading
-    for piece in source.pieces:
-        if piece.size <= reading.chunk_bytes:
-            yield piece.chunks(reading), piece.size
+    for piece in pieces:
+        if piece.size <= plan.chunk_bytes:
+            yield chunks_of(piece, plan), piece.size
         else:
-            yield from (([chunk], reading.chunk_bytes) for chunk in piece.chunks(reading))
+            yield from (([chunk], plan.chunk_bytes) for chunk in chunks_of(piece, plan))

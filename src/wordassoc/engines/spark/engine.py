@@ -115,9 +115,7 @@ class SparkEngine:
 
     def rows(self, source: Source) -> Batches[Documents]:
         needed = ["wordassoc", "numpy", "pyarrow", "numba"]
-        self.cluster.check_imports(
-            needed + ["sudachipy"] * (source.reading.options.tokenize == "ja")
-        )
+        self.cluster.check_imports(needed + ["sudachipy"] * (source.plan.options.tokenize == "ja"))
         with explaining_spark("read the input"):
             return reading.read_rows(
                 self.cluster, source, self.partitions(source.size), self._cleanup

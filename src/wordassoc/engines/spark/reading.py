@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from pyspark import RDD, TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructField
 
 from wordassoc.core.arrays import whole
 from wordassoc.core.documents import Documents
@@ -28,11 +29,14 @@ from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
 from wordassoc.errors import WordassocError
-from wordassoc.readers import rows
-from wordassoc.readers.base import CHUNK_ROWS, SAMPLE_ROWS, Chunk, Piece, Place, Reading
-from wordassoc.readers.columns import TableChunk, resolve_paths
-from wordassoc.readers.files import FilePiece, line_chunk
+from wordassoc.readers.files import FilePiece
+from wordassoc.readers.fill_down import chunks_of
+from wordassoc.readers.formats.arrow import resolve_paths, table_chunks
+from wordassoc.readers.frames import Chunk, Piece
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import SAMPLE_ROWS, ReadPlan
 from wordassoc.readers.source import Source
+from wordassoc.readers.streams import line_chunk
 
 PARTITION_BYTES = 64 << 20
 WHOLE_FILE_BYTES = 64 << 20  # larger files are cut up by Hadoop where it can
@@ -47,39 +51,45 @@ class FramePiece:
     frame: DataFrame
     place: Place = Place("the DataFrame", unit="row of a partition")
     on_driver = False
+    identity = ""
+    stamp = ()
 
     @property
     def size(self) -> int:
         return self.frame.rdd.getNumPartitions() * PARTITION_BYTES // 2
 
-    def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
+    def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
         """Only its first rows, for settling how to read it."""
-        yield from replace(self, frame=self.frame.limit(SAMPLE_ROWS)).spread(reading).collect()
+        if plan.options.fill_down:
+            raise WordassocError("--fill-down needs files, since a DataFrame's rows have no order")
+        yield from replace(self, frame=self.frame.limit(SAMPLE_ROWS)).spread(plan).collect()
 
-    def spread(self, reading: Reading, partitions: int = 0) -> RDD[Chunk]:
+    def spread(self, plan: ReadPlan, partitions: int = 0) -> RDD[Chunk]:
         """Spark deals the rows out, since a task that is retried may get them in another order."""
-        from pyspark.sql.pandas.types import to_arrow_type
-
-        frame = self.frame
-        schema = pa.schema(
-            (
-                f.name,
-                to_arrow_type(f.dataType)
-                if re.search("struct|array", f.dataType.typeName())
-                else pa.null(),
-            )
-            for f in frame.schema
-        )
-        paths = resolve_paths(reading, schema, self.place.name)
+        frame, schema = self.frame, pa.schema(map(_nesting_of, self.frame.schema))
+        paths = resolve_paths(plan, schema, self.place.name)
+        roots = {path[0] for some in paths.values() for path in some}
         # Under plain names, since Spark takes a dot in one for a path.
-        plain = {name: f"c{i}" for i, name in enumerate(frame.columns)}
-        paths = {name: [plain[root], *rest] for name, (root, *rest) in paths.items()}
-        numbered = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
-        wanted = numbered.select(sorted({path[0] for path in paths.values()}))
+        names = {f"c{i}": name for i, name in enumerate(frame.columns)}
+        chosen = {plain: name for plain, name in names.items() if name in roots}
+        wanted, place = frame.toDF(*names).select(list(chosen)), self.place
         if partitions:
             is_few = frame.rdd.getNumPartitions() < partitions
             wanted = wanted.repartition(partitions) if is_few else wanted.coalesce(partitions)
-        return frames.from_frame(wanted, partial(_table_chunks, self.place, paths))
+
+        def chunks(batches: Iterable[pa.RecordBatch]) -> Iterable[Chunk]:
+            named = (batch.rename_columns(list(chosen.values())) for batch in batches)
+            return table_chunks(named, place, paths)
+
+        return frames.from_frame(wanted, chunks)
+
+
+def _nesting_of(field: StructField) -> pa.Field:
+    """Enough of its type to find fields by. A column that is not read may be of any type."""
+    from pyspark.sql.pandas.types import to_arrow_type
+
+    is_nested = field.dataType.typeName() in {"struct", "array"}
+    return pa.field(field.name, to_arrow_type(field.dataType) if is_nested else pa.null())
 
 
 def partition_count(cluster: Cluster, size: int) -> int:
@@ -93,28 +103,25 @@ def read_rows(
 ) -> Batches[Documents]:
     """Pieces of modest size are dealt out. The rest are read first, and their chunks dealt."""
     context, share = cluster.context, source.size // partitions
-    chunk_bytes = min(source.reading.chunk_bytes, max(share // 4, 1 << 16))
-    reading = replace(source.reading, chunk_bytes=chunk_bytes)
+    pieces, plan = source.in_parts(min(source.plan.chunk_bytes, max(share // 4, 1 << 16)))
     small: list[Piece] = []
     long: list[Piece] = []
     unordered: list[Piece] = []
     hadoop: list[FilePiece] = []
     even: list[RDD[Any]] = []
     uneven: list[RDD[Any]] = []
-    for piece in source.pieces:
+    for piece in pieces:
         if isinstance(piece, FramePiece):
-            even.append(piece.spread(reading, partitions))
+            even.append(piece.spread(plan, partitions))
         elif piece.on_driver and not cluster.is_local:
-            uneven.append(context.parallelize(list(piece.chunks(reading)), 1))
+            uneven.append(context.parallelize(list(chunks_of(piece, plan)), 1))
         elif not isinstance(piece, FilePiece):
             (small if piece.on_driver else unordered).append(piece)
         elif piece.storage and not piece.storage.is_direct:
             hadoop.append(piece)
         else:
-            parts, limit = piece.split(reading), share / 2 if partitions > 1 else source.size
-            long += [part for part in parts if part.size > limit]
-            small += [part for part in parts if part.size <= limit]
-    uneven += _through_hadoop(cluster, hadoop, reading)
+            (long if partitions > 1 and piece.size > share / 2 else small).append(piece)
+    uneven += _through_hadoop(cluster, hadoop, plan)
     if long:
         uneven.append(context.parallelize(long, len(long)))
     if small or not (even or uneven or unordered):
@@ -123,9 +130,9 @@ def read_rows(
 
     def chunks(rdds: list[RDD[Any]]) -> Batches[Chunk]:
         pieces: Batches[Piece | Chunk] = SparkBatches(context.union(rdds), cleanup)
-        return pieces.flat_map(partial(_chunks_of, reading))
+        return pieces.flat_map(partial(_chunks_of, plan))
 
-    parse, found = partial(rows.parse, reading=reading), []
+    parse, found = partial(source.parse, plan=plan), []
     if even:
         found.append(chunks(even).map(parse))
     if uneven:
@@ -145,8 +152,8 @@ def _numbered(chunks: Iterable[Chunk]) -> Iterator[tuple[int, Chunk]]:
     return enumerate(chunks, task.partitionId() if task else 0)
 
 
-def _chunks_of(reading: Reading, item: Piece | Chunk) -> Iterable[Chunk]:
-    return item.chunks(reading) if isinstance(item, Piece) else [item]
+def _chunks_of(plan: ReadPlan, item: Piece | Chunk) -> Iterable[Chunk]:
+    return chunks_of(item, plan) if isinstance(item, Piece) else [item]
 
 
 def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:
@@ -159,30 +166,26 @@ def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:
     return groups
 
 
-def _through_hadoop(
-    cluster: Cluster, files: list[FilePiece], reading: Reading
-) -> Iterator[RDD[Any]]:
+def _through_hadoop(cluster: Cluster, files: list[FilePiece], plan: ReadPlan) -> Iterator[RDD[Any]]:
     """Chunks, or small files with their content."""
     whole_files: dict[str, FilePiece] = {}
     for file in files:
         assert file.storage
         large = file.file_size > WHOLE_FILE_BYTES
         kind = (
-            file.kind_for_hadoop(reading)
+            file.divisible_kind(plan, ("gzip", "bz2"))
             if large and not _UNSAFE_FOR_HADOOP.search(file.path)
             else ""
         )
         if kind == "parquet":
             yield FramePiece(
                 cluster.spark.read.parquet(file.path), replace(file.place, unit="row of a part")
-            ).spread(reading)
+            ).spread(plan)
         elif kind:
             raw = cluster.spark.read.text(file.path).select(
                 F.col("value").cast("binary"), F.input_file_block_start()
             )
-            yield frames.from_frame(
-                raw, partial(_line_chunks, kind, file.place, reading.chunk_bytes)
-            )
+            yield frames.from_frame(raw, partial(_line_chunks, kind, file.place, plan.chunk_bytes))
         elif file.file_size > MAX_WHOLE_FILE_BYTES:
             raise WordassocError(
                 f"{file.name} is over {MAX_WHOLE_FILE_BYTES >> 20} "
@@ -190,20 +193,12 @@ def _through_hadoop(
                 "split it, or save it as Parquet or UTF-8 JSON Lines under a plain name"
             )
         elif _UNSAFE_FOR_HADOOP.search(file.path) or not file.file_size:  # which it would skip
-            yield cluster.context.parallelize(list(file.chunks(reading)), 1)
+            yield cluster.context.parallelize(list(chunks_of(file, plan)), 1)
         else:
             whole_files[file.storage.canonical(file.path)] = replace(file, storage=None)
     if whole_files:
         contents = cluster.context.binaryFiles(",".join(whole_files), cluster.slots)
         yield contents.map(lambda file: replace(whole_files[file[0]], content=file[1]))
-
-
-def _table_chunks(
-    place: Place, paths: dict[str, list[str]], batches: Iterable[pa.RecordBatch]
-) -> Iterator[Chunk]:
-    for table in _gathered(batches, lambda held: sum(map(len, held)) >= CHUNK_ROWS):
-        yield TableChunk(table.combine_chunks(), place, paths)
-        place += len(table)
 
 
 def _line_chunks(

@@ -9,39 +9,44 @@ from typing import Any
 import pyarrow as pa
 
 from wordassoc.errors import WordassocError
-from wordassoc.readers.base import CHUNK_ROWS, Chunk, Place, Reading
-from wordassoc.readers.columns import TableChunk, column_of, find_column, is_list
+from wordassoc.readers.cells import column_of, is_list
+from wordassoc.readers.columns import find_columns
+from wordassoc.readers.formats.arrow import TableChunk
+from wordassoc.readers.frames import Chunk
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import CHUNK_ROWS, SAMPLE_ROWS, ReadPlan
 
 NAME = "the documents given"
 
 
 @dataclass(frozen=True)
 class HeldPiece:
-    chunk: TableChunk
+    tables: list[pa.Table]
     on_driver = True
+    identity = ""
+    stamp = ()
+
+    @staticmethod
+    def of(documents: Any, plan: ReadPlan) -> "HeldPiece":
+        return HeldPiece(list(_tables(documents, plan)))
 
     @property
     def size(self) -> int:
-        return int(self.chunk.table.nbytes)
+        return sum(table.nbytes for table in self.tables)
 
-    def chunks(self, reading: Reading) -> Generator[Chunk, None, None]:
-        yield self.chunk
-
-
-def held_pieces(documents: Any, reading: Reading) -> list[HeldPiece]:
-    pieces, place = [], Place(NAME, unit="row")
-    for table in _tables(documents, reading):
-        for start in range(0, len(table), CHUNK_ROWS):
-            pieces.append(HeldPiece(TableChunk(table.slice(start, CHUNK_ROWS), place + start)))
-        place += len(table)
-    return pieces
+    def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
+        place, step = Place(NAME, unit="row"), SAMPLE_ROWS if plan.is_sampling else CHUNK_ROWS
+        for table in self.tables:
+            for start in range(0, len(table), step):
+                yield TableChunk(table.slice(start, step), place + start)
+            place += len(table)
 
 
-def _tables(documents: Any, reading: Reading) -> Iterator[pa.Table]:
+def _tables(documents: Any, plan: ReadPlan) -> Iterator[pa.Table]:
     if hasattr(documents, "to_frame"):  # a pandas or Polars series
         documents = documents.to_frame()
     if hasattr(documents, "iloc"):
-        yield _from_pandas(documents, reading)
+        yield _from_pandas(documents, plan)
     elif hasattr(documents, "to_arrow"):
         yield documents.to_arrow()
     elif isinstance(documents, pa.Array | pa.ChunkedArray):
@@ -57,7 +62,7 @@ def _tables(documents: Any, reading: Reading) -> Iterator[pa.Table]:
     elif isinstance(documents, Iterable):
         rows = iter(documents)
         while batch := list(islice(rows, CHUNK_ROWS)):
-            yield _from_rows(batch, reading)
+            yield _from_rows(batch, plan)
     else:
         raise WordassocError(
             f"cannot read documents from {type(documents).__name__}: "
@@ -65,13 +70,14 @@ def _tables(documents: Any, reading: Reading) -> Iterator[pa.Table]:
         )
 
 
-def _from_pandas(frame: Any, reading: Reading) -> pa.Table:
+def _from_pandas(frame: Any, plan: ReadPlan) -> pa.Table:
     """Columns that are not wanted may hold anything, so they are not converted."""
     if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index() if reading.columns else frame
+        frame = frame.reset_index() if plan.columns else frame
     names = [str(name) for name in frame.columns]
-    roots = {part for name in reading.columns for part in (name, name.partition(".")[0])}
-    wanted = {find_column(root, names, NAME) for root in roots} or set(range(len(names)))
+    roots = {part for name in plan.columns for part in (name, name.partition(".")[0])}
+    wanted = {i for root in roots for i in find_columns(root, names, NAME, plan)}
+    wanted = wanted if roots else set(range(len(names)))
     columns = [
         column_of(frame.iloc[:, i]) if i in wanted else pa.nulls(len(frame))
         for i in range(len(names))
@@ -79,24 +85,18 @@ def _from_pandas(frame: Any, reading: Reading) -> pa.Table:
     return pa.Table.from_arrays(columns, names=names)
 
 
-def _from_rows(rows: list[Any], reading: Reading) -> pa.Table:
+def _from_rows(rows: list[Any], plan: ReadPlan) -> pa.Table:
     if isinstance(rows[0], Mapping) and not isinstance(rows[0], Counter):
         keys = dict.fromkeys(key for row in rows for key in row)
         return pa.table({str(key): column_of([row.get(key) for row in rows]) for key in keys})
-    if reading.columns and isinstance(rows[0], tuple | list):
+    if plan.columns and isinstance(rows[0], tuple | list):
         return pa.table({str(i): column_of(cells) for i, cells in enumerate(zip_longest(*rows), 1)})
-    if not reading.options.tokenize and any(
-        issubclass(k, str | bytes) for k in set(map(type, rows))
-    ):
+    if not plan.options.tokenize and any(issubclass(k, str | bytes) for k in set(map(type, rows))):
         raise WordassocError(
             "each document should be a list of words, not one string: split it, or give tokenize="
         )
     words = column_of([list(row) for row in rows] if isinstance(rows[0], Mapping) else rows)
-    if (
-        not is_list(words.type)
-        and not pa.types.is_null(words.type)
-        and not reading.options.tokenize
-    ):
+    if not is_list(words.type) and not pa.types.is_null(words.type) and not plan.options.tokenize:
         raise WordassocError(f"each document should be a list of words, not {words.type}")
     return pa.table(
         {"words": words.cast(pa.list_(pa.string())) if pa.types.is_null(words.type) else words}

@@ -1,0 +1,90 @@
+"""Conditions on a column's value, such as rating>=4."""
+
+import operator
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import Floats, Mask, bytes_of, strings, to_numpy
+from wordassoc.core.cleaning import are_missing, clean_words, trimmed, without_thousands
+from wordassoc.errors import WordassocError
+from wordassoc.options import InputOptions
+from wordassoc.readers.patterns import check_pattern, has_match
+from wordassoc.readers.times import UNREADABLE, parse_times
+
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ARROW_ORDERS = {"<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
+_NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,3})?$"
+
+
+@dataclass(frozen=True)
+class Condition:
+    column: str
+    operator: str
+    values: tuple[str, ...]  # several only for =, of which any will do
+
+    def test(self, cells: pa.Array, options: InputOptions) -> tuple[Mask, Mask]:
+        """Which cells meet it, and which cannot be compared without a guess."""
+        values, nothing = strings(self.values), np.zeros(len(cells), np.bool_)
+        if self.operator in _ORDERS:
+            return self._in_order(cells, values, options)
+        if "~" in self.operator:
+            found = has_match(trimmed(cells), self.values[0], ignore_case=not options.verbatim)
+        else:
+            cells, values = (_comparable(each, options) for each in (cells, values))
+            found = to_numpy(pc.is_in(cells, value_set=values))
+        return found ^ self.operator.startswith("!"), nothing
+
+    def _in_order(
+        self, cells: pa.Array, value: pa.Array, options: InputOptions
+    ) -> tuple[Mask, Mask]:
+        """As numbers or times if both sides are; else as text. A missing value is in no order."""
+        compare, known = _ORDERS[self.operator], ~are_missing(cells)
+        text, bound = (_comparable(each, options) for each in (cells, value))
+        as_text = to_numpy(pc.call_function(_ARROW_ORDERS[self.operator], [text, bound[0]]))
+        if not np.isnan(number := _numbers(bound)[0]):
+            numbers = _numbers(text)
+            unclear = np.isnan(numbers) & has_match(text, r"^[-+]?\d[\d., ]*$", ignore_case=False)
+            return np.where(np.isnan(numbers), as_text, compare(numbers, number)) & known, unclear
+        if (moment := parse_times(value, None, options.timezone)[0]) != UNREADABLE:
+            form = options.time_format if self.column in options.time_column else None
+            times = parse_times(cells, form, options.timezone)
+            return compare(times, moment) & known, (times == UNREADABLE) & known
+        return as_text & (np.diff(bytes_of(text)[1]) > 0), np.zeros(len(cells), np.bool_)
+
+
+def parse_conditions(texts: Iterable[str], option: str) -> tuple[Condition, ...]:
+    conditions, allowed = [], dict[str, list[str]]()
+    for text in texts:
+        found = re.fullmatch(r"(?s)(.*?)(!=|<=|>=|!~|==|[=<>~])(.*)", text)
+        if not found or not found[1].strip() or re.search("[\ud800-\udfff]", text):
+            raise WordassocError(
+                f"{option} {text!r}: write a column, one of = != < <= > >= ~ !~, and a value"
+            )
+        column, sign, value = found[1].strip(), found[2], found[3]
+        if sign in {"=", "=="}:
+            allowed.setdefault(column, []).append(value)
+            continue
+        if "~" in sign:
+            check_pattern(value, option)
+        conditions.append(Condition(column, sign, (value,)))
+    return (*(Condition(name, "=", tuple(some)) for name, some in allowed.items()), *conditions)
+
+
+def _comparable(values: pa.Array, options: InputOptions) -> pa.Array:
+    """Cleaned like words, with 5.0 as 5, and a date's midnight as the date."""
+    cleaned = clean_words(values, verbatim=options.verbatim)
+    whole = pc.replace_substring_regex(cleaned, r"^(-?\d+|[-\d]{10} [:\d]{8})\.0+$", r"\1")
+    return pc.replace_substring_regex(whole, r"^([-\d]{10}) 00:00:00$", r"\1")
+
+
+def _numbers(text: pa.Array) -> Floats:
+    """NaN where it is not one."""
+    text = without_thousands(pc.ascii_lower(text))
+    return to_numpy(
+        pc.if_else(pc.match_substring_regex(text, _NUMBER), text, "nan").cast(pa.float64())
+    )

@@ -1,0 +1,132 @@
+"""Rows that are in Arrow already, as Parquet, databases, Spark and programs give them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import whole
+from wordassoc.errors import WordassocError
+from wordassoc.readers.cells import as_text, is_list
+from wordassoc.readers.columns import find_column, find_columns, no_such_column
+from wordassoc.readers.frames import WORD_LIST, Column, Frame, Sketch
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import CHUNK_BYTES, CHUNK_ROWS, ReadPlan
+from wordassoc.readers.signs import SKETCH_ROWS
+
+Paths = dict[str, list[list[str]]]  # by what the user called them, the fields that lead to columns
+
+
+@dataclass(frozen=True)
+class TableChunk:
+    table: pa.Table | pa.RecordBatch
+    place: Place
+    paths: Paths | None = None  # when they were resolved against a wider table
+
+    def frame(self, plan: ReadPlan) -> Frame:
+        columns: dict[str, list[tuple[str, Column]]] = {}
+        for name, paths in (
+            self.paths or resolve_paths(plan, self.table.schema, self.place.name)
+        ).items():
+            found = [(".".join(path), self._column(path)) for path in paths]
+            for title, column in found:
+                may_be_list = name in plan.options.words_column or name == WORD_LIST
+                kind = (
+                    column.type.value_type if may_be_list and is_list(column.type) else column.type
+                )
+                if pa.types.is_nested(kind):
+                    raise WordassocError(
+                        f"{self.place.name}: column {title!r} holds {column.type}, not single "
+                        "values of text. Name a field inside it, as in user.id, or use "
+                        "--words-column for a list"
+                    )
+            columns[name] = list(found)
+        return Frame(len(self.table), columns, self.place)
+
+    def sketch(self) -> Sketch:
+        first = TableChunk(self.table.slice(0, SKETCH_ROWS), self.place)
+        paths = _all_paths(self.table.schema)
+        columns = [_shown(first._column(path)) for path in paths]
+        return Sketch(
+            "a table with typed columns",
+            list(map(".".join, paths)),
+            [list(row) for row in zip(*columns, strict=True)],
+        )
+
+    def _column(self, path: list[str]) -> pa.Array:
+        return _follow(whole(self.table.column(self.table.schema.names.index(path[0]))), path[1:])
+
+
+def table_chunks(
+    batches: Iterable[pa.RecordBatch], place: Place, paths: Paths | None
+) -> Iterator[TableChunk]:
+    """Small batches, gathered into chunks that are worth a task."""
+    held: list[pa.RecordBatch] = []
+    for batch in batches:
+        held.append(batch)
+        if sum(map(len, held)) >= CHUNK_ROWS or sum(each.nbytes for each in held) >= CHUNK_BYTES:
+            yield TableChunk(pa.Table.from_batches(held).combine_chunks(), place, paths)
+            held, place = [], place + sum(map(len, held))
+    if held:
+        yield TableChunk(pa.Table.from_batches(held).combine_chunks(), place, paths)
+
+
+def resolve_paths(plan: ReadPlan, schema: pa.Schema, where: str) -> Paths:
+    """With no column options, the words are in the only column."""
+    if not plan.file_columns:
+        if len(schema) > 1 and not plan.is_sampling:
+            raise WordassocError(f"{where} is a table, unlike the first files; name its columns")
+        return {WORD_LIST: [schema.names[:1]]}
+    paths = {}
+    for name in plan.file_columns:
+        found = [[schema.names[i]] for i in find_columns(name, schema.names, where, plan)]
+        paths[name] = found or list(filter(None, [_find_path(name, schema, where)]))
+        if not paths[name]:
+            raise no_such_column(name, list(map(".".join, _all_paths(schema))), where)
+    return paths
+
+
+def columns_to_read(paths: Paths, schema: pa.Schema, plan: ReadPlan) -> list[str]:
+    roots = {path[0] for some in paths.values() for path in some}
+    return [name for name in schema.names if name in roots or plan.is_sampling]
+
+
+def _find_path(name: str, fields: Sequence[pa.Field], where: object) -> list[str]:
+    """The fields that lead to a column, which may be nested, as in `user.id`."""
+    names = [field.name for field in fields]
+    for cut in [len(name), *(dot.start() for dot in re.finditer(r"\.", name))]:
+        found = find_column(name[:cut], names, where)
+        if found is not None:
+            if cut == len(name):
+                return [names[found]]
+            if rest := _find_path(name[cut + 1 :], _members(fields[found].type), where):
+                return [names[found], *rest]
+    return []
+
+
+def _all_paths(fields: Sequence[pa.Field]) -> list[list[str]]:
+    return [[f.name, *path] for f in fields for path in _all_paths(_members(f.type)) or [[]]]
+
+
+def _follow(values: pa.Array, path: Sequence[str]) -> pa.Array:
+    """The nested field that a path names. Through a list of records, that is a list."""
+    if not path:
+        return values
+    if is_list(values.type):
+        lists = values.cast(pa.large_list(values.type.value_type))
+        return pa.LargeListArray.from_arrays(lists.offsets, _follow(lists.values, path))
+    return _follow(pc.struct_field(values, values.type.get_field_index(path[0])), path[1:])
+
+
+def _members(kind: pa.DataType) -> list[pa.Field]:
+    if is_list(kind):
+        return _members(kind.value_type)
+    return list(kind) if pa.types.is_struct(kind) else []
+
+
+def _shown(column: pa.Array) -> list[str]:
+    if pa.types.is_nested(column.type):
+        return ["" if value is None else repr(value) for value in column.to_pylist()]
+    return as_text(column).to_pylist()

@@ -1,0 +1,197 @@
+"""CSV, TSV and their kin: a header, perhaps under a title, and then a row a record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from wordassoc.core.arrays import Int64s, Mask, run_sums
+from wordassoc.core.documents import Dropped
+from wordassoc.core.fields import Quoting, Records, count_lines, split_records
+from wordassoc.core.interning import Spans
+from wordassoc.errors import WordassocError
+from wordassoc.readers.frames import Column, Frame, Sketch
+from wordassoc.readers.headers import (
+    SEARCHED_ROWS,
+    columns_in,
+    header_place,
+    layout_by_header,
+    title_of,
+)
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import Layout, ReadPlan
+from wordassoc.readers.separators import name_of
+from wordassoc.readers.signs import SKETCH_ROWS, TABLE_DELIMITERS
+from wordassoc.readers.text import first_lines, last_line_end, without_wrong_bytes
+
+_MAX_CELL_BYTES = 1 << 20  # a quote that is still open after this much is an ordinary character
+_ESCAPES = "a quote after a backslash, as Spark and R write one; give --escape backslash"
+
+
+@dataclass(frozen=True)
+class DelimitedRows:
+    text: bytes
+    place: Place
+    layout: Layout
+    backslash: bool
+
+    def sketch(self) -> Sketch:
+        records = self._records(first_lines(self.text, SKETCH_ROWS))
+        rows = map(records.cells, range(self.layout.rows_above, len(records)))
+        names = [
+            title_of(self.layout, i) for i in range(len(self.layout.header) or self.layout.width)
+        ]
+        delimiter, header = name_of(self.layout.delimiter), header_place(self.layout, "line")
+        form = f"a table, {delimiter} between columns, {header}"
+        return Sketch(form, names, [row[: len(names)] for row in rows if len(row) >= len(names)])
+
+    def frame(self, plan: ReadPlan) -> Frame:
+        text, dropped = without_wrong_bytes(self.text, self.place, plan.options.encoding)
+        records, layout = self._records(text), self.layout
+        wanted = columns_in(layout, self.place.name, plan)
+        # A row may stop short within a range of words, as a smaller basket does.
+        least = len(layout.header) or layout.width
+        ragged = [
+            each.start + 1 for each in wanted.values() if len(each) > 1 and each.stop == least
+        ]
+        least = max([*ragged, *(each.start + 1 for each in wanted.values())]) if ragged else least
+        usable, misshapen = _shapes(records, least, layout)
+
+        def place_of(record: Any) -> Place:
+            return self.place + count_lines(text[: records.position(record)])
+
+        def cause(record: Any) -> str:
+            cells = records.cells(record)
+            if b'\\"' in first_lines(text[records.position(record) :], 1) and not self.backslash:
+                return f"it has {_ESCAPES}"
+            quotes = f"; a cell that holds a {name_of(layout.delimiter)} needs quotes"
+            found = f"{len(cells)} fields where the table has {len(layout.header) or layout.width}"
+            return found + quotes * (len(cells) > layout.width)
+
+        if not self.backslash and b'\\"' in text:
+            misshapen |= usable & _has_escaped_quotes(records)
+        repeats = _repeated_headers(records, usable, layout)
+        whole = Frame(len(records), {}, self.place, locate_row=place_of)
+        dropped += whole.rejecting(misshapen, "fields", cause)
+        dropped += Dropped.of("repeated headers", repeats.sum())
+        rows = np.flatnonzero(usable & ~misshapen & ~repeats)
+        columns: dict[str, list[tuple[str, Column]]] = {
+            name: [(title_of(layout, i), _column(records, rows, i, least)) for i in found]
+            for name, found in wanted.items()
+        }
+        return Frame(len(rows), columns, self.place, dropped, lambda row: place_of(rows[row]))
+
+    def last_record_end(self, text: bytes) -> int:
+        end = last_line_end(text)
+        if b'"' not in text:
+            return end
+        records = self._records(text[:end])
+        if records.open_record < 0 or end - records.position(records.open_record) > _MAX_CELL_BYTES:
+            return end
+        return last_line_end(text[: records.position(records.open_record)] + b" ")
+
+    def following(self, text: bytes, place: Place) -> "DelimitedRows":
+        """Another chunk of the same file."""
+        layout = self.layout if place == self.place else replace(self.layout, rows_above=0)
+        return replace(self, text=text, place=place, layout=layout)
+
+    def _records(self, text: bytes) -> Records:
+        delimiter = self.layout.delimiter
+        return split_records(text, delimiter, Quoting.MULTILINE, backslash=self.backslash)
+
+
+def table_at(head: bytes, place: Place, plan: ReadPlan) -> DelimitedRows:
+    """A chunk with no rows, which knows the file's layout."""
+    backslash = bool(plan.options.escape)
+
+    @cache
+    def records(delimiter: str, lines: int) -> Records:
+        return split_records(
+            first_lines(head, lines), delimiter, Quoting.MULTILINE, backslash=backslash
+        )
+
+    def rows_at(number: int) -> Iterator[tuple[str, list[str]]]:
+        for delimiter in delimiters_for(plan):
+            found = records(delimiter, 4 * SEARCHED_ROWS if number or b'"' in head[:4096] else 1)
+            if number < len(found):
+                yield delimiter, found.cells(number)
+
+    if plan.layout:
+        first = next(cells for delimiter, cells in rows_at(0) if delimiter == plan.layout.delimiter)
+        if plan.layout.header and not plan.options.header and first != plan.layout.header:
+            raise WordassocError(
+                f"{place}: this is not the header that the first file has. Give --header if each "
+                "file starts with one"
+            )
+        return DelimitedRows(
+            b"", place, replace(plan.layout, rows_above=int(bool(plan.layout.header))), backslash
+        )
+    try:
+        return DelimitedRows(b"", place, layout_by_header(rows_at, place.name, plan), backslash)
+    except WordassocError:
+        wrong = without_wrong_bytes(first_lines(head, SEARCHED_ROWS), place, plan.options.encoding)[
+            1
+        ]
+        if wrong.bad_lines:
+            raise WordassocError(str(wrong.bad_lines[0])) from None
+        raise
+
+
+def delimiters_for(plan: ReadPlan) -> list[str]:
+    """--sep stands between columns, unless one of them holds several words."""
+    given = [plan.separator] if plan.options.sep and not plan.options.words_column else []
+    return list(dict.fromkeys([*filter(None, given), *TABLE_DELIMITERS]))
+
+
+def _column(records: Records, rows: Int64s, number: int, least: int) -> Spans:
+    starts = records.offsets[rows] + number
+    if number < least:
+        return records.fields[starts]
+    is_there = starts < records.offsets[rows + 1]
+    cells = records.fields[starts * is_there]
+    return Spans(cells.data, cells.starts, np.where(is_there, cells.ends, cells.starts))
+
+
+def _shapes(records: Records, least: int, layout: Layout) -> tuple[Mask, Mask]:
+    """Which records are rows of the table, and which have the wrong number of fields."""
+    widths, fields = np.diff(records.offsets), records.fields
+    usable, misshapen = (
+        (widths >= least) & (widths <= layout.width),
+        np.zeros(len(records), np.bool_),
+    )
+    if not usable.all():
+        filled = fields.ends > fields.starts
+        place_in_row = np.arange(len(fields)) - np.repeat(records.offsets[:-1], widths)
+        spilling = run_sums(filled & (place_in_row >= layout.width), records.offsets) > 0
+        usable = (widths >= least) & ~spilling
+        misshapen = ~usable & (run_sums(filled, records.offsets) > 0)
+        starts_blank = fields.data[fields.starts[records.offsets[:-1]]] <= ord(" ")
+        for record in np.flatnonzero(misshapen & starts_blank):
+            misshapen[record] = bool("".join(records.cells(int(record))).strip(" \t\x1a"))
+    usable[: layout.rows_above] = misshapen[: layout.rows_above] = False
+    return usable, misshapen
+
+
+def _has_escaped_quotes(records: Records) -> Mask:
+    """A field that opens with a quote which nothing closed, and has one after a backslash."""
+    fields, found = records.fields, np.zeros(len(records), np.bool_)
+    opens = (fields.data[fields.starts] == ord('"')) & (fields.data[fields.starts - 1] != ord('"'))
+    for field in np.flatnonzero(opens):
+        if b'\\"' in fields.data[fields.starts[field] : fields.ends[field]].tobytes():
+            found[np.searchsorted(records.offsets, field, side="right") - 1] = True
+    return found
+
+
+def _repeated_headers(records: Records, usable: Mask, layout: Layout) -> Mask:
+    """Files that were joined each bring their own. With one column, it is as likely a value."""
+    found = np.zeros(len(records), np.bool_)
+    if len(layout.header) > 1:
+        rows = np.flatnonzero(usable & (np.diff(records.offsets) >= len(layout.header)))
+        for number, title in enumerate(layout.header):
+            rows = rows[records.fields[records.offsets[rows] + number].equal(title)]
+            if not len(rows):
+                break
+        found[rows] = True
+    return found

@@ -1,0 +1,235 @@
+"""JSON Lines, and JSON arrays an item at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wordassoc.core.arrays import Int64s, Mask, offsets_of
+from wordassoc.core.documents import Documents
+from wordassoc.core.escapes import unescaped
+from wordassoc.core.fields import count_lines
+from wordassoc.core.interning import Coded, Spans
+from wordassoc.core.json_tree import ITEM_END, ArrayItems, Kind, Tree, parse_records
+from wordassoc.core.sorting import by_group
+from wordassoc.errors import WordassocError
+from wordassoc.readers.columns import find_columns, folded
+from wordassoc.readers.frames import WORD_LIST, Column, Frame, Mixed, Sketch
+from wordassoc.readers.places import Place, bad_lines
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.selection import Selection
+from wordassoc.readers.signs import SKETCH_ROWS
+from wordassoc.readers.text import without_wrong_bytes
+
+_MAX_DEPTH = 8  # of lists within lists, and of the fields that are listed
+
+
+@dataclass(frozen=True)
+class JsonRecords:
+    text: bytes
+    place: Place
+    end_mark: bytes = b"\n"
+
+    def frame(self, plan: ReadPlan) -> Frame:
+        text, dropped = without_wrong_bytes(self.text, self.place, plan.options.encoding)
+        if dropped.bad_lines and self.end_mark == ITEM_END:  # where a line may be the whole file
+            raise WordassocError(str(dropped.bad_lines[0]))
+        tree = parse_records(text, self.end_mark)
+        fields, origin = _Fields(tree), replace(self.place, unfinished=False)  # or it is not valid
+        broken = (
+            (self.place + count_lines(text[:at]), self._why_broken(text, at)) for at in tree.broken
+        )
+        dropped += bad_lines("JSON", broken, len(tree.broken))
+
+        def place_of(row: Any) -> Place:
+            return origin + count_lines(text[: tree.values.starts[fields.records[row]]])
+
+        columns: dict[str, list[tuple[str, Column]]] = {}
+        for name in plan.file_columns or [WORD_LIST]:
+            span = (
+                find_columns(name, plan.json_fields, self.place.name, plan) if ".." in name else ()
+            )
+            may_be_list = name in plan.options.words_column or name == WORD_LIST
+            paths = [plan.json_fields[i] for i in span] or [name]
+            columns[name] = [(path, fields.column(path, may_be_list=may_be_list)) for path in paths]
+            if len(span) > 1:
+                fields.reject_others(plan.json_fields)
+        if plan.file_columns:
+            fields.faults["it is not a JSON object"] = tree.kinds[fields.records] != Kind.OBJECT
+        absent = frozenset(n for n, found in columns.items() if found[0][0] not in fields.present)
+        frame = Frame(len(fields.records), columns, origin, dropped, place_of, absent=absent)
+        selection = Selection(frame)
+        for fault, rows in fields.faults.items():
+            selection.reject(rows, fault, _always(fault))
+        return selection.remaining()
+
+    def sketch(self) -> Sketch:
+        fields = _Fields(parse_records(self.text, self.end_mark))
+        paths = fields.paths()
+        columns = [_shown(fields.column(path, may_be_list=True)) for path in paths]
+        form = "a JSON array" if self.end_mark == ITEM_END else "JSON Lines"
+        return Sketch(form, paths, [list(row) for row in zip(*columns, strict=True)])
+
+    def _why_broken(self, text: bytes, at: int) -> str:
+        if re.match(rb'\{\s*\n\s*"', text[at : at + 200]) and self.end_mark != ITEM_END:
+            return (
+                "this JSON object spans lines. Give JSON Lines or an array of objects, as "
+                "jq -c '.FIELD[]' makes of an array inside it"
+            )
+        return "not valid JSON, or not one value"
+
+
+def array_reader(read: Callable[[int], bytes], name: str) -> Callable[[int], bytes]:
+    """Reads the same text, with the end of each item marked."""
+    items = ArrayItems()
+
+    def marked(size: int) -> bytes:
+        block = read(size)
+        if not block and not items.is_closed:
+            raise WordassocError(f"{name} is cut short: its JSON array is never closed")
+        return items.marked(block)
+
+    return marked
+
+
+class _Fields:
+    """The values that paths, such as user.id, lead to in each record."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree, self._is_record = tree, tree.parents < 0
+        self.records = np.flatnonzero(self._is_record)
+        self.present = set[str]()
+        self.faults = defaultdict[str, Mask](lambda: np.zeros(len(self.records), np.bool_))
+        self._keys = Coded.of(tree.keys)
+        self._names = unescaped(Spans.of(self._keys.values))[0].text().to_pylist()
+        self._by_key, self._bounds = by_group(self._keys.ids, len(self._names))
+        self._spellings = defaultdict[str, list[int]](list)
+        for key, name in enumerate(self._names):
+            self._spellings[folded(name)].append(key)
+
+    def column(self, path: str, *, may_be_list: bool) -> Spans | Mixed:
+        tree = self._tree
+        nodes, is_item = self._follow(self.records, np.zeros(len(self.records), np.bool_), path)
+        self.present |= {path} if len(nodes) else set()
+        nodes, is_item = self._without_arrays(nodes, is_item)
+        is_whole = len(nodes) == len(self.records) and np.array_equal(
+            tree.parents[nodes], self.records
+        )
+        rows = np.arange(len(nodes)) if is_whole else self._rows_of(nodes)
+        self._note(
+            rows[tree.kinds[nodes] >= Kind.ARRAY], f"{path!r} holds an object; name a field in it"
+        )
+        escaped = nodes[tree.kinds[nodes] == Kind.ESCAPED_TEXT]
+        plain, is_wrong = unescaped(tree.values[escaped])
+        tree.values.ends[escaped], tree.kinds[escaped] = plain.ends, Kind.TEXT
+        self._note(self._rows_of(escaped[is_wrong]), "not valid JSON: a \\u escape is wrong")
+
+        values = tree.values[nodes]
+        if is_whole:
+            return values
+        starts, ends = (np.zeros(len(self.records), np.int64) for _ in range(2))
+        starts[rows[~is_item]], ends[rows[~is_item]] = (
+            values.starts[~is_item],
+            values.ends[~is_item],
+        )
+        cells = Spans(values.data, starts, ends)
+        if not may_be_list:
+            self._note(rows[is_item], f"{path!r} holds a list, which only --words-column takes")
+        if not may_be_list or not is_item.any():
+            return cells
+        offsets = offsets_of(np.bincount(rows[is_item], minlength=len(self.records)))
+        return Mixed(cells, Documents(Coded.of(values[np.flatnonzero(is_item)]), offsets))
+
+    def paths(self) -> list[str]:
+        """Of the first records' values, in the order they first appear."""
+        tree, paths, leaves = self._tree, dict[int, tuple[str, ...]]({-1: ()}), dict[str, None]()
+        end = self.records[SKETCH_ROWS] if len(self.records) > SKETCH_ROWS else len(tree.kinds)
+        parents, kinds, keys = (
+            each[:end].tolist() for each in (tree.parents, tree.kinds, self._keys.ids)
+        )
+        for node, parent in enumerate(parents):
+            is_member = parent >= 0 and kinds[parent] == Kind.OBJECT
+            paths[node] = (*paths[parent], *[self._names[keys[node]]] * is_member)[:_MAX_DEPTH]
+            if kinds[node] < Kind.ARRAY:
+                leaves[".".join(paths[node])] = None
+        return list(leaves)
+
+    def reject_others(self, paths: tuple[str, ...]) -> None:
+        """A field that the first rows lack might lie within a range."""
+        known = {folded(step) for path in paths for step in (path, *path.split("."))} | {""}
+        for spelling in self._spellings.keys() - known:
+            nodes = self._with_keys(self._spellings[spelling])
+            fault = f"it has a field {spelling!r}, unlike the first rows, which a range could hold"
+            self._note(self._rows_of(nodes[self._is_record[self._tree.parents[nodes]]]), fault)
+
+    def _follow(self, nodes: Int64s, is_item: Mask, path: str) -> tuple[Int64s, Mask]:
+        """Also which were reached through an array. A key may itself hold dots."""
+        if not path:
+            return nodes, is_item
+        if nodes is not self.records:
+            nodes, is_item = self._without_arrays(nodes, is_item)
+        found = [(nodes[:0], is_item[:0])]
+        for cut in [len(path), *(dot.start() for dot in re.finditer(r"\.", path))]:
+            members, parents = self._members(nodes, path[:cut])
+            if len(members):
+                found.append(self._follow(members, is_item[parents], path[cut + 1 :]))
+        return found[-1] if len(found) <= 2 else _in_order(found)
+
+    def _members(self, objects: Int64s, name: str) -> tuple[Int64s, Int64s]:
+        """Each object's member of that name, and which objects have one. Exact spelling wins."""
+        keys = sorted(self._spellings.get(folded(name), ()), key=lambda k: self._names[k] == name)
+        members = self._with_keys(keys)
+        parents = self._tree.parents[members]
+        if len(keys) == 1 and np.array_equal(parents, objects):
+            return members, np.arange(len(members))
+        chosen = np.full(len(self._tree.parents) + 1, -1)
+        chosen[parents] = members
+        having = np.flatnonzero((chosen[objects] >= 0) & (self._tree.kinds[objects] == Kind.OBJECT))
+        return chosen[objects[having]], having
+
+    def _without_arrays(self, nodes: Int64s, is_item: Mask) -> tuple[Int64s, Mask]:
+        """With their items in their place."""
+        for _ in range(_MAX_DEPTH):
+            is_array = self._tree.kinds[nodes] == Kind.ARRAY
+            if not is_array.any():
+                break
+            opened = np.zeros(len(self._tree.parents) + 1, np.bool_)
+            opened[nodes[is_array]] = True
+            items = np.flatnonzero(opened[self._tree.parents])
+            found = [(nodes[~is_array], is_item[~is_array]), (items, np.ones(len(items), np.bool_))]
+            nodes, is_item = found[1] if is_array.all() else _in_order(found)
+        return nodes, is_item
+
+    def _with_keys(self, keys: list[int]) -> Int64s:
+        some = [self._by_key[self._bounds[key] : self._bounds[key + 1]] for key in keys]
+        return some[0] if len(some) == 1 else np.concatenate([self._by_key[:0], *some])
+
+    def _rows_of(self, nodes: Int64s) -> Int64s:
+        return np.searchsorted(self.records, nodes, side="right") - 1
+
+    def _note(self, rows: Int64s, fault: str) -> None:
+        if len(rows):
+            self.faults[fault][rows] = True
+
+
+def _in_order(found: list[tuple[Int64s, Mask]]) -> tuple[Int64s, Mask]:
+    nodes, is_item = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(nodes, kind="stable")
+    return nodes[order], is_item[order]
+
+
+def _always(text: str) -> Callable[[Any], str]:
+    return lambda _: text
+
+
+def _shown(column: Spans | Mixed) -> list[str]:
+    if not isinstance(column, Mixed):
+        return column[:SKETCH_ROWS].text().to_pylist()
+    lists = column.items.word_lists()[:SKETCH_ROWS].to_pylist()
+    return [
+        repr(items) if items else cell
+        for cell, items in zip(_shown(column.cells), lists, strict=True)
+    ]

@@ -1,0 +1,48 @@
+"""Lines of separated words, or of raw text: a document a line."""
+
+from dataclasses import dataclass
+
+from wordassoc.core.fields import count_lines
+from wordassoc.core.interning import Coded, Spans
+from wordassoc.core.sorting import group_sizes
+from wordassoc.readers.frames import WORD_LIST, Frame, Lines, Sketch
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.signs import table_in
+from wordassoc.readers.text import head_lines, without_wrong_bytes
+
+
+@dataclass(frozen=True)
+class WordLines:
+    text: bytes
+    place: Place
+
+    def frame(self, plan: ReadPlan) -> Frame:
+        text, dropped = without_wrong_bytes(self.text, self.place, plan.options.encoding)
+        text += b"\n" * (not text.endswith((b"\n", b"\r")) and bool(text))
+        if (
+            plan.origins is not None
+            or plan.columns
+            or plan.is_sampling
+            or not _mostly_repeats(text)
+        ):
+            return Frame(count_lines(text), {WORD_LIST: [("", Lines(text))]}, self.place, dropped)
+        lines = Coded.of(Lines(text).cells())
+        return Frame(
+            len(lines.values),
+            {WORD_LIST: [("", Lines(Spans.of(lines.values).lines()))]},
+            self.place,
+            dropped,
+            locate_row=lambda row: self.place + (lines.ids == row).argmax(),
+            copies=group_sizes(lines.ids, len(lines.values)),
+        )
+
+    def sketch(self) -> Sketch:
+        return Sketch("lines of text", None, table_in(head_lines(self.text)))
+
+
+def _mostly_repeats(text: bytes) -> bool:
+    """Whether to parse each distinct line once, which changes only the speed."""
+    sample = text[: 1 << 18].split(b"\n")
+    filled = [line for line in sample if line.strip()]
+    return len(filled) > 1000 and len(set(filled)) < 0.7 * len(filled)

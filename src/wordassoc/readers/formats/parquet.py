@@ -1,0 +1,73 @@
+"""Parquet files: only the wanted columns, with strings left in their dictionaries."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wordassoc.errors import WordassocError
+from wordassoc.readers.formats.arrow import TableChunk, columns_to_read, resolve_paths
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import ReadPlan
+
+
+def parquet_chunks(
+    file: BinaryIO, origin: Place, plan: ReadPlan, start: int = 0, end: int | None = None
+) -> Iterator[TableChunk]:
+    """The row groups that begin within a range of the file's bytes."""
+    opened = partial(
+        pq.ParquetFile,
+        file,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        coerce_int96_timestamp_unit="us",
+    )
+    try:
+        parquet = opened()
+        paths = resolve_paths(plan, parquet.schema_arrow, origin.name)
+        columns = columns_to_read(paths, parquet.schema_arrow, plan)
+        instants = {leaf.path for leaf in parquet.schema if leaf.physical_type == "INT96"}
+        place, position = replace(origin, unit="row"), 0
+        for index in range(parquet.num_row_groups):
+            group = parquet.metadata.row_group(index)
+            leaves = [group.column(i) for i in range(group.num_columns)]
+            if start <= position and (end is None or position < end) and group.num_rows:
+                wanted = [x for x in leaves if x.path_in_schema.startswith(tuple(columns))]
+                size = sum(max(4 * x.num_values, x.total_uncompressed_size // 2) for x in wanted)
+                rows = max(
+                    min(group.num_rows * plan.chunk_bytes // (size + 1), plan.chunk_bytes // 8), 1
+                )
+                # Each batch would bring the whole dictionary, so only a lone one keeps it.
+                coded = [
+                    x.path_in_schema for x in wanted if rows >= group.num_rows and _is_coded(x)
+                ]
+                reader, at = opened(metadata=parquet.metadata, read_dictionary=coded), place
+                for batch in reader.iter_batches(rows, [index], columns, use_threads=False):
+                    batch.validate(full=True)
+                    yield TableChunk(_in_utc(batch, instants), at, paths)
+                    at += len(batch)
+            place += group.num_rows
+            position += sum(leaf.total_compressed_size for leaf in leaves)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise WordassocError(f"{origin.name} is cut short or corrupt (Parquet: {error})") from None
+
+
+def _is_coded(leaf: pq.ColumnChunkMetaData) -> bool:
+    """Text that is in its dictionary throughout. Writers give that up when one grows large."""
+    is_text = leaf.physical_type == "BYTE_ARRAY" and leaf.has_dictionary_page
+    return bool(is_text and leaf.total_uncompressed_size < 6 * leaf.num_values)
+
+
+def _in_utc(batch: pa.RecordBatch, instants: set[str]) -> pa.RecordBatch:
+    """Spark's and Hive's INT96 times are instants, though nothing in the file says so."""
+
+    def marked(kind: pa.DataType, path: str) -> pa.DataType:
+        if pa.types.is_struct(kind):
+            return pa.struct([f.with_type(marked(f.type, f"{path}.{f.name}")) for f in kind])
+        return pa.timestamp("us", "UTC") if path in instants else kind
+
+    schema = pa.schema(field.with_type(marked(field.type, field.name)) for field in batch.schema)
+    return batch.cast(schema) if instants else batch

@@ -1,0 +1,153 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from wordassoc.errors import UnclearError, WordassocError, missing_extra, unknown
+from wordassoc.readers.cells import column_of, text_of
+from wordassoc.readers.formats.lines import WordLines
+from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Sketch
+from wordassoc.readers.headers import (
+    SEARCHED_ROWS,
+    columns_in,
+    header_place,
+    layout_by_header,
+    title_of,
+)
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import SAMPLE_ROWS, Layout, ReadPlan
+from wordassoc.readers.signs import SKETCH_ROWS
+
+_CELLS_PER_CHUNK = 1 << 18
+_BYTES_PER_CELL = 4  # against the limit on a line: its library holds even the empty ones
+Row = list[Any]
+
+
+@dataclass(frozen=True)
+class SheetRows:
+    rows: list[Row]
+    place: Place
+    layout: Layout | None  # none if each row is a list of words
+
+    def frame(self, plan: ReadPlan) -> Frame:
+        if self.layout is None:
+            lists = column_of([_texts(row) for row in self.rows])
+            return Frame(len(lists), {WORD_LIST: [("", lists)]}, self.place)
+        layout, header = self.layout, self.layout.header
+        blank = [
+            ""
+        ] * layout.width  # in place of a header that is repeated, so that rows keep count
+        rows = [blank if header[1:] and row[: len(header)] == header else row for row in self.rows]
+        columns: dict[str, list[tuple[str, Column]]] = {
+            name: [(title_of(layout, i), _column([row[i] for row in rows])) for i in found]
+            for name, found in columns_in(layout, self.place.name, plan).items()
+        }
+        return Frame(len(rows), columns, self.place)
+
+    def sketch(self) -> Sketch:
+        rows = [_texts(row) for row in self.rows[:SKETCH_ROWS] if any(row)]
+        if self.layout is None:
+            return Sketch("a worksheet", None, rows)
+        form = f"a worksheet, {header_place(self.layout, 'row')}"
+        return Sketch(form, [title_of(self.layout, i) for i in range(self.layout.width)], rows)
+
+
+def workbook_chunks(file: BinaryIO, origin: Place, plan: ReadPlan) -> Iterator[Chunk]:
+    """Of the only sheet that has the columns, or any rows."""
+    sheets, refusals = {}, []
+    for title, rows in _sheets(file.read(), origin.name, plan):
+        place = replace(origin, name=f"{origin.name} [{title}]", unit="row")
+        try:
+            sheets[title] = (rows, place, _layout(rows, place, plan))
+        except WordassocError as error:
+            refusals.append(error)
+    if len(sheets) > 1:
+        largest = max(sheets, key=lambda title: len(sheets[title][0]))
+        message = f"{origin.name}: choose a sheet with --sheet: {', '.join(sheets)}"
+        raise UnclearError(message, sheet=largest)
+    if refusals and not sheets:
+        raise refusals[0]
+    for rows, place, layout in sheets.values():
+        if layout is None and all(sum(cell != "" for cell in row) <= 1 for row in rows):
+            lines = (" ".join("".join(_texts(row)).splitlines()) for row in rows)
+            yield WordLines("\n".join(lines).encode(), place)
+            continue
+        step = SAMPLE_ROWS if plan.is_sampling else _CELLS_PER_CHUNK // len(rows[0]) + 1
+        for start in range(layout.rows_above if layout else 0, len(rows), step):
+            yield SheetRows(rows[start : start + step], place + start, layout)
+
+
+def _layout(rows: list[Row], place: Place, plan: ReadPlan) -> Layout | None:
+    if not plan.file_columns:
+        return None
+    if plan.layout:
+        if len(rows[0]) != plan.layout.width:
+            raise WordassocError(f"{place.name} does not have {plan.layout.width} columns")
+        first = next(number for number, row in enumerate(rows) if any(row))
+        return replace(plan.layout, rows_above=first + bool(plan.layout.header))
+    top = [[("", _texts(row))] for row in rows[:SEARCHED_ROWS]]
+    return layout_by_header(
+        lambda number: top[number] if number < len(top) else [], place.name, plan
+    )
+
+
+def _sheets(content: bytes, name: str, plan: ReadPlan) -> Iterator[tuple[str, list[Row]]]:
+    try:
+        from python_calamine import CalamineError, CalamineWorkbook
+    except ImportError:
+        raise missing_extra(f"reading {name}", "xlsx") from None
+    try:
+        _check_size(content, name, plan.max_line_bytes // _BYTES_PER_CELL)
+        book, wanted = CalamineWorkbook.from_filelike(io.BytesIO(content)), plan.options.sheet
+        titles = [t for t in book.sheet_names if not wanted or t.casefold() == wanted.casefold()]
+        if wanted and not titles:
+            raise unknown(f"sheet of {name},", wanted, book.sheet_names)
+        for title in titles:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+            rows = sheet.to_python(
+                skip_empty_area=False, nrows=SAMPLE_ROWS if plan.is_sampling else None
+            )
+            for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+                for row in rows[top + 1 : bottom + 1]:  # as an order's id beside all of its items
+                    row[column : column + 1] = rows[top][column : column + 1]
+            if any(map(any, rows)):
+                yield title, rows
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise WordassocError(f"{name} is not a workbook that can be read ({error})") from None
+
+
+def _check_size(content: bytes, name: str, max_cells: int) -> None:
+    """One stray cell far from the rest makes a huge sheet of a tiny file."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        for member in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, book.namelist()):
+            widest, last_row, held = b"Z", 0, b""
+            with book.open(member) as sheet:
+                while block := sheet.read(1 << 22):
+                    held = held[-32:] + block
+                    wide = re.findall(rb' r="([A-Z]{2,3})\d', held)
+                    widest = max({widest, *wide}, key=lambda letters: (len(letters), letters))
+                    rows = re.findall(rb' r="[A-Z]+(\d+)"', held[held.rfind(b"c r=") - 1 :][:40])
+                    last_row = max([last_row, *map(int, rows)])
+            width = sum((letter - 64) * 26**place for place, letter in enumerate(widest[::-1]))
+            if (width if width > 26 else 4) * last_row > max_cells:
+                raise WordassocError(
+                    f"{name} has a sheet that reaches column {widest.decode()} and row "
+                    f"{last_row:,}, too many cells to hold. Delete any stray cell, save it as CSV, "
+                    "or raise --memory"
+                )
+
+
+def _column(cells: list[Any]) -> pa.Array:
+    return column_of([None if cell == "" else cell for cell in cells])
+
+
+def _texts(row: Row) -> list[str]:
+    return list(map(text_of, row))

@@ -1,0 +1,60 @@
+"""Users' regular expressions. Arrow runs them where it would agree with Python, which is slower."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import Int64s, Mask, offsets_of, strings, to_numpy
+from wordassoc.errors import WordassocError
+
+_END = "\uffff"  # of a match; it is no character, and so is in no text
+# In Arrow these know only ASCII.
+_CLASSES = {"w": r"\pL\pN_", "d": r"\p{Nd}", "s": r"\s\pZ\x0b\x1c-\x1f\x85"}
+
+
+def check_pattern(pattern: str, option: str) -> None:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise WordassocError(f"{option} {pattern!r} is not a regular expression: {error}") from None
+
+
+def has_match(texts: pa.Array, pattern: str, *, ignore_case: bool) -> Mask:
+    if translated := _for_arrow(pattern):
+        return to_numpy(pc.match_substring_regex(texts, translated, ignore_case=ignore_case))
+    search = re.compile(pattern, re.IGNORECASE * ignore_case).search
+    return np.array([bool(search(text)) for text in texts.to_pylist()], np.bool_)
+
+
+def matches(texts: pa.Array, pattern: str) -> tuple[pa.Array, Int64s]:
+    """Each text's matches, or their first groups, and where each text's start among them."""
+    compiled, translated = re.compile(pattern), _for_arrow(pattern)
+    if not translated or compiled.search(""):  # the two step over empty matches differently
+        group = min(compiled.groups, 1)
+        found = [[m[group] or "" for m in compiled.finditer(text)] for text in texts.to_pylist()]
+        lengths = np.array(list(map(len, found)), np.int64)
+        return strings([each for some in found for each in some]), offsets_of(lengths)
+    wanted = f"(?:{translated})" if compiled.groups else f"({translated})"
+    marked = pc.replace_substring_regex(texts, f"(?s:.*?){wanted}", f"\\1{_END}")
+    lists = pc.split_pattern(pc.replace_substring_regex(marked, f"[^{_END}]+$", ""), _END)
+    return lists.flatten(), to_numpy(lists.offsets).astype(np.int64)
+
+
+def _for_arrow(pattern: str) -> str | None:
+    if re.search(r"\\[bB]|\{,|\[\^?\]|\[[^\]]*(\\[WDS]|\[:)", pattern):
+        return None
+    in_brackets, parts = False, []
+    for part in re.findall(r"\\.|.", pattern, re.DOTALL):
+        members = _CLASSES.get(part[1:].lower())
+        if members:
+            parts.append(members if in_brackets else f"[{'^' * part[1].isupper()}{members}]")
+        else:
+            parts.append(part)
+        in_brackets = part == "[" or (in_brackets and part != "]")
+    try:
+        pc.match_substring_regex(strings([""]), "".join(parts))
+    except pa.ArrowInvalid:  # such as a look-behind
+        return None
+    return "".join(parts)

@@ -1,0 +1,86 @@
+"""Where in the input something is, and the lines there that cannot be read."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from wordassoc.core.documents import BAD_LINES, KEPT_BAD_LINES, Dropped
+from wordassoc.core.fields import count_lines
+from wordassoc.errors import WordassocError
+from wordassoc.storage import DIRECT_SCHEMES, locate, scheme_of
+
+UNFINISHED = "unfinished last lines"
+_BLOCK_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    number: int = 1
+    unit: str = "line"
+    after_byte: int = 0  # `number` counts from here, when a file is read from its middle
+    path: str = ""
+    unfinished: bool = False  # a last line with no line end
+
+    def __add__(self, lines: Any) -> "Place":
+        return replace(self, number=self.number + int(lines))
+
+    def __str__(self) -> str:
+        if self.after_byte and scheme_of(self.path) not in DIRECT_SCHEMES:
+            return f"{self.name}, line {self.number} of the block at byte {self.after_byte}"
+        return f"{self.name}, {self.unit} {self.number + self._lines_before()}"
+
+    def _lines_before(self) -> int:
+        if not self.after_byte:
+            return 0
+        lines, last = 0, b""
+        with locate(self.path).storage.open(self.path) as file:
+            for start in range(0, self.after_byte, _BLOCK_BYTES):
+                block = file.read(min(_BLOCK_BYTES, self.after_byte - start))
+                lines += count_lines(block) - (last + block[:1] == b"\r\n")
+                last = block[-1:]
+        return lines
+
+
+@dataclass(frozen=True)
+class BadLine:
+    place: Place
+    cause: str
+    kind: str = ""  # the same for lines that have the same fault
+
+    def __lt__(self, other: "BadLine") -> bool:
+        a, b = ((p.name, p.after_byte, p.number) for p in (self.place, other.place))
+        return a < b
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+def bad_lines(kind: str, lines: Iterable[tuple[Place, str]], count: Any) -> Dropped:
+    """Of `count` lines, which are described only as far as they will be reported."""
+    first = tuple(BadLine(*line, kind) for line in islice(lines, KEPT_BAD_LINES))
+    if not first:
+        return Dropped()
+    if first[0].place.unfinished:
+        return Dropped.of(UNFINISHED, count)
+    return Dropped(Counter({BAD_LINES: int(count)}), first, Counter({kind: int(count)}))
+
+
+def check_bad_lines(dropped: Dropped, allowed: int | str, *, whole: bool = False) -> None:
+    """A share, such as 0.1%, can be checked only against the `whole` input."""
+    count, limit = dropped.counts[BAD_LINES], allowed
+    if isinstance(limit, str):
+        limit = int(Fraction(limit.rstrip("%")) * dropped.rows_read / 100) if whole else count
+    if count <= limit:
+        return
+    if not allowed:
+        mend = "Mend it, or let such lines pass with --max-bad-lines N"
+        raise WordassocError(f"{dropped.bad_lines[0]}. {mend}")
+    typical = max(dropped.bad_lines, key=lambda line: dropped.faults[line.kind])
+    share = f" ({count:,} of {dropped.rows_read:,})" * isinstance(allowed, str)
+    raise WordassocError(
+        f"{typical}. There are more than --max-bad-lines {allowed} bad lines{share}"
+    )

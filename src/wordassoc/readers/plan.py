@@ -1,0 +1,98 @@
+"""How a run reads its input. It is settled once, and every parser obeys it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from wordassoc.errors import WordassocError
+from wordassoc.options import InputOptions
+from wordassoc.readers.conditions import Condition
+from wordassoc.readers.lexicons import Synonyms
+
+CHUNK_BYTES = 8 << 20
+CHUNK_ROWS = 1 << 18
+SAMPLE_ROWS = 2000
+MAX_LINE_BYTES = 256 << 20
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Of a table that is delimited text, or a worksheet."""
+
+    delimiter: str
+    width: int
+    header: list[str]  # empty if it has none
+    rows_above: int = 0  # of the first row of data
+
+
+@dataclass(frozen=True)
+class ReadPlan:
+    options: InputOptions
+    conditions: tuple[Condition, ...] = ()
+    synonyms: Synonyms = field(default_factory=Synonyms)
+
+    # What the input's first rows showed.
+    separator: str | None = None  # of words
+    holds_lists: bool = False  # the words of each line or cell stand in brackets
+    time_format: str | None = None
+    layout: Layout | None = None  # where columns go by number; else each file's header gives it
+    json_fields: tuple[str, ...] = ()  # in the order that FIRST..LAST refers to
+    folder_columns: frozenset[str] = frozenset()  # which folders named key=value supply
+
+    # What the command needs.
+    as_chiword: bool = False  # no trimming or quoting
+    keeps_repeats: bool = False  # and the order of words
+    # Set when rows go to a store: an even number for each input, which labels its rows. The next
+    # number labels a last line that has no line end, and so may be half written.
+    origins: Mapping[str, int] | None = None
+
+    is_sampling: bool = False  # only each file's first rows are wanted, with every column
+    chunk_bytes: int = CHUNK_BYTES
+    max_chunk_bytes: int = 4 * CHUNK_BYTES
+    max_line_bytes: int = MAX_LINE_BYTES
+
+    @property
+    def word_columns(self) -> list[str]:
+        """Those that give words. Any may be a range, FIRST..LAST."""
+        options = self.options
+        return [*map(str, (*options.word_column, *options.words_column, *options.flag_columns))]
+
+    @property
+    def columns(self) -> list[str]:
+        """All that the options name."""
+        options = self.options
+        several = (*options.doc_column, *options.time_column, *options.fill_down)
+        single = (options.weight_column, options.user_column, options.label_column)
+        named = [*self.word_columns, *several, *filter(None, single)]
+        return list(dict.fromkeys([*map(str, named), *(each.column for each in self.conditions)]))
+
+    @property
+    def file_columns(self) -> list[str]:
+        """With none, each line is a list of words."""
+        return [name for name in self.columns if name not in self.folder_columns]
+
+    @property
+    def session_gap(self) -> int | None:
+        """In microseconds."""
+        if self.options.session_gap is None:
+            return None
+        text = str(self.options.session_gap).lower().replace(" ", "")
+        part = r"(\d+(?:\.\d+)?)(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?)"
+        if not re.fullmatch(f"(?:{part})+", text):
+            raise WordassocError(f"--session-gap {text!r}: give a unit, as in 90s, 30m, 2h or 1d")
+        return round(sum(float(n) * _SECONDS[unit[0]] for n, unit in re.findall(part, text)) * 1e6)
+
+    @property
+    def uses_times(self) -> bool:
+        wanted = self.options.session_gap or self.origins is not None
+        return bool(wanted and self.options.time_column)
+
+    @property
+    def knows_people(self) -> bool:
+        return bool(self.options.user_column or self.options.session_gap)
+
+    @property
+    def regroups(self) -> bool:
+        """Whether a document can depend on rows of other chunks."""
+        return bool(self.options.doc_column or self.options.user_column or self.options.dedupe)

@@ -1,0 +1,232 @@
+"""Settling once, from the input's first rows, how all of it is to be read."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.core.arrays import strings
+from wordassoc.core.cleaning import are_missing
+from wordassoc.core.fields import Quoting, split_records
+from wordassoc.core.interning import Spans
+from wordassoc.core.lists import split_lists
+from wordassoc.errors import UnclearError, WordassocError
+from wordassoc.options import InputOptions
+from wordassoc.readers.cells import as_spans, is_list
+from wordassoc.readers.columns import are_numbered, folded, no_such_column
+from wordassoc.readers.files import FilePiece
+from wordassoc.readers.fill_down import chunks_of
+from wordassoc.readers.folders import folder_values, may_have_rows
+from wordassoc.readers.formats.delimited import delimiters_for
+from wordassoc.readers.formats.json import JsonRecords
+from wordassoc.readers.formats.lines import WordLines
+from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Piece
+from wordassoc.readers.headers import Rows, layout_by_numbers
+from wordassoc.readers.places import check_bad_lines
+from wordassoc.readers.plan import SAMPLE_ROWS, ReadPlan
+from wordassoc.readers.rows import time_cells, wanted_rows
+from wordassoc.readers.separators import choose_separator, name_of
+from wordassoc.readers.signs import (
+    SKETCH_ROWS,
+    is_lone_header,
+    refuse_prose,
+    sign_of_table,
+    table_in,
+)
+from wordassoc.readers.source import Source
+from wordassoc.readers.suggestions import table_without_columns
+from wordassoc.readers.text import first_lines, head_lines
+from wordassoc.readers.times import settle_time_format
+from wordassoc.readers.words import are_lists
+
+_SAMPLE_BYTES = 1 << 17  # of each file
+_SAMPLED_FILES, _SAMPLED_SMALL_FILES = 8, 256
+_SAMPLED_TIMES = 50_000
+_SEARCHED_BYTES = 256 << 20  # for a JSON field that the first rows lack
+
+
+def planned(source: Source) -> Source:
+    source = _with_folders(source)
+    plan, where = source.plan, ", ".join(source.names[:3])
+    if plan.file_columns and not plan.word_columns:
+        raise WordassocError("say which column holds the words: --word-column or --words-column")
+    if are_numbered(plan):
+        plan = _with_layout(source, where)
+    sample = _sample(source.pieces, plan)
+    if any(".." in name for name in plan.word_columns):
+        sketches = (chunk.sketch() for chunk in sample if isinstance(chunk, JsonRecords))
+        fields = dict.fromkeys(name for sketch in sketches for name in sketch.header or ())
+        plan = replace(plan, json_fields=tuple(fields))
+    if not plan.file_columns and not (plan.as_chiword or plan.options.pattern):
+        _refuse_tables(sample, plan, where)
+
+    frames = [wanted_rows(chunk, replace(plan, is_sampling=True)) for chunk in sample]
+    for frame in frames if plan.origins is None else ():  # a store may have passed them already
+        check_bad_lines(frame.dropped, plan.options.max_bad_lines)
+    _check_fields(source.pieces, plan, sample, frames)
+    notes = list(source.notes)
+    if texts := _word_cells(frames, plan):
+        plan = _with_separator(plan, texts, where)
+        notes.append(
+            "lists in brackets"
+            if plan.holds_lists
+            else f"separator: {name_of(plan.separator or '')}"
+        )
+    if plan.uses_times and not plan.options.time_format:
+        times = [t for f in frames for t in _first_cells(time_cells(f, plan), _SAMPLED_TIMES)]
+        column = f"{where}, column {plan.options.time_column[0]!r}"
+        plan = replace(plan, time_format=settle_time_format(times, column))
+    return replace(source, plan=plan, notes=notes, sample=sample)
+
+
+def _sample(pieces: list[Piece], plan: ReadPlan) -> list[Chunk]:
+    """The first chunk of several files, spread over the input; of a small input, all of it."""
+    is_small = sum(piece.size for piece in pieces) < _SAMPLED_FILES * _SAMPLE_BYTES
+    step = -(-len(pieces) // (_SAMPLED_SMALL_FILES if is_small else _SAMPLED_FILES)) or 1
+    sampling, chunks = replace(plan, is_sampling=True, chunk_bytes=_SAMPLE_BYTES), list[Chunk]()
+    for piece in pieces[::step]:
+        with closing(chunks_of(piece, sampling)) as found:  # an archive has one for each file
+            chunks += islice(found, _SAMPLED_FILES if isinstance(piece, FilePiece) else 1)
+    return [chunk for chunk in chunks if not chunk.place.unfinished] or chunks
+
+
+def _with_folders(source: Source) -> Source:
+    """A column that folders are named after comes from them, unless the files have it too."""
+    paths = [piece.path for piece in source.pieces if isinstance(piece, FilePiece)]
+    keys = {key for path in paths for key in folder_values(path)}
+    names = {name for name in source.plan.columns if folded(name) in keys}
+    if not names:
+        return source
+
+    def narrowed_to(columns: set[str]) -> Source:
+        plan = replace(source.plan, folder_columns=frozenset(columns))
+        folders = {path.rpartition("/")[0] for path in paths}
+        excluded = {folder for folder in folders if not may_have_rows(f"{folder}/", plan)}
+        pieces = [
+            p for p in source.pieces if getattr(p, "path", "").rpartition("/")[0] not in excluded
+        ]
+        count = len(source.pieces) - len(pieces)
+        notes = [f"{count:,} files are in folders outside --where, and were not read"] * bool(count)
+        return replace(source, plan=plan, pieces=pieces, notes=[*source.notes, *notes])
+
+    narrow = narrowed_to(names)
+    if are_numbered(narrow.plan) or not narrow.plan.file_columns:
+        return narrow
+    headers = (
+        chunk.sketch().header or ()
+        for chunk in _sample((narrow.pieces or source.pieces)[:1], narrow.plan)
+    )
+    own = {folded(title) for header in headers for title in header}
+    return narrowed_to({name for name in names if folded(name) not in own})
+
+
+def _with_layout(source: Source, where: str) -> ReadPlan:
+    plan, tables = source.plan, dict[str, list[list[str]]]()
+    reading = {
+        name: getattr(plan.options, name) for name in ("encoding", "sheet", "table", "query")
+    }
+    for chunk in _sample(source.pieces, ReadPlan(InputOptions(**reading, word_lists=True))):
+        if isinstance(chunk, WordLines):
+            for delimiter in delimiters_for(plan):
+                text, backslash = first_lines(chunk.text, SKETCH_ROWS), bool(plan.options.escape)
+                records = split_records(text, delimiter, Quoting.MULTILINE, backslash=backslash)
+                tables.setdefault(delimiter, []).extend(map(records.cells, range(len(records))))
+        elif (sketch := chunk.sketch()).header is None:  # a worksheet
+            tables.setdefault("\t", []).extend(sketch.rows)
+    given: dict[str, Rows] = dict(tables)
+    return replace(plan, layout=layout_by_numbers(given, where, plan)) if tables else plan
+
+
+def _refuse_tables(sample: list[Chunk], plan: ReadPlan, where: str) -> None:
+    lines = [line for c in sample if isinstance(c, WordLines) for line in head_lines(c.text)]
+    is_bracketed = lines and 2 * are_lists(Spans.of(strings(lines[:SKETCH_ROWS]))).sum() > len(
+        lines[:SKETCH_ROWS]
+    )
+    tables = [(where, None if is_bracketed else table_in(lines))]
+    for chunk in (chunk for chunk in sample if not isinstance(chunk, WordLines)):
+        sketch = chunk.sketch()
+        if sketch.header is None:
+            tables.append((chunk.place.name, sketch.rows))
+        elif len(sketch.header) > 1 or (sketch.header and not _is_words(chunk, plan)):
+            sign = "JSON fields" if isinstance(chunk, JsonRecords) else "its columns"
+            raise table_without_columns(chunk.place.name, sign, sketch.header, sketch.rows)
+    for name, rows in tables if not plan.options.word_lists else ():
+        if rows and (sign := sign_of_table(rows)):
+            raise table_without_columns(name, sign, None, rows)
+    if plan.options.tokenize and not plan.options.word_lists and is_lone_header(lines):
+        raise table_without_columns(
+            where, "it has a header", None, [[line] for line in lines[:SKETCH_ROWS]]
+        )
+
+
+def _is_words(chunk: Chunk, plan: ReadPlan) -> bool:
+    """Whether the only column of a table holds lists, or text that the options say how to cut."""
+    if isinstance(chunk, JsonRecords):
+        return chunk.sketch().header == [WORD_LIST]
+    column: pa.Array = chunk.frame(plan)[WORD_LIST]
+    return bool(is_list(column.type) or plan.options.tokenize or plan.options.sep)
+
+
+def _check_fields(
+    pieces: list[Piece], plan: ReadPlan, sample: list[Chunk], frames: list[Frame]
+) -> None:
+    """A log may hold events without a field, but some event near its start should have it."""
+
+    def later_frames() -> Iterator[Frame]:
+        searched = 0
+        for chunk in (chunk for piece in pieces for chunk in piece.chunks(plan)):
+            yield chunk.frame(plan)
+            searched += len(getattr(chunk, "text", b""))
+            if searched > _SEARCHED_BYTES:
+                return
+
+    for name in plan.file_columns if frames else ():
+        if all(name in frame.absent for frame in frames):
+            header = [title for chunk in sample for title in chunk.sketch().header or ()]
+            if header and all(name in frame.absent for frame in later_frames()):
+                raise no_such_column(name, list(dict.fromkeys(header)), sample[0].place.name)
+
+
+def _word_cells(frames: list[Frame], plan: ReadPlan) -> list[str]:
+    """The first lines or cells that hold several words as text."""
+    options = plan.options
+    names = [] if options.tokenize or options.pattern else options.words_column or [WORD_LIST]
+    columns = (c for frame in frames for name in names for _, c in frame.columns.get(str(name), ()))
+    return [
+        text for column in columns for text in _first_cells(column, SAMPLE_ROWS) if text.strip()
+    ]
+
+
+def _first_cells(column: Column, count: int) -> list[str]:
+    if isinstance(column, pa.Array):
+        if is_list(column.type) or pa.types.is_temporal(column.type):
+            return []
+        column = column[:count]
+    return as_spans(column)[:count].text().to_pylist()
+
+
+def _with_separator(plan: ReadPlan, texts: list[str], where: str) -> ReadPlan:
+    if plan.as_chiword:
+        return plan
+    cells = Spans.of(strings(texts))
+    in_brackets, given = split_lists(cells).is_list, plan.separator
+    bracketed = [text for text, wanted in zip(texts, in_brackets, strict=True) if wanted]
+    has_items = are_lists(cells).any() or all(text.lstrip()[0] in "[{" for text in bracketed)
+    if has_items and 2 * len(bracketed) > np.count_nonzero(~are_missing(cells.text())):
+        if any("," in text for text in bracketed):
+            given = ","
+        elif not given and any(re.search(r"\d +\d", text) for text in bracketed):
+            raise UnclearError(
+                f"{where} holds lists with only spaces between their items. Give --sep space to "
+                "split there, or --sep ',' to keep them whole",
+                sep="space",
+            )
+        return replace(plan, holds_lists=True, separator=given or ",")
+    is_unused = given == " " and not any(re.search(r"\S\s+\S", text) for text in texts)
+    if (not given and not plan.options.word_lists) or is_unused:
+        refuse_prose(texts, where)
+    return replace(plan, separator=given or choose_separator(texts, where))

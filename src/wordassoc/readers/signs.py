@@ -1,0 +1,207 @@
+"""Signs that an input is not what the options say: a table, prose, or a format that is not read."""
+
+import csv
+import re
+from collections import Counter
+
+from wordassoc.errors import UnclearError, WordassocError
+from wordassoc.readers.plan import ReadPlan
+
+SKETCH_ROWS = 200
+TABLE_DELIMITERS = ("\t", ",", ";", "|")
+NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?|[A-Za-z]{1,4}[-_]?\d+")
+DATE = re.compile(r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d\b).*")
+FLAG = re.compile(r"(?i)[01](\.0+)?|true|false|yes|no|t|f|y|n|")
+KEY_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(id|no\.?|date|time|timestamp|datetime|ts))|.*[a-z](Id|ID|No|Date|Time)"
+    r"|.*[^\x00-\x7f](ID|番号)|.*(日付|日時|年月日)|番号|時刻"
+)
+_FIELD_NAME = re.compile(
+    r"(?i)(user|session|order|invoice|customer|basket|doc|document|item|product|word|term|query"
+    r"|text|tag|keyword|name|comment)s?|ユーザー?|商品名?|単語|本文|自由回答|検索語"
+)
+_JAPANESE_PROSE = re.compile(
+    r"[ぁ-ん].*[。！？]|[ぁ-ん].{4,}(です|ます|した|った|ない|ません|ている)\W*$"
+)
+_OTHER_PROSE = re.compile(
+    r"(\w+ ){3}\S*[a-zà-ÿ][.!?][\"”’)]?(\s|$)"
+    r"|(\w+ ){2}(is|was|are|were|has|have|had|not|but|that|very) (\w+ ){2}"
+    r"|^(I|We|It|They) (\w+ ){3}"
+)
+_BINARY = {
+    rb"%PDF-": "is a PDF; save its text as a .txt file",
+    rb"SQLite format 3\0": "is a SQLite database; give it as sqlite:///PATH, with --table",
+    rb"Obj\x01|ORC[\x00-\x1f]|ARROW1": "is Avro, ORC or Feather; save it as Parquet",
+    rb"(?s).{257}ustar|7z\xbc\xaf|Rar!\x1a": "is an archive; unpack it, or make it a zip",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "is an image; move it out of the input",
+}
+_TO_TABLE = "Make it a table with a column of {} and a column of words"
+_FOREIGN = {
+    r"^\d+(\t[^\t\n]+){9}\r?$(?s:.*)^\r?$|^# (sent_id|newdoc|text) ": (
+        f"a tagger's output (CoNLL), a line for each token. {_TO_TABLE.format('sentence ids')}"
+    ),
+    r"\t[^\t\n]*,.*\nEOS\r?$": (
+        f"a tagger's output (MeCab). {_TO_TABLE.format('sentence ids')}, or give the text itself "
+        "with --tokenize ja"
+    ),
+    r"^TY  - .*\n[A-Z][A-Z\d]  - |^PMID- \d|^PT [A-Z]\r?\n[A-Z]{2} "
+    r"|^@[A-Za-z]+\{[^,\s]+,\s*\w+ *=|^%0 .*\n%[A-Z] ": (
+        "a tagged bibliography. Export it as CSV, and name its keywords with --words-column"
+    ),
+    r'^\S+ \S+ \S+ \[\d\d/\w{3}/\d{4}:[^\]]+\] "[A-Z]+ ': (
+        "a web server's access log. Say what its words are with --pattern, as in "
+        "--pattern '[?&]q=([^& ]+)' --sep +"
+    ),
+    r"(?i)\A\W?\s*<(\?xml|!doctype|html)\b": "XML or HTML. Save it as plain text, or as CSV",
+    r"(?i)^@relation .*(?s:.*)^@attribute ": "an ARFF file. Save it as CSV, with a header",
+}  # fmt: skip
+
+
+def refuse_foreign(head: bytes, name: str, plan: ReadPlan, *, binary_only: bool) -> None:
+    for signature, what in _BINARY.items():
+        if re.match(signature, head):
+            raise WordassocError(f"{name} {what}")
+    if head[:1024].count(0) * 8 > len(head[:1024]) + 8:
+        raise WordassocError(
+            f"{name}, line 1: this is not {plan.options.encoding.upper()} text. If it is UTF-16, "
+            "as Excel's Unicode text is, give --encoding utf-16"
+        )
+    text = "" if binary_only or plan.file_columns else head[:4096].decode(errors="replace")
+    for sign, what in _FOREIGN.items() if text else ():
+        if re.search(sign, text, re.MULTILINE):
+            raise WordassocError(f"{name} looks like {what}")
+
+
+def refuse_stray_file(lines: list[str], name: str, plan: ReadPlan) -> None:
+    """One that is long enough to show by itself that it is unlike the input's first rows."""
+    lines = [line for line in lines[:SKETCH_ROWS] if line.strip()]
+    if len(lines) < 20 or plan.holds_lists:
+        return
+    if sign := sign_of_table(table_in(lines)):
+        raise WordassocError(f"{name} looks like a table ({sign}), unlike the rest of the input")
+    is_other = not (
+        plan.options.sep or plan.options.tokenize or (plan.separator or ",") in "".join(lines)
+    )
+    if is_other and sum(" " in line.strip() for line in lines) > 0.9 * len(lines):
+        raise WordassocError(
+            f"{name}: only spaces stand between words here, unlike the rest of the input. A run "
+            "has one separator: convert this file, or insist with --sep"
+        )
+
+
+def refuse_prose(texts: list[str], where: str) -> None:
+    if method := prose_in(texts):
+        raise UnclearError(
+            f"{where} looks like prose, not lists of words. Give --tokenize {method} to cut it "
+            "into words, or insist with --sep",
+            tokenize=method,
+        )
+
+
+def prose_in(texts: list[str]) -> str | None:
+    """The --tokenize that most of the texts call for."""
+    for method, sign in (("ja", _JAPANESE_PROSE), ("words", _OTHER_PROSE)):
+        some = texts[:: len(texts) // SKETCH_ROWS + 1]
+        if 2 * sum(bool(sign.search(text[:300])) for text in some) > len(some):
+            return method
+    return None
+
+
+def table_in(lines: list[str]) -> list[list[str]]:
+    """The rows, under the first delimiter that gives nearly all of them one width."""
+    lines = [line for line in lines[:SKETCH_ROWS] if line.strip(" \t,;|")]
+    for delimiter in (each for each in TABLE_DELIMITERS if any(each in line for line in lines)):
+        try:
+            rows = [
+                [cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)
+            ]
+        except csv.Error:
+            continue
+        for _ in range(10):  # a title or notes above the header
+            if len(rows) > 2 and sum(map(bool, rows[0])) < 2 <= max(map(len, rows)):
+                rows = rows[1:]
+        width, count = Counter(map(len, rows)).most_common(1)[0]
+        if rows and is_numbered(rows[0]) and len(rows[0]) >= max(map(len, rows)):
+            return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
+        if width > 1 and count >= max(2, 0.8 * len(rows)):
+            return [row for row in rows if len(row) == width]
+    return []
+
+
+def sign_of_table(rows: list[list[str]]) -> str:
+    """Ranking a table's rows as word lists would give nonsense that looks like a result."""
+    header, body = rows[0] if rows else [], [row for row in rows[1:] if row != rows[0]]
+    if not body or len(header) < 2:
+        return ""
+    columns = [[cell for cell in column if cell] for column in zip(*body, strict=True)]
+
+    def holds(pattern: re.Pattern[str], column: list[str]) -> bool:
+        return sum(bool(pattern.fullmatch(cell)) for cell in column) >= 0.9 * len(body)
+
+    if any(holds(DATE, column) for column in columns):
+        return "it has a column of dates"
+    numbered = [holds(NUMBER, column) for column in columns]
+    plain = [holds(re.compile(r"[-+\d.,:]+"), column) for column in columns]
+    if len(body) > 3 and any(plain) and not all(numbered):
+        return "it has a column of ids or numbers"
+    is_checked = all(set(c) <= {n} for n, c in zip(header[1:], columns[1:], strict=True))
+    if is_numbered(header) or (is_checked and len(header) > 2 and len(body) > 3):
+        return "it has a header"
+    values = set[str]().union(*columns)
+    if sum(name in values for name in header) * 2 >= len(header):
+        return ""
+    kinds = [set(column) for column in columns]
+    are_flags = sum(bool(k) and all(map(FLAG.fullmatch, k)) for k in kinds) * 2 > len(kinds)
+    over_numbers = len(body) > 1 and any(numbered) and not any(map(NUMBER.fullmatch, header))
+    # In word lists, the same words turn up in every place of a line.
+    are_apart = sum(map(len, kinds)) < 1.2 * len(values) or len(body) < 4
+    is_full = all(header) and all(len(column) == len(body) for column in columns)
+    are_labels = len(kinds) > 2 and all(2 <= len(kind) <= len(body) / 4 for kind in kinds)
+    has_a_name = len(body) >= 5 and any(map(_FIELD_NAME.fullmatch, header))
+    is_named = are_names(header) or (is_full and (are_labels or has_a_name))
+    return "it has a header" if are_flags or over_numbers or (is_named and are_apart) else ""
+
+
+def has_header(rows: list[list[str]]) -> bool | None:
+    """Of a table whose columns go by number. None if its rows do not tell."""
+    first, body = rows[0], [row for row in rows[1:] if row != rows[0]]
+    columns = list(zip(*body, strict=True)) or [()] * len(first)
+
+    def is_value(cell: str) -> bool:
+        return bool(DATE.fullmatch(cell) or re.fullmatch(r"[-+]?\d[\d.,:]*", cell.strip()))
+
+    if any(map(is_value, first)):
+        return False
+    if any(column and sum(map(is_value, column)) >= 0.9 * len(column) for column in columns):
+        return True
+    if any(cell and cell in column for cell, column in zip(first, columns, strict=True)):
+        return False
+    if any(map(NUMBER.fullmatch, first)) or not body:
+        return False
+    return are_names(first) or None
+
+
+def are_names(row: list[str]) -> bool:
+    names = [cell.strip() for cell in row]
+    if any(DATE.fullmatch(name) or name.isdigit() for name in names):
+        return False
+    plain = sum(bool(_FIELD_NAME.fullmatch(name)) for name in names)
+    return any(map(KEY_NAME.fullmatch, names)) or plain * 2 > len(names)
+
+
+def is_lone_header(lines: list[str]) -> bool:
+    return len(lines) > 1 and bool(_FIELD_NAME.fullmatch(lines[0].strip()))
+
+
+def is_numbered(header: list[str]) -> bool:
+    return len(numbered_columns(header)) > 2
+
+
+def numbered_columns(header: list[str]) -> list[int]:
+    """Such as Item 1, Item 2, Item 3, at its end."""
+    stem = re.fullmatch(r"(\D{4,}|[^\x00-\x7f]+\D*)(\d+)", header[-1]) if header else None
+    if not stem:
+        return []
+    count = min(int(stem[2][:6]), len(header))
+    wanted = [f"{stem[1]}{int(stem[2][:6]) - back}" for back in reversed(range(count))]
+    return list(range(len(header) - count, len(header))) if header[-count:] == wanted else []

@@ -1,0 +1,83 @@
+"""A file as it stood when the run began: it may grow while it is read, but not change otherwise."""
+
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, BinaryIO, cast
+
+from wordassoc.errors import WordassocError
+from wordassoc.storage import Disk, Entry, Storage
+
+_CHECKED_BYTES = 4096  # at each end
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    storage: Storage
+    entry: Entry
+    ends: int | None  # a checksum of its first and last bytes; only a file on a disk can grow
+
+    @staticmethod
+    def of(storage: Storage, path: str) -> "Snapshot":
+        entry = storage.stat(path) or Entry(path, is_folder=False)
+        return Snapshot(
+            storage, entry, _ends(storage, entry) if isinstance(storage, Disk) else None
+        )
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[BinaryIO]:
+        try:
+            with self.storage.open(self.entry.path) as file:
+                yield cast(BinaryIO, io.BufferedReader(_Bounded(file, self.entry.size)))
+        except (WordassocError, OSError):
+            self._check(name)  # which may be why
+            raise
+        self._check(name)
+
+    def ends_within_a_line(self) -> bool:
+        """Whether it has since grown, and so shown that its last line was not whole."""
+        with self.storage.open(self.entry.path) as file:
+            file.seek(self.entry.size)
+            return self.ends is not None and file.read(1) not in b"\r\n"
+
+    def _check(self, name: str) -> None:
+        was, now = self.entry, self.storage.stat(self.entry.path)
+        if now and now.inode == was.inode:
+            if (now.size, now.modified) == (was.size, was.modified):
+                return
+            if (
+                now.size > was.size
+                and self.ends is not None
+                and self.ends == _ends(self.storage, was)
+            ):
+                return
+        raise WordassocError(f"{name} was replaced or cut while it was being read; run again")
+
+
+def _ends(storage: Storage, entry: Entry) -> int:
+    with storage.open(entry.path) as file:
+        size = min(entry.size, _CHECKED_BYTES)
+        head = file.read(size)
+        file.seek(entry.size - size)
+        return zlib.crc32(head + file.read(size))
+
+
+class _Bounded(io.RawIOBase):
+    def __init__(self, file: BinaryIO, size: int) -> None:
+        self._file, self._size = file, size
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._file.seek(offset + (0, self._file.tell(), self._size)[whence])
+        return self._file.tell()
+
+    def readinto(self, buffer: Any) -> int:
+        room = max(self._size - self._file.tell(), 0)
+        return int(cast(Any, self._file).readinto(memoryview(buffer)[:room])) if room else 0

@@ -1,0 +1,170 @@
+"""The words of a frame's rows: from cells that hold one word, several, a list, a flag or text."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.arrays import Mask, offsets_of, run_sums, strings, to_numpy
+from wordassoc.core.cleaning import are_missing, clean_words
+from wordassoc.core.documents import Documents
+from wordassoc.core.fields import Quoting, count_lines, split_records
+from wordassoc.core.interning import Coded, Spans
+from wordassoc.core.lists import split_lists
+from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list
+from wordassoc.readers.frames import WORD_LIST, Column, Frame, Lines, Mixed
+from wordassoc.readers.patterns import matches
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.selection import Selection
+from wordassoc.readers.separators import OTHER_SPACES, argument_for, name_of, rival_pattern
+from wordassoc.readers.tokens import cut_into_words, lines_to_words
+
+_UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n)$"
+_LIST_STARTS = np.frombuffer(b"[({", np.uint8)
+
+
+def words_of(selection: Selection, plan: ReadPlan) -> Documents:
+    """A document for each row, its words not yet cleaned."""
+    frame, options, found = selection.frame, plan.options, []
+    is_text = options.tokenize or options.pattern
+    for name in plan.word_columns or [WORD_LIST]:
+        columns = frame.columns[name]
+        if name in options.flag_columns:
+            found.append(_flagged(columns, frame))
+        elif name in options.word_column and not is_text:
+            found.append(Documents(_row_by_row(columns), np.arange(frame.size + 1) * len(columns)))
+        else:
+            found += [_several(column, selection, plan) for _, column in columns]
+    return Documents.side_by_side(found)
+
+
+def _row_by_row(columns: list[tuple[str, Column]]) -> Coded:
+    """The cells of all the columns, numbered at once."""
+    cells = [column for _, column in columns]
+    if len(cells) == 1:
+        return as_coded(cells[0])
+    spans = [each for each in cells if isinstance(each, Spans)]
+    if len(spans) == len(cells) and all(each.data is spans[0].data for each in spans):
+        starts = np.stack([each.starts for each in spans], 1).ravel()
+        ends = np.stack([each.ends for each in spans], 1).ravel()
+        return Coded.of(Spans(spans[0].data, starts, ends))
+    coded = Coded.concat([as_coded(each) for each in cells])
+    return Coded(coded.values, coded.ids.reshape(len(cells), -1).T.ravel())
+
+
+def _flagged(columns: list[tuple[str, Column]], frame: Frame) -> Documents:
+    if all(
+        isinstance(c, pa.Array) and (_is_number(c.type) or c.type == pa.bool_()) for _, c in columns
+    ):
+        numbers = [
+            to_numpy(pc.fill_null(pc.cast(c, pa.float64(), safe=False), 0)) for _, c in columns
+        ]
+        is_set = np.abs(np.stack(numbers, 1)) > 0
+    else:
+        cells = _row_by_row(columns)
+        unset = to_numpy(pc.match_substring_regex(clean_words(cells.values), _UNSET))
+        is_set = (~unset & ~are_missing(cells.values))[cells.ids].reshape(frame.size, len(columns))
+    names = Coded.of(Spans.of(strings([title for title, _ in columns])), mostly_distinct=True)
+    return Documents(names[np.nonzero(is_set)[1]], offsets_of(is_set.sum(axis=1)))
+
+
+def _is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
+
+
+def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
+    if isinstance(column, Mixed):
+        cells = _several(column.cells, selection, plan)
+        return Documents.side_by_side([_of_items(column.items, plan), cells])
+    if isinstance(column, pa.Array) and is_list(column.type):
+        lengths = pc.list_value_length(column)
+        offsets = offsets_of(to_numpy(lengths.fill_null(0) if lengths.null_count else lengths))
+        return _of_items(Documents(as_coded(column.flatten()), offsets), plan)
+    if plan.options.pattern:
+        coded = as_coded(column)
+        return _of_items(Documents(coded, np.arange(len(coded) + 1)), plan)
+    if plan.holds_lists:
+        return _bracketed(as_spans(column), selection, plan)
+    if plan.options.tokenize:
+        return lines_to_words(_as_lines(column, " "), plan.options.tokenize)
+    return _separated(_as_lines(column, plan.separator or ","), selection, plan)
+
+
+def _of_items(items: Documents, plan: ReadPlan) -> Documents:
+    """Each item is a word, unless it is text to be searched or cut."""
+    options = plan.options
+    if options.pattern:
+        found, offsets = matches(items.tokens.values, options.pattern)
+        words = Documents(Coded.of(Spans.of(found)), offsets)
+        if options.sep and not options.tokenize:
+            words = words.with_each_word_as(_split(_as_lines(words.tokens.values, " "), plan)[0])
+        items = items.with_each_word_as(words)
+    return cut_into_words(items, options.tokenize) if options.tokenize else items
+
+
+def _bracketed(cells: Spans, selection: Selection, plan: ReadPlan) -> Documents:
+    lists = split_lists(cells, plan.separator or ",")
+    others = np.flatnonzero(~lists.is_list)
+    is_wrong = np.zeros(len(cells), np.bool_)
+    is_wrong[others] = ~are_missing(cells[others].text())
+    selection.reject_cells(is_wrong, cells, "is not a list in brackets, as the first rows are")
+    return Documents(Coded.of(lists.items), lists.offsets)
+
+
+def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
+    words, fields = _split(text, plan)
+    if plan.options.sep or plan.as_chiword:
+        return words
+    # The first rows showed the separator, and plain words. Any row may contradict them.
+    separator, lines = plan.separator or ",", Lines(text)
+    rivals = pc.extract_regex(words.tokens.values, rival_pattern(separator))
+    if rivals.null_count < len(rivals):
+        has_rival = to_numpy(rivals.is_valid())[words.tokens.ids]
+        has_rival &= fields.data[fields.starts - 1] != ord('"')
+        is_alone = run_sums(~words.tokens.blanks(), words.offsets) == 1
+
+        def cause(row: int) -> str:
+            line = lines.cells()[row : row + 1].text()
+            mark = pc.extract_regex(line, rival_pattern(separator))[0]["mark"].as_py()
+            return (
+                f"{name_of(mark)} stands between words here, but the rest of the input uses "
+                f"{name_of(separator)}. A run has one separator: insist with --sep "
+                f"{argument_for(separator)} if this is one word"
+            )
+
+        selection.reject(is_alone & (run_sums(has_rival, words.offsets) > 0), "separator", cause)
+    if not plan.options.word_lists:
+        starts_with_bracket = np.isin(fields.data[fields.starts[words.offsets[:-1]]], _LIST_STARTS)
+        if starts_with_bracket.any():
+            cells = lines.cells()
+            cause_text = "is a list in brackets, unlike the first rows; --sep reads it as it stands"
+            selection.reject_cells(starts_with_bracket & are_lists(cells), cells, cause_text)
+    return words
+
+
+def are_lists(cells: Spans) -> Mask:
+    """Which cells can be nothing else: a word may stand in brackets too."""
+    lists = split_lists(cells)
+    return lists.is_list & (lists.has_quotes | (np.diff(lists.offsets) > 1))
+
+
+def _split(text: bytes, plan: ReadPlan) -> tuple[Documents, Spans]:
+    separator = plan.separator or ","
+    if separator == " " and not plan.as_chiword:
+        for space in OTHER_SPACES[:1] if text.isascii() else OTHER_SPACES:
+            text = text.replace(space.encode(), b" ")
+    records = split_records(text, separator, Quoting.NONE if plan.as_chiword else Quoting.LINE)
+    return Documents(Coded.of(records.fields), records.offsets), records.fields
+
+
+def _as_lines(column: Column, separator: str) -> bytes:
+    """A line for each cell. A line end inside one separates words."""
+    if isinstance(column, Lines):
+        return column.text
+    cells = as_spans(column)
+    text = cells.lines()
+    if b"\r" in text or count_lines(text) > len(cells):
+        joined = pc.replace_substring_regex(
+            as_text(cells), r"[\r\n]+", separator.replace("\\", "\\\\")
+        )
+        return Spans.of(joined).lines()
+    return text

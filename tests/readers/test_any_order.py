@@ -1,0 +1,112 @@
+"""Seeded property: the order of lines and their split over files change no row and no refusal."""
+
+import io
+import json
+import random
+import zipfile
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import wordassoc
+
+from support import EVERYTHING, random_documents, write
+
+WORDS, LONG = {"words_column": "q"}, {"doc_column": "id", "word_column": "q"}
+
+
+def under(header):
+    return lambda rows: "\n".join([*header, *rows]) + "\n"
+
+
+def as_zip(rows):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("a.csv", under(["id,q"])(rows[::2]))
+        archive.writestr("b.csv", under(["id,q"])(rows[1::2]))
+    return content.getvalue()
+
+
+def as_parquet(rows):
+    content = io.BytesIO()
+    pq.write_table(pa.table({"q": pa.array(rows, pa.string())}), content)
+    return content.getvalue()
+
+
+def as_workbook(rows):
+    from openpyxl import Workbook
+
+    book, content = Workbook(), io.BytesIO()
+    for row in [("id", "q"), *rows]:
+        book.active.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def json_row(number, words):
+    return json.dumps({"id": 2**62 + number % 20, "q": words[0]})
+
+
+ODD_LINES = ["", ",,", "(a,b)", "[x]", '"a,b",c', "time,zone", "user,query", "a;b", '"open,b', "7"]
+ODD_CSV = ["", ",", "id,q", "7,query", '8,"x\ny"', "9,a,b", ",lost", "7.0,z", '3,5" nail']
+ODD_JSON = [
+    '{"id":7.0,"q":"x"}', '{"ID":7,"Q":"y"}', '{"id":"7","q":8}', "{}", '{"id":null,"q":null}',
+    '{"id":1,"q":["a"]}', '{"id":1,"q":"\\u00e9"}', "[1]",
+]  # fmt: skip
+# A row for a document, the odd rows, a file of rows, and the options.
+FORMATS = {
+    "word lists": (lambda _, words: ",".join(words), ODD_LINES, under([]), {}),
+    "lists in brackets": (
+        lambda _, words: repr(words), ["[]", "nan", "a,b", "('a', 'b')", '["c"]', "['a"],
+        under([]), {},
+    ),
+    "CSV": (lambda n, words: f"{n % 20},{words[0]}", ODD_CSV, under(["id,q"]), LONG),
+    "CSV by numbers": (
+        lambda n, words: f"{n % 20},{words[0]}", ["", "ann,date", "user,query", "1,a,b"], under([]),
+        {"doc_column": 1, "word_column": 2, "header": False},
+    ),
+    "CSV of lists": (
+        lambda n, words: f"{n},{';'.join(words)}", ["1,", "2,(a;b)", '3,"a,b"', "4,null"],
+        under(["id,q"]), WORDS,
+    ),
+    "JSON Lines": (json_row, [*ODD_JSON, "{} {}", "{"], under([]), LONG),
+    "JSON lists": (
+        lambda _, words: json.dumps({"q": words}), ['{"q":"a,b"}', '{"q":[1,"a"]}', '{"Q":[]}'],
+        under([]), WORDS,
+    ),
+    "JSON array": (json_row, ODD_JSON[:-1], lambda rows: f"[{','.join(rows)}]", LONG),
+    "zip": (lambda n, words: f"{n % 20},{words[0]}", ODD_CSV, as_zip, LONG),
+    "Parquet": (lambda _, words: ",".join(words), [*ODD_LINES, None], as_parquet, WORDS),
+    "workbook": (
+        lambda n, words: (n % 20, words[0]), [(None, None), ("7", 8), (7.0, "x"), ("id", "q")],
+        as_workbook, LONG,
+    ),
+}  # fmt: skip
+
+
+def outcome(folder, options):
+    try:
+        return wordassoc.rank(folder, **EVERYTHING, **options).to_pylist()
+    except wordassoc.WordassocError:
+        return "refused"
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_shuffled_and_split(name, tmp_path, chunks_of_bytes):
+    row_of, odd_rows, file_of, options = FORMATS[name]
+    accepted = 0
+    for seed in range(12):
+        rng = random.Random(seed)
+        odd = rng.sample(odd_rows, rng.randint(1, 3))
+        rows = [*(row_of(*each) for each in enumerate(random_documents(seed, 60))), *odd]
+        expected = outcome(write(tmp_path / f"{seed}/whole", file_of(rows)), options)
+        accepted += expected != "refused"
+        splits = [[odd, rows[:60]], [rows[:60], *([row] for row in odd)], [rows[::-1]]]
+        rng.shuffle(rows)
+        for number, files in enumerate([*splits, [rows[:2], rows[2:30], rows[30:]]]):
+            for index, some in enumerate(files):
+                write(tmp_path / f"{seed}/{number}/{index}", file_of(some))
+            chunks_of_bytes(rng.choice([300, 10**6]))
+            assert outcome(tmp_path / f"{seed}/{number}", options) == expected, (odd, number)
+    assert accepted
