@@ -17,6 +17,7 @@ from wordassoc.options import (
     ExpireOptions,
     ExplainOptions,
     ForgetOptions,
+    InspectOptions,
     MutualInfoOptions,
     PathLike,
     RankOptions,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from wordassoc.explore.explanation import Explanation
+    from wordassoc.explore.inspection import Inspection
     from wordassoc.explore.lookup import Result
 
 
@@ -57,6 +59,14 @@ def rank(documents: Any, options: RankOptions) -> Any:
     from wordassoc.commands.rank import rank
 
     return rank(documents, options, _receiver(documents))
+
+
+@takes(InspectOptions)
+def inspect(documents: Any, options: InspectOptions) -> "Inspection":
+    """How the input would be read: its columns, its first documents, and the options it needs."""
+    from wordassoc.commands.inspect import inspect
+
+    return inspect(documents, options)
 
 
 @takes(ChiwordOptions)

@@ -18,6 +18,7 @@ from wordassoc.options import (
     ExpireOptions,
     ExplainOptions,
     ForgetOptions,
+    InspectOptions,
     MutualInfoOptions,
     Options,
     RankOptions,
@@ -72,6 +73,16 @@ def rank(inputs: Sequence[str], options: RankOptions) -> None:
     from wordassoc.commands.rank import rank
 
     rank(inputs_or_stdin(inputs, options), options, _printer(options.format))
+
+
+@verb(cli, InspectOptions)
+@inputs_argument
+def inspect(inputs: Sequence[str], options: InspectOptions) -> None:
+    """Show how an input would be read, and a rank command to try."""
+    from wordassoc.commands.inspect import inspect
+    from wordassoc.writers.terminal import print_blocks
+
+    print_blocks([f"{inspect(inputs_or_stdin(inputs, options), options)}\n".encode()])
 
 
 @verb(cli, ChiwordOptions)
