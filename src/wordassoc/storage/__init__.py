@@ -1,12 +1,12 @@
 """Files wherever they are kept, and safe ways to replace them."""
 
-from functools import cache
-
 from wordassoc.errors import WordassocError
 from wordassoc.storage.base import Entry, Folder, Locate, Storage, scheme_of
 from wordassoc.storage.disk import Disk
 
-DIRECT_SCHEMES = {"", "file", "s3", "s3a", "s3n"}
+# Each scheme, and the usual one for the same cloud.
+CLOUD_SCHEMES = {"s3": "s3", "s3a": "s3", "s3n": "s3", "gs": "gs", "abfs": "abfs", "abfss": "abfs"}
+DIRECT_SCHEMES = {"", "file", *CLOUD_SCHEMES}
 
 __all__ = ["DIRECT_SCHEMES", "Disk", "Entry", "Folder", "Locate", "Storage", "locate", "scheme_of"]
 
@@ -18,13 +18,10 @@ def locate(path: str) -> Folder:
     scheme = scheme_of(path)
     if scheme in {"", "file"}:
         return Folder(Disk(), Disk.plain_path(path))
-    if scheme in DIRECT_SCHEMES:
-        return Folder(_object_store(), path.rstrip("/"))
+    if scheme in CLOUD_SCHEMES:
+        from wordassoc.storage.buckets import split
+        from wordassoc.storage.cloud import Cloud
+
+        split(path)  # refuses a path with no bucket
+        return Folder(Cloud(), path.rstrip("/"))
     raise WordassocError(f"{path}: only Spark reaches {scheme}: paths; add --engine spark")
-
-
-@cache
-def _object_store() -> Storage:
-    from wordassoc.storage.s3 import S3
-
-    return S3()

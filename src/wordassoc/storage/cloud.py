@@ -1,0 +1,158 @@
+"""S3, Google Cloud Storage and Azure, through Arrow's file systems.
+
+A bucket has keys and no folders, so it can hold what no tree of files can. Such keys are refused
+by name, since a walk through the folders would miss them.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO, cast
+
+import pyarrow as pa
+from pyarrow import fs
+
+from wordassoc.storage.base import Entry
+from wordassoc.storage.buckets import CREDENTIAL_HINTS, connect, split
+
+_SIGNED_QUERY = re.compile(r"\?[^\s')]*\bsig=[^\s')]*")  # Azure's errors quote a SAS token
+_NOISE = re.compile(r"^Unknown error: |St13runtime_error: | error_info=\{.*\}")
+_DENIED = re.compile(r"ACCESS_DENIED|PERMISSION_DENIED|OAuth2|(?i:authenticat|credential|base64)")
+
+
+class Cloud:
+    """It holds nothing, so a pickle has no secrets: each process finds its own credentials."""
+
+    is_direct = True
+
+    def stat(self, path: str) -> Entry | None:
+        with _reaching(path) as (files, key):
+            found = files.get_file_info(key)
+        if found.type == fs.FileType.Directory:
+            return Entry(path, is_folder=True)
+        # Arrow misses a folder that has an object's name, and on Azure `a` if there is an `a-old`.
+        return _entry(path, found if found.is_file else None, bool(_listed(path)))
+
+    def children(self, path: str) -> list[Entry]:
+        listed, objects, folders = _listed(path), {}, set()
+        for relative, found in listed:
+            name, slash, _ = relative.partition("/")
+            if name in {"", ".", ".."}:
+                raise _unreachable(path, f"{name}/", listed)
+            if slash or not found.is_file:
+                folders.add(name)
+            elif found.size or name not in objects:  # S3 gives `d` and `d/` the same name
+                objects[name] = found
+        names = sorted(objects.keys() | folders)
+        entries = (_entry(f"{path}/{name}", objects.get(name), name in folders) for name in names)
+        return list(filter(None, entries))
+
+    def canonical(self, path: str) -> str:
+        bucket, key = split(path)
+        return f"{bucket}{key.removeprefix(bucket.name)}"
+
+    def open(self, path: str) -> BinaryIO:
+        with _reaching(path) as (files, key):
+            return cast(BinaryIO, _Download(path, files.open_input_file(key)))
+
+    @contextmanager
+    def create(self, path: str) -> Iterator[BinaryIO]:
+        with _reaching(path) as (files, key), files.open_output_stream(key, None) as file:
+            yield file
+
+    def rename(self, path: str, new_path: str) -> None:
+        """Arrow cannot move on plain Azure. A copy fails too if its source is gone."""
+        with _reaching(path) as (files, key):
+            files.copy_file(key, split(new_path)[1])
+            with suppress(FileNotFoundError):
+                files.delete_file(key)
+
+    def delete(self, path: str) -> None:
+        found = self.stat(path)
+        # Google also reports "not found" after it has emptied a folder that had no marker.
+        with _reaching(path) as (files, key), suppress(FileNotFoundError):
+            if found and (not found.is_folder or files.get_file_info(key).is_file):
+                files.delete_file(key)
+            if found and found.is_folder:
+                files.delete_dir(key)
+
+
+class _Download(io.RawIOBase):
+    """Reads by ranges, because Google refuses a seek to the end of an object."""
+
+    def __init__(self, path: str, file: pa.NativeFile) -> None:
+        self._path, self._file, self._size, self._position = path, file, file.size(), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError("a seek to before the start of the file")
+        self._position = position
+        return position
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = self._size - self._position
+        size = left if size is None or size < 0 else min(size, left)
+        with _reaching(self._path):
+            content = self._file.read_at(size, self._position) if size > 0 else b""
+        self._position += len(content)
+        return content
+
+    def readall(self) -> bytes:
+        return self.read()
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        content = self.read(len(buffer))
+        buffer[: len(content)] = content
+        return len(content)
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+@contextmanager
+def _reaching(path: str) -> Iterator[tuple[fs.FileSystem, str]]:
+    """A path's file system and key. Any failure becomes an OSError of one line, with no secret."""
+    bucket, key = split(path)
+    try:
+        yield connect(bucket), key
+    except (OSError, pa.ArrowException) as error:
+        cause = (getattr(error, "strerror", None) or str(error)).partition("\n")[0]
+        cause = _NOISE.sub("", _SIGNED_QUERY.sub("", cause))
+        if _DENIED.search(cause.replace(key, "")):
+            cause = f"{cause.rstrip('. ')}; check {CREDENTIAL_HINTS[bucket.cloud]}"
+        raise (type(error) if isinstance(error, OSError) else OSError)(cause) from None
+
+
+def _listed(path: str) -> list[tuple[str, fs.FileInfo]]:
+    """What is in a folder, with paths relative to it."""
+    # A shallow listing leaves out folders on Google, and on S3 an object whose key ends in `/`.
+    # On Azure it is a deep one that fails: it crashes at a `//`.
+    recursive = split(path)[0].cloud != "abfs"
+    with _reaching(path) as (files, key), suppress(NotADirectoryError):
+        selector = fs.FileSelector(key, allow_not_found=True, recursive=recursive)
+        return [(found.path[len(key) + 1 :], found) for found in files.get_file_info(selector)]
+    return []
+
+
+def _entry(path: str, found: fs.FileInfo | None, has_children: bool) -> Entry | None:
+    """For a name that is an object's, a folder's, both or neither."""
+    if not has_children:
+        return found and Entry(path, False, found.size, (found.mtime_ns or 0) / 1e9)
+    if found and found.size:  # an empty one is the marker that some tools leave for a folder
+        raise OSError(f"{path} is both an object and a folder of other objects; rename one of them")
+    return Entry(path, is_folder=True)
+
+
+def _unreachable(folder: str, start: str, listed: list[tuple[str, fs.FileInfo]]) -> OSError:
+    keys = (relative for relative, found in listed if found.is_file)
+    key = min((key for key in keys if key.startswith(start)), default=f"{start}*")
+    return OSError(f"the key {folder}/{key} cannot be read with '/{start}' in it; rename it")
