@@ -1,4 +1,4 @@
-"""Install the programs that the tests start, from Debian if we may, or else from conda-forge."""
+"""Install the programs that the tests start, from Debian if we may, or conda-forge, or npm."""
 
 import asyncio
 import os
@@ -20,7 +20,10 @@ PROGRAMS = {
     "mariadbd": ("mariadb-server", None),
     "chromium": ("chromium", None),
     "weed": (None, "seaweedfs"),
+    "npm": (None, "nodejs"),
+    "azurite": (None, None),
 }
+AZURITE = "azurite@3.35.0"  # the newest needs Node.js 22
 
 
 async def from_conda_forge(packages: list[str]) -> None:
@@ -46,6 +49,13 @@ def from_debian(packages: list[str]) -> None:
     )
 
 
+def from_npm(package: str) -> None:
+    tools = ROOT / ".tools"
+    flags = ["--global", f"--prefix={tools}", "--ignore-scripts", "--no-audit", "--loglevel=error"]
+    path = os.pathsep.join([os.environ["PATH"], str(tools / "bin")])  # where node may be
+    subprocess.run(["npm", "install", *flags, package], check=True, env=os.environ | {"PATH": path})
+
+
 def missing() -> list[str]:
     return [name for name in PROGRAMS if not find_program(name)]
 
@@ -56,7 +66,9 @@ if has_apt and (packages := [debian for name in missing() if (debian := PROGRAMS
 if packages := [conda for name in missing() if (conda := PROGRAMS[name][1])]:
     # Installing replaces what the folder holds, so ask again for what is there.
     held = [conda for name, (_, conda) in PROGRAMS.items() if (ROOT / ".tools/bin" / name).exists()]
-    asyncio.run(from_conda_forge(packages + held))
+    asyncio.run(from_conda_forge(packages + list(filter(None, held))))
+if "azurite" in missing():
+    from_npm(AZURITE)
 if missing():
     print(
         f"Install these yourself, or their tests will fail: {', '.join(missing())}", file=sys.stderr

@@ -1,5 +1,6 @@
 """Real servers on loopback. scripts/test installs them; a missing one fails its tests."""
 
+import base64
 import json
 import os
 import shutil
@@ -16,6 +17,7 @@ import pytest
 from support import ROOT, find_program
 
 PASSWORD = "s3cr3t-Pa55"
+AZURE_KEY = base64.b64encode(PASSWORD.encode()).decode()
 
 
 def program(name):
@@ -207,6 +209,52 @@ def s3_server():
 
         with serving(command, make_bucket, folder, cwd=folder):
             yield "s3://bucket"
+
+
+@contextmanager
+def emulating(command, **options):
+    """The address of a server whose command ends with the flag for its port."""
+    port = free_port()
+
+    def connect():
+        socket.create_connection(("127.0.0.1", port)).close()
+
+    with (
+        scratch() as (folder, _),
+        serving([*command, port], connect, folder, cwd=folder, **options),
+    ):
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="session")
+def moto_endpoint():
+    """An S3 that keeps any key as it is given. SeaweedFS makes a tree of them."""
+    with emulating([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p"]) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture(scope="session")
+def google_endpoint():
+    start = ["start", "--in-memory", "--default-bucket=bucket", "--host=127.0.0.1", "--port"]
+    with emulating([sys.executable, "-m", "gcp_storage_emulator", *start]) as endpoint:
+        yield endpoint
+
+
+@pytest.fixture(scope="session")
+def azure_endpoint():
+    """Of the account `tester`, which has no hierarchical namespace."""
+    # Azure's client now and then misreads a very quick answer, and waits out the keep-alive.
+    command = [
+        program("azurite"), "--disableTelemetry", "--inMemoryPersistence", "--silent",
+        "--skipApiVersionCheck", "--blobKeepAliveTimeout", "1",
+        "--queueHost", "127.0.0.1", "--queuePort", free_port(),
+        "--tableHost", "127.0.0.1", "--tablePort", free_port(),
+        "--blobHost", "127.0.0.1", "--blobPort",
+    ]  # fmt: skip
+    with emulating(
+        command, env=os.environ | {"AZURITE_ACCOUNTS": f"tester:{AZURE_KEY}"}
+    ) as address:
+        yield f"{address}/tester"
 
 
 @pytest.fixture(params=["disk", "s3"])
