@@ -49,7 +49,8 @@ class FilePiece:
 
     @property
     def place(self) -> Place:
-        return Place(self.name, path=self.path)
+        is_direct = self.storage and self.storage.is_direct
+        return Place(self.name, path=self.path, storage=self.storage if is_direct else None)
 
     def parts(self, plan: ReadPlan) -> list["FilePiece"]:
         """As it stands now; and in several parts if it is large, and its format has them."""

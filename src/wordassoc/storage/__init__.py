@@ -6,9 +6,8 @@ from wordassoc.storage.disk import Disk
 
 # Each scheme, and the usual one for the same cloud.
 CLOUD_SCHEMES = {"s3": "s3", "s3a": "s3", "s3n": "s3", "gs": "gs", "abfs": "abfs", "abfss": "abfs"}
-DIRECT_SCHEMES = {"", "file", *CLOUD_SCHEMES}
 
-__all__ = ["DIRECT_SCHEMES", "Disk", "Entry", "Folder", "Locate", "Storage", "locate", "scheme_of"]
+__all__ = ["Disk", "Entry", "Folder", "Locate", "Storage", "locate", "scheme_of"]
 
 
 def locate(path: str) -> Folder:
