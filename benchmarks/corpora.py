@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from wordassoc.core.fields import joined_lines
+from wordassoc.parsers.fields import joined_lines
 from wordassoc.writers.formats import write_tables
 
 BATCH = 250_000

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from wordassoc.cli import harness
-from wordassoc.core import jit
+from wordassoc.kernels import jit
 from wordassoc.readers.source import Source
 from wordassoc.summary import log
 

@@ -19,8 +19,9 @@ PAGES = [
 ]
 LAYERS = [
     {"errors", "options", "settings", "keywords", "summary", "logs", "printable"},
-    {"core"},
-    {"storage"},
+    {"kernels"},
+    {"core", "parsers"},
+    {"filesystems", "databases"},
     {"readers", "writers"},
     {"engines"},
     {"store", "explore"},

@@ -8,24 +8,24 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wordassoc.keywords import takes
-from wordassoc.options import (
+from wordassoc.options.commands import (
     AddOptions,
     ChiwordOptions,
     ClusterOptions,
     CompareOptions,
-    EngineOptions,
     ExpireOptions,
     ExplainOptions,
     ForgetOptions,
     InspectOptions,
     MutualInfoOptions,
-    PathLike,
     RankOptions,
     ReportOptions,
     SimilarOptions,
     TickOptions,
     TrendsOptions,
 )
+from wordassoc.options.declaring import PathLike
+from wordassoc.options.running import EngineOptions
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from wordassoc.logs import logging_as
-from wordassoc.options import Options
+from wordassoc.options.declaring import Options
 from wordassoc.settings import build_options
 
 P = ParamSpec("P")

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from wordassoc.errors import WordassocError, unknown
-from wordassoc.options import Options, PathLike, flag_name
+from wordassoc.options import commands  # noqa: F401 (a config file may hold any command's options)
+from wordassoc.options.declaring import Options, PathLike, flag_name
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -43,7 +44,7 @@ def command_line(arguments: Sequence[str], options: Options, **changes: Any) -> 
     return shlex.join(words)
 
 
-def narrowed(options: Options, kind: type[OptionsT], **changes: Any) -> OptionsT:
+def shared_options(options: Options, kind: type[OptionsT], **changes: Any) -> OptionsT:
     """Those of the options that another command takes."""
     shared = {spec.name for spec in fields(kind)} & vars(options).keys()
     return kind(**{name: getattr(options, name) for name in shared} | changes)

@@ -7,11 +7,11 @@ import unicodedata
 import numpy as np
 import pytest
 
-from wordassoc.core import jit
-from wordassoc.core.arrays import strings
 from wordassoc.core.cleaning import SETTLED, clean_words
-from wordassoc.core.fields import Quoting, split_records
-from wordassoc.core.interning import Interner, Spans
+from wordassoc.kernels import jit
+from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.interning import Interner, Spans
+from wordassoc.parsers.fields import Quoting, split_records
 
 
 @pytest.fixture(params=[0, 10**12], ids=["compiled", "interpreted"])

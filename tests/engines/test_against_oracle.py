@@ -9,11 +9,12 @@ import pytest
 import wordassoc
 from wordassoc.commands.rank import plan_ranking
 from wordassoc.commands.run import collected
-from wordassoc.core import jit, pairs, shortlist
+from wordassoc.core import pairs, shortlist
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Sizing
 from wordassoc.engines.local.engine import LocalEngine
-from wordassoc.options import RankOptions
+from wordassoc.kernels import jit
+from wordassoc.options.commands import RankOptions
 from wordassoc.readers.opening import initial_plan, list_source, plan_source
 from wordassoc.summary import Summary
 

@@ -11,7 +11,7 @@ from chispa import assert_df_equality
 import wordassoc
 from wordassoc.engines.spark import cluster, reading, tasks
 from wordassoc.engines.spark.writing import check_arrived
-from wordassoc.storage import locate
+from wordassoc.filesystems import locate
 
 import oracle
 from support import (

@@ -58,7 +58,7 @@ def test_spark_deals_a_querys_rows_alike_in_any_order(spark, tmp_path):
 
     from wordassoc.engines.base import Sizing
     from wordassoc.engines.spark.engine import SparkEngine
-    from wordassoc.options import InputOptions
+    from wordassoc.options.reading import InputOptions
     from wordassoc.readers.opening import initial_plan, list_source, plan_source
     from wordassoc.summary import Summary
 
@@ -109,7 +109,7 @@ def test_readers_see_the_old_table_or_the_new(database):
 def test_a_failed_run_and_a_users_own_table_lose_nothing(database):
     import sqlalchemy as sa
 
-    from wordassoc.storage.database import Database
+    from wordassoc.databases.connection import Database
 
     fill(database)
     rows = wordassoc.rank(DOCUMENTS, output=database).rows

@@ -2,7 +2,7 @@ from datetime import datetime, timezone
 
 import pytest
 
-from wordassoc.core.arrays import strings
+from wordassoc.kernels.arrays import strings
 from wordassoc.readers.times import UNREADABLE, parse_times, settle_time_format
 
 from support import refuses

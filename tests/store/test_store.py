@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordassoc
-from wordassoc.storage import locate
+from wordassoc.filesystems import locate
 from wordassoc.store.opening import read_catalog
 
 import oracle

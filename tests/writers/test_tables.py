@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 import wordassoc
-from wordassoc.storage.database import Database
+from wordassoc.databases.connection import Database
 
 from servers import PASSWORD, execute
 from support import random_documents, refuses

@@ -15,10 +15,10 @@ from typing import Any
 import click
 
 from wordassoc.errors import WordassocError, redacted
+from wordassoc.filesystems.base import trying_to
 from wordassoc.logs import log_as
-from wordassoc.options import Options, flag_name
+from wordassoc.options.declaring import Options, flag_name
 from wordassoc.settings import build_options, read_config
-from wordassoc.storage.base import explaining
 from wordassoc.summary import log
 
 _INTERRUPTED = 130
@@ -42,7 +42,7 @@ def verb(
             log_as(stated.get("log_format") or _configured_log_format(stated.get("config")))
             options = build_options(kind, (click.get_current_context().obj or {}) | stated)
             _prepare_process(options)
-            with explaining("finish"):  # or click would end a broken pipe in silence
+            with trying_to("finish"):  # or click would end a broken pipe in silence
                 function(**{k: v for k, v in given.items() if k not in names}, options=options)
 
         arguments = reversed(getattr(function, "__click_params__", []))

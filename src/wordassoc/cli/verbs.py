@@ -9,18 +9,16 @@ import click
 
 import wordassoc
 from wordassoc.cli.harness import inputs_or_stdin, run_group, store_or_configured, verb
-from wordassoc.options import (
+from wordassoc.options.commands import (
     AddOptions,
     ChiwordOptions,
     ClusterOptions,
     CompareOptions,
-    EngineOptions,
     ExpireOptions,
     ExplainOptions,
     ForgetOptions,
     InspectOptions,
     MutualInfoOptions,
-    Options,
     RankOptions,
     RelatedOptions,
     ReportOptions,
@@ -28,6 +26,8 @@ from wordassoc.options import (
     TickOptions,
     TrendsOptions,
 )
+from wordassoc.options.declaring import Options
+from wordassoc.options.running import EngineOptions
 
 inputs_argument = click.argument("inputs", nargs=-1, metavar="INPUT...")
 store_argument = click.argument("store", required=False, metavar="STORE")

@@ -11,7 +11,6 @@ import pyarrow as pa
 from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import DEFAULT_TOP, plan_ranking
 from wordassoc.commands.run import Run
-from wordassoc.core.arrays import strings, to_arrow
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import MEASURES
 from wordassoc.core.pairs import Pairs
@@ -22,9 +21,11 @@ from wordassoc.errors import WordassocError
 from wordassoc.explore.explanation import Explanation
 from wordassoc.explore.lookup import spelled, suggestions, tokenized
 from wordassoc.explore.neighbourhood import holding, pairs_of, whole_list
-from wordassoc.options import CompareOptions, ExplainOptions, ScoreOptions
+from wordassoc.kernels.arrays import strings, to_arrow
+from wordassoc.options.commands import CompareOptions, ExplainOptions
+from wordassoc.options.running import ScoreOptions
 from wordassoc.readers.source import Source
-from wordassoc.settings import narrowed
+from wordassoc.settings import shared_options
 
 DEFAULT_COMPARED = ("count", "pmi", "chi2", "relatedness")
 
@@ -137,7 +138,7 @@ def compare(documents: Any, query: str, options: CompareOptions) -> pa.Table:
     names = [name for names in options.measures for name in names.split(",") if name.strip()]
     formulas = [text.partition("=")[0] for text in options.formula]
     rankings = {
-        name.strip(): plan_ranking(narrowed(options, ScoreOptions, by=name))
+        name.strip(): plan_ranking(shared_options(options, ScoreOptions, by=name))
         for name in [*(names or DEFAULT_COMPARED), *formulas]
     }
     with Run(options, documents) as run:

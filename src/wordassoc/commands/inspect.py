@@ -7,7 +7,7 @@ from typing import Any
 from wordassoc.commands.run import Run
 from wordassoc.errors import UnclearError, WordassocError, redacted
 from wordassoc.explore.inspection import Inspection
-from wordassoc.options import InspectOptions
+from wordassoc.options.commands import InspectOptions
 from wordassoc.readers.frames import Sketch
 from wordassoc.readers.opening import SEE_INSPECT, initial_plan, paths_in, plan_source
 from wordassoc.readers.preview import first_documents

@@ -9,12 +9,12 @@ from wordassoc.commands.rank import ranked
 from wordassoc.commands.run import Run, collected
 from wordassoc.core.formula import Formula
 from wordassoc.core.ranking import Ranking
+from wordassoc.databases import is_database, open_database
 from wordassoc.engines.base import Rows, write_part
 from wordassoc.errors import WordassocError, redacted
-from wordassoc.options import MutualInfoOptions, RankOptions
-from wordassoc.settings import narrowed
-from wordassoc.storage import Folder
-from wordassoc.storage.urls import is_database, open_database
+from wordassoc.filesystems import Location
+from wordassoc.options.commands import MutualInfoOptions, RankOptions
+from wordassoc.settings import shared_options
 from wordassoc.summary import Summary
 
 SCHEMA = pa.schema([("term_id", pa.int64()), ("tar_term_id", pa.int64()), ("score", pa.float64())])
@@ -43,7 +43,7 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
     }
     score = Formula("score", f"log({terms} * count * {documents} / (word_count * related_count))")
     ranking = Ranking(score, {"score": score}, top=0, min_count=1, keep_negative=True)
-    with Run(narrowed(options, RankOptions, min_idf=None, output=url, **reading)) as run:
+    with Run(shared_options(options, RankOptions, min_idf=None, output=url, **reading)) as run:
         source, keep = run.open(url)
         return run.deliver(
             "mutual-info", lambda: _TermRows(ranked(run, source, keep, ranking)), [], collected
@@ -61,5 +61,5 @@ class _TermRows:
                 table.select(["word", "related", "score"]).rename_columns(SCHEMA.names).cast(SCHEMA)
             )
 
-    def write(self, folder: Folder, form: str) -> None:
+    def write(self, folder: Location, form: str) -> None:
         write_part(self.tables(), SCHEMA, folder, 0, form)

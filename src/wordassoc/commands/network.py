@@ -11,9 +11,9 @@ from wordassoc.errors import WordassocError
 from wordassoc.explore.clusters import Network, find_clusters
 from wordassoc.explore.report import render
 from wordassoc.explore.result import ResultFiles
-from wordassoc.options import ClusterOptions, ReportOptions
-from wordassoc.storage import Folder, locate
-from wordassoc.storage.base import explaining
+from wordassoc.filesystems import Location, locate
+from wordassoc.filesystems.base import trying_to
+from wordassoc.options.commands import ClusterOptions, ReportOptions
 from wordassoc.summary import log
 
 
@@ -30,7 +30,7 @@ def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
             summary.rows = len(clusters.cluster)
             summary.notes.append(f"{len(clusters.labels):,} clusters")
             if graphml:
-                with tempfile.TemporaryDirectory() as scratch, explaining(f"write {graphml}"):
+                with tempfile.TemporaryDirectory() as scratch, trying_to(f"write {graphml}"):
                     clusters.write_graphml(f"{scratch}/network")
                     _replace(graphml, Path(scratch, "network").read_bytes())
             return HeldRows(clusters.rows())
@@ -42,21 +42,21 @@ def report(path: str, options: ReportOptions) -> None:
     result, page = ResultFiles.at(path), _own_file(options.output, [path, options.trends])
     trends = ResultFiles.at(str(options.trends), ["trends"]).rows() if options.trends else None
     content = render(result, find_clusters(Network.of(result.lists()), options), trends)
-    with explaining(f"write {page}"):
+    with trying_to(f"write {page}"):
         _replace(page, content)
     log.info(f"wrote {page} ({len(content) / 1e6:.1f} MB)")
 
 
-def _replace(file: Folder, content: bytes) -> None:
-    draft = Folder(file.storage, f"{file.path}.{os.urandom(4).hex()}.part")
+def _replace(file: Location, content: bytes) -> None:
+    draft = Location(file.filesystem, f"{file.path}.{os.urandom(4).hex()}.part")
     try:
         draft.write(content)
-        file.storage.rename(draft.path, file.path)
+        file.filesystem.rename(draft.path, file.path)
     finally:
         draft.delete()
 
 
-def _own_file(path: object, results: list[Any]) -> Folder:
+def _own_file(path: object, results: list[Any]) -> Location:
     """A file that may be replaced: a new one, or one that wordassoc wrote."""
     file = locate(str(path))
     for result in filter(None, results):
@@ -65,12 +65,12 @@ def _own_file(path: object, results: list[Any]) -> Folder:
                 f"{file} would lie in the result {result}, which is "
                 "replaced whole; put it beside it"
             )
-    with explaining(f"write {file}"):
-        found = file.storage.stat(file.path)
+    with trying_to(f"write {file}"):
+        found = file.filesystem.stat(file.path)
         if found and (found.is_folder or found.is_stream):
             raise WordassocError(f"{file} is not a file; give a file's name")
         if found and found.size:
-            with file.storage.open(file.path) as existing:
+            with file.filesystem.open(file.path) as existing:
                 head = existing.read(2048)
             if b'"generator"' not in head or b"wordassoc" not in head:
                 raise WordassocError(

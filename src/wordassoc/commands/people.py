@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from wordassoc.core.ranking import Ranking
 from wordassoc.errors import WordassocError
-from wordassoc.options import PeopleOptions
+from wordassoc.options.running import PeopleOptions
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 

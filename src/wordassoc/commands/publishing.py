@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import TEXT, Int64s, whole
-from wordassoc.core.interning import hashes, scrambled
+from wordassoc.databases import open_database
 from wordassoc.engines.base import Rows, write_part
 from wordassoc.errors import NotPublishedError, WordassocError
 from wordassoc.explore.result import ResultFiles
-from wordassoc.options import OutputOptions, TickOptions
-from wordassoc.storage import Folder
-from wordassoc.storage.results import MANIFEST, POINTER, current_result, publishing
-from wordassoc.storage.urls import open_database
+from wordassoc.filesystems import Location
+from wordassoc.filesystems.results import MANIFEST, POINTER, current_result, publishing
+from wordassoc.kernels.arrays import TEXT, Int64s, whole
+from wordassoc.kernels.interning import hashes, scrambled
+from wordassoc.options.commands import TickOptions
+from wordassoc.options.running import OutputOptions
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
@@ -41,9 +42,9 @@ class Publisher:
 
     def to_folder(
         self,
-        output: Folder,
+        output: Location,
         compute: Callable[[], Rows],
-        inputs: Sequence[Folder],
+        inputs: Sequence[Location],
         manifest_of: Callable[[pa.Schema], dict[str, Any]],
     ) -> None:
         form = self.options.format or "parquet"
@@ -129,7 +130,7 @@ class Publisher:
             raise NotPublishedError(f"{reason}. Nothing was published; --force publishes anyway")
 
 
-def published_manifest(output: Folder) -> dict[str, Any]:
+def published_manifest(output: Location) -> dict[str, Any]:
     """Empty if nothing has been published there."""
     is_there = (output / MANIFEST).exists() or (output / POINTER).exists()
     return current_result(output)[1] if is_there else {}

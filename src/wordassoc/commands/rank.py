@@ -11,9 +11,10 @@ from wordassoc.core.shortlist import ABOVE_EXPECTATION, FREQUENT, SIGNIFICANT
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.engines.base import Rows
 from wordassoc.errors import WordassocError, unknown
-from wordassoc.options import ChiwordOptions, RankOptions, ScoreOptions
+from wordassoc.options.commands import ChiwordOptions, RankOptions
+from wordassoc.options.running import ScoreOptions
 from wordassoc.readers.source import Source
-from wordassoc.settings import narrowed
+from wordassoc.settings import shared_options
 from wordassoc.summary import Summary
 
 DEFAULT_TOP = 20
@@ -27,7 +28,7 @@ def rank(documents: Any, options: RankOptions, receive: Receiver) -> Any:
 
 def rank_in(run: Run, source: Source, keep: WordFilter, receive: Receiver, **chosen: Any) -> Any:
     """`chosen` are options that the run settled by itself, for the manifest."""
-    options = narrowed(run.options, ScoreOptions)
+    options = shared_options(run.options, ScoreOptions)
     ranking = with_min_users(plan_ranking(options), options, run.summary, source)
     facts = {"cleaning": source.cleaning(), "options": chosen | {"min_users": ranking.min_users}}
     return run.deliver(

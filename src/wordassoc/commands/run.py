@@ -13,25 +13,20 @@ import pyarrow as pa
 import wordassoc
 from wordassoc.commands.publishing import Publisher
 from wordassoc.core.vocabulary import WordFilter
+from wordassoc.databases import is_database
 from wordassoc.engines.base import Engine, Rows
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.errors import WordassocError, redacted
-from wordassoc.options import (
-    EngineOptions,
-    InputOptions,
-    LimitOptions,
-    Options,
-    OutputOptions,
-    WindowOptions,
-)
+from wordassoc.filesystems import Location
+from wordassoc.options.declaring import Options
+from wordassoc.options.reading import InputOptions
+from wordassoc.options.running import EngineOptions, LimitOptions, OutputOptions, WindowOptions
 from wordassoc.printable import excerpt
 from wordassoc.readers.lexicons import read_stopwords
 from wordassoc.readers.opening import initial_plan, list_source, paths_in, plan_source
 from wordassoc.readers.preview import first_documents
 from wordassoc.readers.source import Source
-from wordassoc.settings import narrowed
-from wordassoc.storage import Folder
-from wordassoc.storage.urls import is_database
+from wordassoc.settings import shared_options
 from wordassoc.store.opening import is_store
 from wordassoc.summary import Summary, log
 
@@ -55,8 +50,8 @@ class Run(ExitStack):
 
     def open(self, documents: Any, min_count: int = 1) -> tuple[Source, WordFilter]:
         """The input or a store's window, and which of its words to hide."""
-        options = narrowed(self.options, InputOptions)
-        window = narrowed(self.options, WindowOptions)
+        options = shared_options(self.options, InputOptions)
+        window = shared_options(self.options, WindowOptions)
         paths = paths_in(documents) or []
         if len(paths) == 1 and self._is_store(paths[0]):
             from wordassoc.store.window import open_window
@@ -81,7 +76,7 @@ class Run(ExitStack):
 
     def list_input(self, documents: Any, **needs: Any) -> Source:
         """Files, a database, or data that a program holds."""
-        plan = initial_plan(narrowed(self.options, InputOptions), **needs)
+        plan = initial_plan(shared_options(self.options, InputOptions), **needs)
         for path in filter(self._is_store, paths_in(documents) or []):
             raise WordassocError(f"{path} is a store: give it alone, to a command that ranks")
         if is_spark_frame(documents):
@@ -94,7 +89,7 @@ class Run(ExitStack):
         self,
         command: str,
         compute: Callable[[], Rows],
-        inputs: Sequence[Folder],
+        inputs: Sequence[Location],
         receive: Receiver,
         facts: dict[str, Any] | None = None,
     ) -> Any:
@@ -148,12 +143,12 @@ class Run(ExitStack):
         }
 
     def _choose_engine(self, documents: Any) -> Engine:
-        options = narrowed(self.options, EngineOptions)
+        options = shared_options(self.options, EngineOptions)
         implied = "spark" if options.master or is_spark_frame(documents) else "local"
         if options.engine == "local" and implied == "spark":
             raise WordassocError("--engine local cannot use --master or a Spark DataFrame")
         if (options.engine or implied) == "local":
-            return LocalEngine(narrowed(self.options, LimitOptions), self.summary)
+            return LocalEngine(shared_options(self.options, LimitOptions), self.summary)
         if not isinstance(self.options, EngineOptions):
             raise WordassocError(
                 "this command runs on one machine: give paths or a table, not a Spark DataFrame"

@@ -10,7 +10,6 @@ import numpy as np
 from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import plan_ranking, why_empty
 from wordassoc.commands.run import Receiver, Run
-from wordassoc.core.arrays import Int64s, to_arrow
 from wordassoc.core.grouping import starts_of
 from wordassoc.core.measures import relatedness
 from wordassoc.core.pairs import Corpus, PairLookup, Pairs
@@ -19,13 +18,15 @@ from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.explore.similarity import Vectors
-from wordassoc.options import ScoreOptions, SimilarOptions
+from wordassoc.kernels.arrays import Int64s, to_arrow
+from wordassoc.options.commands import SimilarOptions
+from wordassoc.options.running import ScoreOptions
 from wordassoc.readers.source import Source
-from wordassoc.settings import narrowed
+from wordassoc.settings import shared_options
 
 
 def similar(documents: Any, options: SimilarOptions, receive: Receiver) -> Any:
-    ranking = plan_ranking(narrowed(options, ScoreOptions))
+    ranking = plan_ranking(shared_options(options, ScoreOptions))
     with Run(options, documents) as run:
         source, keep = run.open(documents, ranking.min_count)
         ranking = with_min_users(ranking, options, run.summary, source)

@@ -11,13 +11,14 @@ import pyarrow as pa
 from wordassoc.commands.run import Run
 from wordassoc.core.cleaning import clean_word
 from wordassoc.core.periods import parse_period, span_of
+from wordassoc.databases import is_database
 from wordassoc.errors import WordassocError
-from wordassoc.options import AddOptions, EngineOptions, ExpireOptions, ForgetOptions
+from wordassoc.filesystems import Location, locate
+from wordassoc.options.commands import AddOptions, ExpireOptions, ForgetOptions
+from wordassoc.options.running import EngineOptions
 from wordassoc.readers.opening import paths_in
 from wordassoc.readers.source import Source
 from wordassoc.settings import command_line
-from wordassoc.storage import Folder, locate
-from wordassoc.storage.urls import is_database
 from wordassoc.store.adding import Adding
 from wordassoc.store.catalog import Form
 from wordassoc.store.editing import Edit, editing
@@ -54,7 +55,7 @@ def add(store_path: str, documents: Any, options: AddOptions) -> Summary:
         return run.summary
 
 
-def check_apart(store: Folder, source: Source) -> None:
+def check_apart(store: Location, source: Source) -> None:
     for root in source.roots:
         if store.overlaps(root):
             raise WordassocError(f"the store {store} overlaps the input {root}; keep them apart")
@@ -184,7 +185,7 @@ def _inputs_at(path: str, edit: Edit, run: Run) -> list[int]:
     found = [key for key, entry in inputs.items() if (entry.path or _UNNAMED) == path]
     if not found and not is_database(path):
         place = run.engine.locate(path)
-        name = place.storage.canonical(place.path)
+        name = place.filesystem.canonical(place.path)
         found = [key for key, entry in inputs.items() if entry.path == name] or [
             key
             for key, entry in inputs.items()

@@ -12,13 +12,15 @@ from wordassoc.commands.rank import plan_ranking, rank_in
 from wordassoc.commands.run import Run, collected
 from wordassoc.commands.store import adding_to, check_apart, report_added, unit_of
 from wordassoc.core.periods import parse_period, period_name, span_of
+from wordassoc.databases import is_database
 from wordassoc.errors import NotPublishedError, TryLaterError, WordassocError, redacted
-from wordassoc.options import InputOptions, TickOptions, WindowOptions
+from wordassoc.options.commands import TickOptions
+from wordassoc.options.reading import InputOptions
+from wordassoc.options.running import WindowOptions
 from wordassoc.readers.listing import list_files
 from wordassoc.readers.opening import initial_plan, list_source
 from wordassoc.readers.planning import planned
-from wordassoc.settings import narrowed
-from wordassoc.storage.urls import is_database
+from wordassoc.settings import shared_options
 from wordassoc.store.catalog import Catalog
 from wordassoc.store.editing import Edit, editing
 from wordassoc.store.removing import expire_before
@@ -51,7 +53,7 @@ def tick(store_path: str, inputs: Sequence[str], options: TickOptions) -> Summar
 
 def _check(inputs: Sequence[str], options: TickOptions) -> None:
     plan_ranking(options)
-    initial_plan(narrowed(options, InputOptions))
+    initial_plan(shared_options(options, InputOptions))
     if not options.output:
         raise WordassocError(
             "a tick publishes its result: give -o DIR, or output in the config file"
@@ -112,7 +114,7 @@ def _add(
         for period in sorted({*wanted, *held_periods(catalog)})
     }
     fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
-    plan = initial_plan(narrowed(options, InputOptions), keeps_repeats=True, origins={})
+    plan = initial_plan(shared_options(options, InputOptions), keeps_repeats=True, origins={})
     every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
     source = run.noted(planned(list_source(every, plan, run.engine.locate, run, missing_ok=True)))
     check_apart(edit.store, source)
@@ -160,7 +162,7 @@ def _check_volume(catalog: Catalog, name: str, window: range, least_share: float
 def _publish(run: Run, edit: Edit, options: TickOptions, end: str) -> None:
     summary, window = run.summary, WindowOptions(last=options.last, until=end)
     summary.periods, summary.documents_by_period, summary.notes = [], {}, []
-    reading = narrowed(options, InputOptions)
+    reading = shared_options(options, InputOptions)
     source, keep = open_window(edit.store, window, reading, options.min_count, summary)
     rank_in(run, run.noted(source), keep, collected, until=end)
     if is_database(str(options.output)):

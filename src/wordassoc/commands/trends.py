@@ -9,8 +9,10 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.trends import trend_rows
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions, TrendsOptions, WindowOptions
-from wordassoc.settings import narrowed
+from wordassoc.options.commands import TrendsOptions
+from wordassoc.options.reading import InputOptions
+from wordassoc.options.running import WindowOptions
+from wordassoc.settings import shared_options
 from wordassoc.store.opening import read_catalog
 from wordassoc.store.window import choose_window, store_filter, window_source
 
@@ -19,14 +21,14 @@ def trends(store_path: str, options: TrendsOptions, receive: Receiver) -> Any:
     with Run(options) as run:
         store, summary = run.engine.locate(store_path), run.summary
         catalog = read_catalog(store)
-        window = choose_window(store, catalog, narrowed(options, WindowOptions), summary)
+        window = choose_window(store, catalog, shared_options(options, WindowOptions), summary)
         before = window_source(
             store, catalog, range(window[0] - options.against, window[0]), summary
         )
         recent = window_source(store, catalog, window, summary)
         if not all(window.pieces or window.without_ids for window in (recent, before)):
             raise WordassocError(f"one of the two windows of {store} holds no documents")
-        keep = store_filter(catalog, narrowed(options, InputOptions), options.min_count)
+        keep = store_filter(catalog, shared_options(options, InputOptions), options.min_count)
         counting = Ranking(count, {}, top=0, min_count=options.min_count)
         min_users = with_min_users(counting, options, summary, recent, before).min_users
         summary.inputs = recent.names

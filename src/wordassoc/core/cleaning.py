@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Mask, bytes_of, strings, strings_from, to_numpy
+from wordassoc.kernels.arrays import Mask, bytes_of, strings, strings_from, to_numpy
 
 # All that Python calls white space, and the byte order mark.
 BLANKS = "".join(chr(code) for code in range(0x3001) if chr(code).isspace()) + "\ufeff"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import (
+from wordassoc.kernels.arrays import (
     Indices,
     Int32s,
     Int64s,
@@ -17,9 +17,9 @@ from wordassoc.core.arrays import (
     strings,
     to_arrow,
 )
-from wordassoc.core.interning import Coded, hashes, scrambled
-from wordassoc.core.jit import Kernel, Out, prefetch
-from wordassoc.core.sorting import by_group
+from wordassoc.kernels.interning import Coded, hashes, scrambled
+from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.sorting import by_group
 
 BAD_LINES = "bad lines"
 KEPT_BAD_LINES = 10

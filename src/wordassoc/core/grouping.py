@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordassoc.core.arrays import Indices, Int64s
 from wordassoc.core.documents import Documents
-from wordassoc.core.interning import Coded, hashes
-from wordassoc.core.sorting import by_group, sorted_in_groups
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Indices, Int64s
+from wordassoc.kernels.interning import Coded, hashes
+from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
 
 def route_by_key(rows: Documents, count: int) -> list[Documents]:

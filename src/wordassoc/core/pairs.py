@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Indices, Int32s, Int64s, Mask, offsets_of
 from wordassoc.core.documents import Documents
-from wordassoc.core.jit import Kernel, Out, prefetch
-from wordassoc.core.sorting import by_group, sort_runs
+from wordassoc.kernels.arrays import Indices, Int32s, Int64s, Mask, offsets_of
+from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.sorting import by_group, sort_runs
 
 BLOCK_PAIRS = 1 << 17
 _LENGTH_BITS = 24  # a run is one integer: where it starts, then its length

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s
 
 _CODES = {"month": "M", "day": "D", "hour": "h"}
 _SPELLINGS = (

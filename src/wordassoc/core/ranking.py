@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from wordassoc.core.algebra import Value, absolute, log, maximum, nearest_whole, sign
-from wordassoc.core.arrays import Floats, Int32s, Int64s, ranges, to_arrow
 from wordassoc.core.formula import Formula
 from wordassoc.core.measures import Measure, Table, users
 from wordassoc.core.pairs import Pairs
-from wordassoc.core.sorting import by_group, sorted_in_groups
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, ranges, to_arrow
+from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
 COUNT_COLUMNS = ("word", "related", "rank", "count", "word_count", "related_count")
 _SLICE = 1 << 15  # scoring makes many passes, so each should stay in the processor's cache

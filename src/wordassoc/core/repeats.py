@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordassoc.core.arrays import Bytes, Int32s, Int64s, Mask, exact_sum
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.grouping import in_order_of, starts_of
-from wordassoc.core.jit import Kernel, Out
-from wordassoc.core.sorting import sort_runs
+from wordassoc.kernels.arrays import Bytes, Int32s, Int64s, Mask, exact_sum
+from wordassoc.kernels.jit import Kernel, Out
+from wordassoc.kernels.sorting import sort_runs
 
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 
@@ -60,7 +60,7 @@ def _mark_first(
 ) -> None:
     """Each group gets a hash table of its own size, which for most users stays in the cache."""
 
-    def same(a: int, b: int) -> bool:
+    def have_same_words(a: int, b: int) -> bool:
         length, at = offsets[a + 1] - offsets[a], 0
         if offsets[b + 1] - offsets[b] != length:
             return False
@@ -79,7 +79,7 @@ def _mark_first(
             for at in range(offsets[document], offsets[document + 1]):
                 mixed = (mixed ^ mixed >> 29) * _MIX + words[at] + 1
             place = (mixed * _MIX >> 32) & (size - 1)
-            while table[place] >= 0 and not same(table[place], document):
+            while table[place] >= 0 and not have_same_words(table[place], document):
                 place = (place + 1) & (size - 1)
             if table[place] < 0:
                 table[place] = document

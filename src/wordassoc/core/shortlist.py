@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wordassoc.core.arrays import Floats, Int32s, Int64s, offsets_of
 from wordassoc.core.formula import Formula
-from wordassoc.core.jit import Kernel, Out, prefetch
 from wordassoc.core.measures import DIRECTED
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking, best, score, table_of
 from wordassoc.core.significance import log_p_values
-from wordassoc.core.sorting import group_sizes
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
+from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.sorting import group_sizes
 
 FREQUENT, ABOVE_EXPECTATION, SIGNIFICANT = "at --min-count", "above expectation", "significant"
 ENOUGH_PEOPLE = "at --min-users"

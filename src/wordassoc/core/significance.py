@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wordassoc.core.arrays import Floats, Int64s
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import Floats, Int64s
 
 # Lengths within a stratum still differ by up to two times, which adds about this much.
 _SPREAD_ALLOWANCE = 1.04

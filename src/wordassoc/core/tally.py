@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Int32s, Int64s, to_arrow
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.interning import Interner, Spans, hashes
-from wordassoc.core.jit import Kernel, Out, prefetch
-from wordassoc.core.sorting import by_group
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int32s, Int64s, to_arrow
+from wordassoc.kernels.interning import Interner, Spans, hashes
+from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.sorting import by_group
 
 # A word's counts: its documents, the other words in them, then its documents by length if asked.
 DOCUMENTS, PARTNERS, STRATA = 0, 1, 2

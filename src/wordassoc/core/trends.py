@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import betainc
 
-from wordassoc.core.arrays import Floats, Int64s, strings, to_arrow
 from wordassoc.core.pairs import PairLookup, Pairs
 from wordassoc.core.tally import DOCUMENTS, Tally
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import Floats, Int64s, strings, to_arrow
 
 
 @dataclass(frozen=True)

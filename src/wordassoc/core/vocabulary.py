@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Floats, Int32s, Int64s, strings, to_numpy
 from wordassoc.core.documents import Dropped
-from wordassoc.core.interning import Interner, Spans, code_point_order
 from wordassoc.core.tally import DOCUMENTS, PARTNERS, STRATA, Tally, Totals
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, strings, to_numpy
+from wordassoc.kernels.interning import Interner, Spans, code_point_order
 
 
 @dataclass(frozen=True)

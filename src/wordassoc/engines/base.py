@@ -11,9 +11,9 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.batches import Batches
+from wordassoc.filesystems import Location
 from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.source import Source
-from wordassoc.storage import Folder
 from wordassoc.summary import Summary, log
 from wordassoc.writers.formats import part_name, write_tables
 
@@ -49,11 +49,11 @@ class Rows(Protocol):
     def tables(self) -> Iterator[pa.Table]:
         """All of it, in order."""
 
-    def write(self, folder: Folder, form: str) -> None: ...
+    def write(self, folder: Location, form: str) -> None: ...
 
 
 class Engine(Protocol):
-    def locate(self, path: str) -> Folder: ...
+    def locate(self, path: str) -> Location: ...
 
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> Rows: ...
 
@@ -68,7 +68,7 @@ class Engine(Protocol):
     def partitions(self, size: int) -> int:
         """How many to exchange so many bytes of input into."""
 
-    def write_files(self, files: Batches[NewFile[T]], folder: Folder) -> list[tuple[str, int, T]]:
+    def write_files(self, files: Batches[NewFile[T]], folder: Location) -> list[tuple[str, int, T]]:
         """Durably. Returns each one's name, size and facts."""
 
 
@@ -83,14 +83,14 @@ class HeldRows:
     def tables(self) -> Iterator[pa.Table]:
         yield self.table
 
-    def write(self, folder: Folder, form: str) -> None:
+    def write(self, folder: Location, form: str) -> None:
         write_part(self.tables(), self.schema, folder, 0, form)
 
 
 def write_part(
-    tables: Iterable[pa.Table], schema: pa.Schema, folder: Folder, number: int, form: str
+    tables: Iterable[pa.Table], schema: pa.Schema, folder: Location, number: int, form: str
 ) -> None:
-    with folder.storage.create((folder / part_name(number, form)).path) as file:
+    with folder.filesystem.create((folder / part_name(number, form)).path) as file:
         write_tables(tables, schema, file, form)
 
 

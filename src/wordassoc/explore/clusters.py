@@ -8,11 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Floats, Int32s, Int64s, ranges, strings, to_arrow, to_numpy, whole
 from wordassoc.core.ranking import ranks_in
-from wordassoc.core.sorting import by_group
 from wordassoc.errors import missing_extra
-from wordassoc.options import GraphOptions
+from wordassoc.kernels.arrays import (
+    Floats,
+    Int32s,
+    Int64s,
+    ranges,
+    strings,
+    to_arrow,
+    to_numpy,
+    whole,
+)
+from wordassoc.kernels.sorting import by_group
+from wordassoc.options.commands import GraphOptions
 from wordassoc.printable import printable
 
 LABEL_WORDS = 3

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wordassoc.options import flag_name
+from wordassoc.options.declaring import flag_name
 from wordassoc.printable import excerpt, printable
 from wordassoc.writers.terminal import aligned_lines
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import strings, to_arrow, to_numpy, whole
 from wordassoc.core.cleaning import clean_word
 from wordassoc.errors import WordassocError
 from wordassoc.explore.result import ResultFiles
+from wordassoc.kernels.arrays import strings, to_arrow, to_numpy, whole
 
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _KATAKANA = {hiragana: katakana for katakana, hiragana in _HIRAGANA.items()}

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordassoc.core.arrays import run_sums, strings
 from wordassoc.core.documents import Documents
-from wordassoc.core.interning import Interner, Spans
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking, top_pairs
 from wordassoc.core.shortlist import eligible
 from wordassoc.core.tally import DOCUMENTS, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import run_sums, strings
+from wordassoc.kernels.interning import Interner, Spans
 
 
 def holding(batches: Iterable[Documents], word: str) -> Iterator[Documents]:

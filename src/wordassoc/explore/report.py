@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Int64s, to_arrow, to_numpy
 from wordassoc.errors import missing_extra
 from wordassoc.explore.clusters import Clusters
 from wordassoc.explore.result import ResultFiles
+from wordassoc.kernels.arrays import Int64s, to_arrow, to_numpy
 
 MAX_ROWS = 300_000
 MAX_NEIGHBOURS = 30

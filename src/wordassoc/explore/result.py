@@ -7,12 +7,12 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import arrow_reader, strings
 from wordassoc.core.ranking import COUNT_COLUMNS
 from wordassoc.errors import WordassocError, missing_extra
-from wordassoc.storage import Folder, locate
-from wordassoc.storage.base import explaining
-from wordassoc.storage.results import current_result
+from wordassoc.filesystems import Location, locate
+from wordassoc.filesystems.base import trying_to
+from wordassoc.filesystems.results import current_result
+from wordassoc.kernels.arrays import arrow_reader, strings
 from wordassoc.writers.text import DELIMITERS, FORMULA_START
 
 _TEXT_COLUMNS = {"word", "related", "direction", "cause"}
@@ -20,7 +20,7 @@ _TEXT_COLUMNS = {"word", "related", "direction", "cause"}
 
 @dataclass(frozen=True)
 class ResultFiles:
-    folder: Folder
+    folder: Location
     manifest: dict[str, Any]
 
     @staticmethod
@@ -112,7 +112,7 @@ class ResultFiles:
         form = self.manifest["format"]
         for part in (self.folder / name for name in self.manifest["files"]):
             try:
-                with explaining(f"read {part}"), part.storage.open(part.path) as file:
+                with trying_to(f"read {part}"), part.filesystem.open(part.path) as file:
                     if form == "parquet":
                         yield _read_parquet(file, words, columns, coded=coded)
                     else:

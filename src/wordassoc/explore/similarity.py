@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from wordassoc.core.arrays import Floats, Int32s, Int64s, even_cuts, ranges
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import order_keys, table_of
 from wordassoc.core.shortlist import floors_of
-from wordassoc.core.sorting import sorted_in_groups
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, even_cuts, ranges
+from wordassoc.kernels.sorting import sorted_in_groups
 
 WORDS_PER_CONTEXT = 1000
 _BLOCK_PRODUCTS = 1 << 22

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import TEXT, Int64s, bytes_of, strings, strings_from, to_numpy
 from wordassoc.core.cleaning import clean_words, without_thousands
-from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import TEXT, Int64s, bytes_of, strings, strings_from, to_numpy
+from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.frames import Column, Lines, Mixed
 
 _HEXADECIMAL = np.frombuffer("".join(f"{byte:02x}" for byte in range(256)).encode(), np.uint16)
@@ -44,7 +44,7 @@ def as_text(column: Column) -> pa.Array:
         return column.text() if isinstance(column, Coded) else as_spans(column).text()
     if isinstance(column, pa.DictionaryArray):
         return as_coded(column).text()
-    text = _spelled(column.storage if isinstance(column, pa.ExtensionArray) else column)
+    text = _spelled(column.filesystem if isinstance(column, pa.ExtensionArray) else column)
     return text.fill_null("") if text.null_count else text
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Floats, Mask, bytes_of, strings, to_numpy
 from wordassoc.core.cleaning import are_missing, clean_words, trimmed, without_thousands
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions
+from wordassoc.kernels.arrays import Floats, Mask, bytes_of, strings, to_numpy
+from wordassoc.options.reading import InputOptions
 from wordassoc.readers.patterns import check_pattern, has_match
 from wordassoc.readers.times import UNREADABLE, parse_times
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import BinaryIO
 
+from wordassoc.filesystems import FileSystem
+from wordassoc.filesystems.base import trying_to
 from wordassoc.readers.frames import Chunk
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
@@ -19,8 +21,6 @@ from wordassoc.readers.text import (
     too_long_a_line,
     utf8_reader,
 )
-from wordassoc.storage import Storage
-from wordassoc.storage.base import explaining
 
 _TYPICAL_COMPRESSION = 4
 _BY_LINES = {"words", "jsonl"}  # in a table, a quoted cell may hold line ends
@@ -28,7 +28,7 @@ _BY_LINES = {"words", "jsonl"}  # in a table, a quoted cell may hold line ends
 
 @dataclass(frozen=True)
 class FilePiece:
-    storage: Storage | None  # none when the content came along
+    filesystem: FileSystem | None  # none when the content came along
     path: str
     name: str  # as the user knows it
     file_size: int
@@ -49,15 +49,15 @@ class FilePiece:
 
     @property
     def place(self) -> Place:
-        is_direct = self.storage and self.storage.is_direct
-        return Place(self.name, path=self.path, storage=self.storage if is_direct else None)
+        is_direct = self.filesystem and self.filesystem.is_direct
+        return Place(self.name, path=self.path, filesystem=self.filesystem if is_direct else None)
 
     def parts(self, plan: ReadPlan) -> list["FilePiece"]:
         """As it stands now; and in several parts if it is large, and its format has them."""
-        if not (self.storage and self.storage.is_direct):
+        if not (self.filesystem and self.filesystem.is_direct):
             return [self]
-        with explaining(f"read {self.name}"):
-            snapshot = Snapshot.of(self.storage, self.path)
+        with trying_to(f"read {self.name}"):
+            snapshot = Snapshot.of(self.filesystem, self.path)
         whole = replace(self, snapshot=snapshot, file_size=snapshot.entry.size)
         kind = whole.divisible_kind(plan) if whole.size > plan.chunk_bytes else ""
         if not kind:
@@ -68,7 +68,7 @@ class FilePiece:
 
     def divisible_kind(self, plan: ReadPlan, compressions: tuple[str, ...] = ()) -> str:
         """Parquet or a kind of lines, if it can be read from its middle; else nothing."""
-        with explaining(f"read {self.name}"), self.open() as file:
+        with trying_to(f"read {self.name}"), self.open() as file:
             packaging = packaging_of(file.read(16), self.path)
             file.seek(0)
             if plan.options.fill_down or packaging == "parquet":
@@ -80,7 +80,7 @@ class FilePiece:
         return kind if kind in _BY_LINES and not head.startswith(b"sep=") else ""
 
     def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
-        with explaining(f"read {self.name}"), self.open() as file:
+        with trying_to(f"read {self.name}"), self.open() as file:
             stream = Stream(file, self.place, plan)
             if self.snapshot:
                 stream = replace(stream, ends_within_a_line=self.snapshot.ends_within_a_line)
@@ -92,9 +92,9 @@ class FilePiece:
                 yield from self._lines_in_range(stream) if self.kind else stream.chunks()
 
     def open(self) -> AbstractContextManager[BinaryIO]:
-        if not self.storage:
+        if not self.filesystem:
             return io.BytesIO(self.content)
-        return self.snapshot.open(self.name) if self.snapshot else self.storage.open(self.path)
+        return self.snapshot.open(self.name) if self.snapshot else self.filesystem.open(self.path)
 
     def _lines_in_range(self, stream: Stream) -> Iterator[Chunk]:
         assert self.end is not None

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import strings
 from wordassoc.core.cleaning import trimmed
-from wordassoc.core.interning import Coded, Spans
+from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.cells import as_coded
 from wordassoc.readers.frames import Chunk, Frame, Piece, Sketch
 from wordassoc.readers.places import Place

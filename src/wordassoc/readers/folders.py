@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from wordassoc.core.arrays import strings
-from wordassoc.core.interning import Coded
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.interning import Coded
 from wordassoc.readers.columns import folded
 from wordassoc.readers.frames import Frame
 from wordassoc.readers.plan import ReadPlan

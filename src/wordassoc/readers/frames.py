@@ -7,10 +7,10 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Int64s, Mask, to_arrow
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.fields import Quoting, split_records
-from wordassoc.core.interning import Coded, Spans
+from wordassoc.kernels.arrays import Int64s, Mask, to_arrow
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.places import Place, bad_lines
 from wordassoc.readers.plan import ReadPlan
 

@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Mask, strings, to_arrow
 from wordassoc.core.cleaning import clean_word
-from wordassoc.core.fields import Quoting, split_records
-from wordassoc.core.interning import Interner, Spans
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions
+from wordassoc.filesystems.base import trying_to
+from wordassoc.kernels.arrays import Mask, strings, to_arrow
+from wordassoc.kernels.interning import Interner, Spans
+from wordassoc.options.reading import InputOptions
+from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.separators import NAMES
-from wordassoc.storage.base import explaining
 
 
 def read_stopwords(options: InputOptions) -> frozenset[str]:
@@ -107,7 +107,7 @@ def _shorten_chain(variant: str, kept_for: dict[str, str]) -> None:
 
 
 def _lines(path: str, option: str) -> list[str]:
-    with explaining(f"read {option} {path}"):
+    with trying_to(f"read {option} {path}"):
         content = Path(path).expanduser().read_bytes()
     try:
         return re.split("\r\n?|\n", content.decode("utf-8-sig"))

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage import Entry, Folder, Locate, Storage
-from wordassoc.storage.base import explaining
+from wordassoc.filesystems import Entry, FileSystem, Locate, Location
+from wordassoc.filesystems.base import trying_to
 
 # Hidden files, and what Hadoop, Spark, Office and desktops leave beside data. Listed in the docs.
 _NOT_DATA = re.compile(
@@ -27,8 +27,8 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 @dataclass
 class Listing:
-    files: list[tuple[Storage, Entry, str]] = field(default_factory=list)  # and canonical paths
-    roots: list[Folder] = field(default_factory=list)  # what the paths and patterns matched
+    files: list[tuple[FileSystem, Entry, str]] = field(default_factory=list)  # and canonical paths
+    roots: list[Location] = field(default_factory=list)  # what the paths and patterns matched
     delta_tables: list[tuple[str, str]] = field(default_factory=list)  # canonical path and name
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
 
@@ -37,38 +37,38 @@ def list_files(paths: Sequence[str], locate: Locate, *, missing_ok: bool = False
     listing, seen, seen_above = Listing(), set(), set[str]()
     means_unfinished = all(map(_UNFINISHED.fullmatch, paths))  # and not as a shell's * would
 
-    def visit(storage: Storage, entry: Entry, *, is_named: bool) -> None:
-        identity = entry.path if entry.is_stream else storage.canonical(entry.path)
+    def visit(filesystem: FileSystem, entry: Entry, *, is_named: bool) -> None:
+        identity = entry.path if entry.is_stream else filesystem.canonical(entry.path)
         if identity in seen:
             return
         seen.add(identity)
         if _UNFINISHED.fullmatch(entry.name) and not (is_named and means_unfinished):
             listing.skipped[UNFINISHED] += 1
         elif not entry.is_folder:
-            listing.files.append((storage, entry, identity))
+            listing.files.append((filesystem, entry, identity))
         else:
-            children = storage.children(entry.path)
-            if _is_delta_table(storage, entry.path, {child.name for child in children}):
+            children = filesystem.children(entry.path)
+            if _is_delta_table(filesystem, entry.path, {child.name for child in children}):
                 listing.delta_tables.append((identity, entry.path))
                 return
             for child in children:
                 if _NOT_DATA.fullmatch(child.name):
                     listing.skipped[HIDDEN] += 1
                 else:
-                    visit(storage, child, is_named=False)
+                    visit(filesystem, child, is_named=False)
 
     for path in paths:
         place = locate(path)
-        with explaining(f"list {path}"):
-            literal = place.storage.stat(place.path)
+        with trying_to(f"list {path}"):
+            literal = place.filesystem.stat(place.path)
             matches = [literal] if literal else list(_glob(place))
             if not matches and not missing_ok:
                 cause = "no file matches it" if _WILDCARD.search(path) else "no such file or folder"
                 raise WordassocError(f"cannot read {path}: {cause}")
             for match in matches:
-                _refuse_part_of_a_table(place.storage, match.path, seen_above)
-                listing.roots.append(Folder(place.storage, match.path))
-                visit(place.storage, match, is_named=True)
+                _refuse_part_of_a_table(place.filesystem, match.path, seen_above)
+                listing.roots.append(Location(place.filesystem, match.path))
+                visit(place.filesystem, match, is_named=True)
     return listing
 
 
@@ -76,9 +76,9 @@ def is_data(name: str) -> bool:
     return not (_NOT_DATA.fullmatch(name) or _UNFINISHED.fullmatch(name))
 
 
-def _is_delta_table(storage: Storage, path: str, names: set[str]) -> bool:
+def _is_delta_table(filesystem: FileSystem, path: str, names: set[str]) -> bool:
     """Other table formats are refused."""
-    metadata = storage.children(f"{path}/metadata") if "metadata" in names else []
+    metadata = filesystem.children(f"{path}/metadata") if "metadata" in names else []
     if ".hoodie" in names or any(each.name.endswith(".metadata.json") for each in metadata):
         raise WordassocError(
             f"{path} looks like an Iceberg or Hudi table, whose files hold deleted rows too. Give "
@@ -87,12 +87,12 @@ def _is_delta_table(storage: Storage, path: str, names: set[str]) -> bool:
     return _DELTA_LOG in names
 
 
-def _refuse_part_of_a_table(storage: Storage, path: str, seen: set[str]) -> None:
+def _refuse_part_of_a_table(filesystem: FileSystem, path: str, seen: set[str]) -> None:
     """Its root is the nearest folder above that is not a partition."""
-    folder = storage.canonical(path.rpartition("/")[0] or ".") if "/" in path else "."
+    folder = filesystem.canonical(path.rpartition("/")[0] or ".") if "/" in path else "."
     while folder not in seen and folder.rpartition("/")[2]:
         seen.add(folder)
-        if storage.stat(f"{folder}/{_DELTA_LOG}"):
+        if filesystem.stat(f"{folder}/{_DELTA_LOG}"):
             raise WordassocError(
                 f"{path} is part of the Delta table {folder}, whose files hold old versions too. "
                 "Give that folder itself, and choose rows with --where"
@@ -102,24 +102,24 @@ def _refuse_part_of_a_table(storage: Storage, path: str, seen: set[str]) -> None
         folder = folder.rpartition("/")[0]
 
 
-def _glob(pattern: Folder) -> Iterator[Entry]:
+def _glob(pattern: Location) -> Iterator[Entry]:
     wildcard = _WILDCARD.search(pattern.path)
     if wildcard:
         base, slash, _ = pattern.path[: wildcard.start()].rpartition("/")
         steps = pattern.path[len(base + slash) :].split("/")
-        yield from _matches(pattern.storage, base or slash or ".", steps)
+        yield from _matches(pattern.filesystem, base or slash or ".", steps)
 
 
-def _matches(storage: Storage, folder: str, steps: list[str]) -> Iterator[Entry]:
+def _matches(filesystem: FileSystem, folder: str, steps: list[str]) -> Iterator[Entry]:
     step, *rest = steps
     if step == "**":
-        yield from _matches(storage, folder, rest or ["*"])
-    for child in storage.children(folder):
+        yield from _matches(filesystem, folder, rest or ["*"])
+    for child in filesystem.children(folder):
         if _NOT_DATA.fullmatch(child.name) and not step.startswith(child.name[0]):
             continue
         if step == "**":
-            above = storage.canonical(folder) + "/"
-            if child.is_folder and not above.startswith(storage.canonical(child.path) + "/"):
-                yield from _matches(storage, child.path, steps)
+            above = filesystem.canonical(folder) + "/"
+            if child.is_folder and not above.startswith(filesystem.canonical(child.path) + "/"):
+                yield from _matches(filesystem, child.path, steps)
         elif step == child.name or fnmatchcase(child.name, step):
-            yield from _matches(storage, child.path, rest) if rest else [child]
+            yield from _matches(filesystem, child.path, rest) if rest else [child]

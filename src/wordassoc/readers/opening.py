@@ -9,8 +9,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any, BinaryIO
 
+from wordassoc.databases import is_database, open_database
 from wordassoc.errors import WordassocError, redacted
-from wordassoc.options import InputOptions, flag_name
+from wordassoc.filesystems import Disk, Locate
+from wordassoc.options.declaring import flag_name
+from wordassoc.options.reading import InputOptions
 from wordassoc.readers.conditions import parse_conditions
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.frames import Piece
@@ -23,8 +26,6 @@ from wordassoc.readers.separators import spelled_separator
 from wordassoc.readers.source import Source
 from wordassoc.readers.text import is_utf8
 from wordassoc.readers.times import check_time_options
-from wordassoc.storage import Disk, Locate
-from wordassoc.storage.urls import is_database, open_database
 
 SEE_INSPECT = ". See: wordassoc inspect "
 
@@ -136,14 +137,14 @@ def list_source(
 
 
 def file_pieces(listing: Listing, cleanup: ExitStack) -> Iterator[FilePiece]:
-    for storage, entry, identity in listing.files:
+    for filesystem, entry, identity in listing.files:
         if entry.is_stream or entry.path.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/")):
-            with storage.open(entry.path) as stream:
+            with filesystem.open(entry.path) as stream:
                 yield _spooled(stream, entry.path, cleanup)
         else:
             # Executors have their own working folder.
-            path = os.path.abspath(entry.path) if isinstance(storage, Disk) else entry.path
-            yield FilePiece(storage, path, entry.path, entry.size, entry.stamp, identity)
+            path = os.path.abspath(entry.path) if isinstance(filesystem, Disk) else entry.path
+            yield FilePiece(filesystem, path, entry.path, entry.size, entry.stamp, identity)
 
 
 def _spooled(stream: BinaryIO, name: str, cleanup: ExitStack) -> FilePiece:

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Int64s, Mask, offsets_of, strings, to_numpy
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s, Mask, offsets_of, strings, to_numpy
 
 _END = "\uffff"  # of a match; it is no character, and so is in no text
 # In Arrow these know only ASCII.

@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any
 
 from wordassoc.core.documents import BAD_LINES, KEPT_BAD_LINES, Dropped
-from wordassoc.core.fields import count_lines
 from wordassoc.errors import WordassocError
-from wordassoc.storage import Storage
+from wordassoc.filesystems import FileSystem
+from wordassoc.parsers.fields import count_lines
 
 UNFINISHED = "unfinished last lines"
 _BLOCK_BYTES = 8 << 20
@@ -23,22 +23,22 @@ class Place:
     unit: str = "line"
     after_byte: int = 0  # `number` counts from here, when a file is read from its middle
     path: str = ""
-    storage: Storage | None = field(default=None, compare=False)  # if any process can open it
+    filesystem: FileSystem | None = field(default=None, compare=False)  # if any process can open it
     unfinished: bool = False  # a last line with no line end
 
     def __add__(self, lines: Any) -> "Place":
         return replace(self, number=self.number + int(lines))
 
     def __str__(self) -> str:
-        if self.after_byte and not self.storage:
+        if self.after_byte and not self.filesystem:
             return f"{self.name}, line {self.number} of the block at byte {self.after_byte}"
         return f"{self.name}, {self.unit} {self.number + self._lines_before()}"
 
     def _lines_before(self) -> int:
-        if not self.after_byte or not self.storage:
+        if not self.after_byte or not self.filesystem:
             return 0
         lines, last = 0, b""
-        with self.storage.open(self.path) as file:
+        with self.filesystem.open(self.path) as file:
             for start in range(0, self.after_byte, _BLOCK_BYTES):
                 block = file.read(min(_BLOCK_BYTES, self.after_byte - start))
                 lines += count_lines(block) - (last + block[:1] == b"\r\n")

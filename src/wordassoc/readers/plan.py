@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions
+from wordassoc.options.reading import InputOptions
 from wordassoc.readers.conditions import Condition
 from wordassoc.readers.lexicons import Synonyms
 

@@ -9,13 +9,13 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import strings
 from wordassoc.core.cleaning import are_missing
-from wordassoc.core.fields import Quoting, split_records
-from wordassoc.core.interning import Spans
-from wordassoc.core.lists import split_lists
 from wordassoc.errors import UnclearError, WordassocError
-from wordassoc.options import InputOptions
+from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.interning import Spans
+from wordassoc.options.reading import InputOptions
+from wordassoc.parsers.fields import Quoting, split_records
+from wordassoc.parsers.lists import split_lists
 from wordassoc.readers.cells import as_spans, is_list
 from wordassoc.readers.columns import are_numbered, folded, no_such_column
 from wordassoc.readers.files import FilePiece
@@ -102,7 +102,7 @@ def _with_folders(source: Source) -> Source:
     if not names:
         return source
 
-    def narrowed_to(columns: set[str]) -> Source:
+    def with_columns(columns: set[str]) -> Source:
         plan = replace(source.plan, folder_columns=frozenset(columns))
         folders = {path.rpartition("/")[0] for path in paths}
         excluded = {folder for folder in folders if not may_have_rows(f"{folder}/", plan)}
@@ -113,7 +113,7 @@ def _with_folders(source: Source) -> Source:
         notes = [f"{count:,} files are in folders outside --where, and were not read"] * bool(count)
         return replace(source, plan=plan, pieces=pieces, notes=[*source.notes, *notes])
 
-    narrow = narrowed_to(names)
+    narrow = with_columns(names)
     if are_numbered(narrow.plan) or not narrow.plan.file_columns:
         return narrow
     headers = (
@@ -121,7 +121,7 @@ def _with_folders(source: Source) -> Source:
         for chunk in _sample((narrow.pieces or source.pieces)[:1], narrow.plan)
     )
     own = {folded(title) for header in headers for title in header}
-    return narrowed_to({name for name in names if folded(name) not in own})
+    return with_columns({name for name in names if folded(name) not in own})
 
 
 def _with_layout(source: Source, where: str) -> ReadPlan:

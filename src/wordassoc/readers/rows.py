@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Int64s, run_sums, strings, to_arrow
 from wordassoc.core.cleaning import clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s, run_sums, strings, to_arrow
+from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.cells import as_coded, as_text, whole_numbers
 from wordassoc.readers.folders import with_folder_columns
 from wordassoc.readers.frames import Chunk, Column, Frame

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Mask
 from wordassoc.core.documents import Dropped
+from wordassoc.kernels.arrays import Mask
 from wordassoc.readers.cells import as_text
 from wordassoc.readers.frames import Column, Frame
 

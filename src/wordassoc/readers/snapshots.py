@@ -8,28 +8,28 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage import Disk, Entry, Storage
+from wordassoc.filesystems import Disk, Entry, FileSystem
 
 _CHECKED_BYTES = 4096  # at each end
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    storage: Storage
+    filesystem: FileSystem
     entry: Entry
     ends: int | None  # a checksum of its first and last bytes; only a file on a disk can grow
 
     @staticmethod
-    def of(storage: Storage, path: str) -> "Snapshot":
-        entry = storage.stat(path) or Entry(path, is_folder=False)
+    def of(filesystem: FileSystem, path: str) -> "Snapshot":
+        entry = filesystem.stat(path) or Entry(path, is_folder=False)
         return Snapshot(
-            storage, entry, _ends(storage, entry) if isinstance(storage, Disk) else None
+            filesystem, entry, _ends(filesystem, entry) if isinstance(filesystem, Disk) else None
         )
 
     @contextmanager
     def open(self, name: str) -> Iterator[BinaryIO]:
         try:
-            with self.storage.open(self.entry.path) as file:
+            with self.filesystem.open(self.entry.path) as file:
                 yield cast(BinaryIO, io.BufferedReader(_Bounded(file, self.entry.size)))
         except (WordassocError, OSError):
             self._check(name)  # which may be why
@@ -38,26 +38,26 @@ class Snapshot:
 
     def ends_within_a_line(self) -> bool:
         """Whether it has since grown, and so shown that its last line was not whole."""
-        with self.storage.open(self.entry.path) as file:
+        with self.filesystem.open(self.entry.path) as file:
             file.seek(self.entry.size)
             return self.ends is not None and file.read(1) not in b"\r\n"
 
     def _check(self, name: str) -> None:
-        was, now = self.entry, self.storage.stat(self.entry.path)
+        was, now = self.entry, self.filesystem.stat(self.entry.path)
         if now and now.inode == was.inode:
             if (now.size, now.modified) == (was.size, was.modified):
                 return
             if (
                 now.size > was.size
                 and self.ends is not None
-                and self.ends == _ends(self.storage, was)
+                and self.ends == _ends(self.filesystem, was)
             ):
                 return
         raise WordassocError(f"{name} was replaced or cut while it was being read; run again")
 
 
-def _ends(storage: Storage, entry: Entry) -> int:
-    with storage.open(entry.path) as file:
+def _ends(filesystem: FileSystem, entry: Entry) -> int:
+    with filesystem.open(entry.path) as file:
         size = min(entry.size, _CHECKED_BYTES)
         head = file.read(size)
         file.seek(entry.size - size)

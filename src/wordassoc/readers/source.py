@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wordassoc.core.documents import Documents
+from wordassoc.filesystems import Location
 from wordassoc.readers import rows
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.frames import Chunk, Piece
 from wordassoc.readers.plan import ReadPlan
-from wordassoc.storage import Folder
 
 
 @dataclass
@@ -18,7 +18,7 @@ class Source:
     pieces: list[Piece]
     plan: ReadPlan
     names: list[str]
-    roots: list[Folder] = field(default_factory=list)  # where output must not go
+    roots: list[Location] = field(default_factory=list)  # where output must not go
     notes: list[str] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)  # files, by reason
     sample: list[Chunk] = field(default_factory=list)  # the first rows, from which it was planned

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, BinaryIO, cast
 
-from wordassoc.core.fields import count_lines
-from wordassoc.core.json_tree import ITEM_END
 from wordassoc.errors import WordassocError
+from wordassoc.parsers.fields import count_lines
+from wordassoc.parsers.json_tree import ITEM_END
 from wordassoc.readers.formats.delimited import table_at
 from wordassoc.readers.formats.json import JsonRecords, array_reader
 from wordassoc.readers.formats.lines import WordLines

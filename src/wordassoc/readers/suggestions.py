@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 
 from wordassoc.errors import UnclearError
-from wordassoc.options import flag_name
+from wordassoc.options.declaring import flag_name
 from wordassoc.readers.signs import DATE, FLAG, KEY_NAME, has_header, numbered_columns, prose_in
 
 _QUERY = re.compile(r"(?i).*(query|search|検索).*|q|kw")

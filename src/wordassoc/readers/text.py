@@ -11,10 +11,10 @@ from typing import Any, BinaryIO, cast
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import strings_from
 from wordassoc.core.documents import Dropped
-from wordassoc.core.fields import count_lines
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import strings_from
+from wordassoc.parsers.fields import count_lines
 from wordassoc.readers.places import Place, bad_lines
 from wordassoc.readers.plan import MAX_LINE_BYTES, ReadPlan
 

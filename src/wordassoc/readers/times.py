@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import TEXT, Floats, Int64s, strings, to_arrow, to_numpy
 from wordassoc.core.cleaning import clean_words
-from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import TEXT, Floats, Int64s, strings, to_arrow, to_numpy
+from wordassoc.kernels.interning import Coded, Spans
 
 UNREADABLE = np.iinfo(np.int64).min
 _YEAR_1, _YEAR_9892 = -62_135_596_800 * 10**6, 25 * 10**16

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import offsets_of, strings, to_numpy
 from wordassoc.core.cleaning import clean_word
 from wordassoc.core.documents import Documents
-from wordassoc.core.fields import Quoting, split_records
-from wordassoc.core.interning import Coded, Spans
 from wordassoc.errors import missing_extra
+from wordassoc.kernels.arrays import offsets_of, strings, to_numpy
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.parsers.fields import Quoting, split_records
 
 _CONTENT = {"名詞", "動詞", "形容詞", "形状詞"}
 _FUNCTIONAL = {"数詞", "助動詞語幹"}

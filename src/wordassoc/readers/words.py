@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import Mask, offsets_of, run_sums, strings, to_numpy
 from wordassoc.core.cleaning import are_missing, clean_words
 from wordassoc.core.documents import Documents
-from wordassoc.core.fields import Quoting, count_lines, split_records
-from wordassoc.core.interning import Coded, Spans
-from wordassoc.core.lists import split_lists
+from wordassoc.kernels.arrays import Mask, offsets_of, run_sums, strings, to_numpy
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.parsers.fields import Quoting, count_lines, split_records
+from wordassoc.parsers.lists import split_lists
 from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Lines, Mixed
 from wordassoc.readers.patterns import matches

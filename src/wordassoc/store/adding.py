@@ -8,12 +8,12 @@ from operator import itemgetter
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s
 from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period, period_name
 from wordassoc.engines.base import Engine, note_dropped
 from wordassoc.engines.batches import Batches
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s
 from wordassoc.readers.places import UNFINISHED
 from wordassoc.readers.source import Source
 from wordassoc.store.catalog import Form, Input, Part, Segment

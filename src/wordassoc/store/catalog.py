@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from wordassoc.storage.base import json_bytes
+from wordassoc.filesystems.base import json_bytes
 
 STORE_FORMAT = 2
 CATALOG = "_store.json"

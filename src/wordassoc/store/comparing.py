@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s, Mask, offsets_of, run_positions
 from wordassoc.core.documents import Documents
 from wordassoc.core.grouping import starts_of
-from wordassoc.core.interning import scrambled
 from wordassoc.core.periods import start_of
+from wordassoc.kernels.arrays import Int64s, Mask, offsets_of, run_positions
+from wordassoc.kernels.interning import scrambled
 from wordassoc.store.fingerprints import fingerprints, unordered_fingerprints
 from wordassoc.store.spans import TimeSpans
 

@@ -11,18 +11,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wordassoc.core.arrays import TEXT, arrow_reader, to_arrow, to_numpy, whole
 from wordassoc.core.documents import Documents
-from wordassoc.core.interning import Coded
 from wordassoc.core.periods import parse_period, start_of
 from wordassoc.errors import WordassocError
+from wordassoc.filesystems import Location
+from wordassoc.kernels.arrays import TEXT, arrow_reader, to_arrow, to_numpy, whole
+from wordassoc.kernels.interning import Coded
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.frames import Frame, Piece
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.rows import leave_out_long
 from wordassoc.readers.selection import Selection
-from wordassoc.storage import Folder
 from wordassoc.store.catalog import Segment
 
 _DICTIONARY_BYTES = 1 << 30  # words stay dictionary-encoded however many there are
@@ -63,11 +63,11 @@ def file_name(period: str, edit: str, content: bytes) -> str:
     return f"{period}_{edit}{hashlib.sha1(content).hexdigest()[:8]}.parquet"
 
 
-def stored_pieces(store: Folder, segments: Iterable[Segment], *, to_edit: bool) -> list[Piece]:
-    root = store.storage.canonical(store.path)
+def stored_pieces(store: Location, segments: Iterable[Segment], *, to_edit: bool) -> list[Piece]:
+    root = store.filesystem.canonical(store.path)
     return [
         DataFile(
-            store.storage,
+            store.filesystem,
             f"{root}/{path}",
             f"{store}/{path}",
             size,

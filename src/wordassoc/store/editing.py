@@ -6,15 +6,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage import Folder
-from wordassoc.storage.base import explaining
-from wordassoc.storage.lease import Lease
+from wordassoc.filesystems import Location
+from wordassoc.filesystems.base import trying_to
+from wordassoc.filesystems.lease import Lease
 from wordassoc.store.catalog import CATALOG, DATA, Catalog
 from wordassoc.store.opening import DATA_NAME, check_unused, is_store, read_catalog
 
 
 class Edit:
-    def __init__(self, store: Folder, lease: Lease) -> None:
+    def __init__(self, store: Location, lease: Lease) -> None:
         self.store, self._lease, self._is_new = store, lease, not is_store(store)
         self.catalog = Catalog("", {}) if self._is_new else read_catalog(store)
         self._in_use: set[str] | None = self.catalog.files()  # not known if a commit failed
@@ -68,9 +68,9 @@ class Edit:
 
 
 @contextmanager
-def editing(store: Folder, *, may_create: bool = False) -> Iterator[Edit]:
+def editing(store: Location, *, may_create: bool = False) -> Iterator[Edit]:
     """The store's catalog, which is saved if the block ends well."""
-    with explaining(f"write {store}"):
+    with trying_to(f"write {store}"):
         if not is_store(store):
             check_unused(store) if may_create else read_catalog(store)
         with Lease(store, store.path) as lease:

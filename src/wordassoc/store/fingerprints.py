@@ -6,9 +6,9 @@ the same, and takes no part in counting words.
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s, offsets_of
 from wordassoc.core.documents import Documents
-from wordassoc.core.interning import hashes, scrambled
+from wordassoc.kernels.arrays import Int64s, offsets_of
+from wordassoc.kernels.interning import hashes, scrambled
 
 
 def fingerprints(rows: Documents) -> Int64s:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Int64s, Mask, to_arrow
 from wordassoc.core.documents import Documents
-from wordassoc.core.interning import hashes
+from wordassoc.kernels.arrays import Int64s, Mask, to_arrow
+from wordassoc.kernels.interning import hashes
 
 FORGOTTEN = "rows of forgotten people"
 _HINT_DIGITS = 4  # of a quick hash, which spare most ids the slow one

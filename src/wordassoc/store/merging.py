@@ -10,9 +10,9 @@ import numpy as np
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period
+from wordassoc.databases import is_database
 from wordassoc.engines.batches import Batches
 from wordassoc.errors import WordassocError
-from wordassoc.storage.urls import is_database
 from wordassoc.store.accounting import Accounting
 from wordassoc.store.catalog import Form, Input, Part, Segment
 from wordassoc.store.comparing import DISCARD, Comparison

@@ -4,18 +4,18 @@ import json
 import re
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage import Folder
-from wordassoc.storage.base import explaining
-from wordassoc.storage.lease import LOCKS
-from wordassoc.storage.results import check_version
+from wordassoc.filesystems import Location
+from wordassoc.filesystems.base import trying_to
+from wordassoc.filesystems.lease import LOCKS
+from wordassoc.filesystems.results import check_version
 from wordassoc.store.catalog import CATALOG, DATA, STORE_FORMAT, Catalog
 
 # Under the data folder: format 2's files, and the folders of format 1 and of Spark's writer.
 DATA_NAME = re.compile(r"[-\dT]+_[0-9a-f]{16}\.parquet|batch-[0-9a-f]{16}")
 
 
-def is_store(folder: Folder) -> bool:
-    with explaining(f"read {folder}"):
+def is_store(folder: Location) -> bool:
+    with trying_to(f"read {folder}"):
         if (folder / CATALOG).exists():
             return True
         if any(map(DATA_NAME.fullmatch, (folder / DATA).names())):
@@ -26,8 +26,8 @@ def is_store(folder: Folder) -> bool:
     return False
 
 
-def check_unused(folder: Folder) -> None:
-    found = folder.storage.stat(folder.path)
+def check_unused(folder: Location) -> None:
+    found = folder.filesystem.stat(folder.path)
     foreign = set(folder.names()) - {DATA, LOCKS, CATALOG, ".DS_Store"}
     if foreign or (folder / DATA).names() or (found and not found.is_folder):
         raise WordassocError(
@@ -36,10 +36,10 @@ def check_unused(folder: Folder) -> None:
         )
 
 
-def read_catalog(store: Folder) -> Catalog:
+def read_catalog(store: Location) -> Catalog:
     if not is_store(store):
         raise WordassocError(f"{store} is not a store: make one with 'wordassoc add {store} INPUT'")
-    with explaining(f"read {store}"):
+    with trying_to(f"read {store}"):
         content = (store / CATALOG).read()
     try:
         if content.startswith(b'{"format_version": %d,' % STORE_FORMAT):

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from wordassoc.core.arrays import strings
 from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period, period_name
+from wordassoc.kernels.arrays import strings
 from wordassoc.store.catalog import Catalog, Form
 from wordassoc.store.forgetting import Forgotten
 from wordassoc.store.writing import Writer

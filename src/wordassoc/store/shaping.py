@@ -4,7 +4,8 @@ from dataclasses import fields
 from typing import Any
 
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions, flag_name
+from wordassoc.options.declaring import flag_name
+from wordassoc.options.reading import InputOptions
 from wordassoc.readers.lexicons import read_stopwords
 from wordassoc.readers.opening import initial_plan
 from wordassoc.readers.plan import ReadPlan

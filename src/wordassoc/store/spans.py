@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s, Mask
+from wordassoc.kernels.arrays import Int64s, Mask
 
 _QUARTER_HOUR = 15 * 60 * 10**6  # dates and whole hours are multiples of this, in any zone
 

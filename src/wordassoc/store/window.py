@@ -9,12 +9,13 @@ import numpy as np
 from wordassoc.core.periods import parse_period, period_name, periods_of, span_of, start_of
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.errors import WordassocError
-from wordassoc.options import InputOptions, WindowOptions
+from wordassoc.filesystems import Location
+from wordassoc.options.reading import InputOptions
+from wordassoc.options.running import WindowOptions
 from wordassoc.readers.lexicons import Synonyms, read_stopwords
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.readers.times import from_wall_clock, wall_clock
-from wordassoc.storage import Folder
 from wordassoc.store.catalog import Catalog, Form, Segment
 from wordassoc.store.datafiles import DataFile, stored_pieces
 from wordassoc.store.opening import read_catalog
@@ -29,7 +30,7 @@ _STILL_NEEDED = (
 
 
 def open_window(
-    store: Folder, window: WindowOptions, options: InputOptions, min_count: int, summary: Summary
+    store: Location, window: WindowOptions, options: InputOptions, min_count: int, summary: Summary
 ) -> tuple[Source, WordFilter]:
     catalog = read_catalog(store)
     check_not_reshaped(catalog.options, options, store)
@@ -41,7 +42,7 @@ def open_window(
 
 
 def choose_window(
-    store: Folder, catalog: Catalog, window: WindowOptions, summary: Summary
+    store: Location, catalog: Catalog, window: WindowOptions, summary: Summary
 ) -> range:
     held = held_periods(catalog)
     if not held:
@@ -61,7 +62,7 @@ def choose_window(
     return range(last + 1 - window.last if window.last else first, last + 1)
 
 
-def window_source(store: Folder, catalog: Catalog, window: range, summary: Summary) -> Source:
+def window_source(store: Location, catalog: Catalog, window: range, summary: Summary) -> Source:
     def named(first: int, last: int) -> str:
         names = [period_name(period, catalog.unit) for period in sorted({first, last})]
         return " to ".join(names)
@@ -85,7 +86,7 @@ def window_source(store: Folder, catalog: Catalog, window: range, summary: Summa
     return replace(stored_source(store, catalog, set(names)), notes=[f"periods: {title}"])
 
 
-def stored_source(store: Folder, catalog: Catalog, periods: Collection[str]) -> Source:
+def stored_source(store: Location, catalog: Catalog, periods: Collection[str]) -> Source:
     """The periods' rows, to be grouped as their raw input would be."""
     options = InputOptions(**{k: v for k, v in catalog.options.items() if k in _STILL_NEEDED})
     plan = ReadPlan(options, synonyms=Synonyms(catalog.options["synonyms"]))
@@ -99,7 +100,7 @@ def stored_source(store: Folder, catalog: Catalog, periods: Collection[str]) -> 
     return source
 
 
-def rows_source(store: Folder, segments: Sequence[Segment]) -> Source:
+def rows_source(store: Location, segments: Sequence[Segment]) -> Source:
     """The segments' rows as they lie, each with its time, period and part."""
     pieces, plan = (
         stored_pieces(store, segments, to_edit=True),
@@ -123,7 +124,7 @@ def held_periods(catalog: Catalog) -> list[int]:
     return [parse_period(name)[0] for name in catalog.periods()]
 
 
-def newest_period(store: Folder, catalog: Catalog, instead: str) -> int:
+def newest_period(store: Location, catalog: Catalog, instead: str) -> int:
     """That has begun. One row from a wrong clock must not move a window, or empty a store."""
     now = current_period(catalog.unit, catalog.options["timezone"])
     begun = [period for period in held_periods(catalog) if period <= now]

@@ -9,13 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s, Mask, exact_sum, offsets_of
 from wordassoc.core.documents import Documents
 from wordassoc.core.periods import period_name
 from wordassoc.core.tally import check_countable
 from wordassoc.engines.base import Engine, NewFile
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, regrouped
+from wordassoc.kernels.arrays import Int64s, Mask, exact_sum, offsets_of
 from wordassoc.store.catalog import DATA, Form, Part, Segment
 from wordassoc.store.comparing import DISCARD, Comparison
 from wordassoc.store.datafiles import DataFile, file_content, file_name

@@ -14,8 +14,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from wordassoc.core.measures import MEASURES
+from wordassoc.databases.connection import Database
 from wordassoc.errors import WordassocError
-from wordassoc.storage.database import Database
 from wordassoc.writers.text import batches, encoded_lines, is_text
 
 # MySQL's default collation would treat ハハ and パパ as one word.

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 
 from wordassoc.errors import WordassocError
+from wordassoc.filesystems.base import trying_to
 from wordassoc.printable import printable
-from wordassoc.storage.base import explaining
 from wordassoc.summary import log
 from wordassoc.writers.formats import write_tables
 from wordassoc.writers.text import encoded_lines, is_text
@@ -57,7 +57,7 @@ def shown(value: Any) -> str:
 @contextmanager
 def _standard_output() -> Iterator[None]:
     """A closed pipe only means that its reader, such as head, has had enough."""
-    with explaining("write to standard output"):
+    with trying_to("write to standard output"):
         try:
             yield
         except BrokenPipeError:

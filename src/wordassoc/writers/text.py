@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import TEXT, bytes_of, strings, strings_from, to_numpy
+from wordassoc.kernels.arrays import TEXT, bytes_of, strings, strings_from, to_numpy
 
 DELIMITERS = {"tsv": "\t", "csv": ","}
 BOM = "\ufeff"  # without it, Excel reads a CSV in the local code page

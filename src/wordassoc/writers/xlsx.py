@@ -12,8 +12,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import TEXT, strings
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import TEXT, strings
 from wordassoc.writers.text import batches, interleave, is_text, rewritten
 
 MAX_ROWS = 1_048_575

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from wordassoc.core.arrays import Int32s, even_cuts, ranges
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Corpus, Pairs, Tokens, count_pairs, encode
 from wordassoc.core.ranking import Ranking
@@ -20,13 +19,15 @@ from wordassoc.engines.base import NewFile, Sizing, note_vocabulary
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, with_people_together
 from wordassoc.engines.local.batches import LocalBatches
+from wordassoc.engines.local.machine import usable_cores
 from wordassoc.engines.local.ranked import LocalRows
 from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
-from wordassoc.engines.local.resources import MemoryLimit, draining, parallel, usable_cores
-from wordassoc.options import LimitOptions
+from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
+from wordassoc.filesystems import Disk, Location, locate
+from wordassoc.filesystems.disk import sync
+from wordassoc.kernels.arrays import Int32s, even_cuts, ranges
+from wordassoc.options.running import LimitOptions
 from wordassoc.readers.source import Source
-from wordassoc.storage import Disk, Folder, locate
-from wordassoc.storage.disk import sync
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class LocalEngine:
         self._summary, self._sizing = summary, sizing or Sizing()
         self._reader = Reader(self.threads, self.memory, summary)
 
-    def locate(self, path: str) -> Folder:
+    def locate(self, path: str) -> Location:
         return locate(path)
 
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> LocalRows:
@@ -200,13 +201,13 @@ class LocalEngine:
         self._summary.rows = rows.count
         return rows
 
-    def write_files(self, files: Batches[NewFile[B]], folder: Folder) -> list[tuple[str, int, B]]:
+    def write_files(self, files: Batches[NewFile[B]], folder: Location) -> list[tuple[str, int, B]]:
         def write(file: NewFile[B]) -> tuple[str, int, B]:
             (folder / file.name).write(file.content)
             return file.name, len(file.content), file.facts
 
         written = files.map(write).collect()
-        if written and isinstance(folder.storage, Disk):
+        if written and isinstance(folder.filesystem, Disk):
             sync(folder.path)
         return written
 

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import even_cuts
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import (
     Ranking,
@@ -22,7 +21,8 @@ from wordassoc.core.ranking import (
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.base import write_part
 from wordassoc.engines.local.resources import draining, parallel
-from wordassoc.storage import Folder
+from wordassoc.filesystems import Location
+from wordassoc.kernels.arrays import even_cuts
 
 _SMALLEST_PART = 50_000
 _TABLE_ROWS = 1 << 18
@@ -72,7 +72,7 @@ class LocalRows:
         )
         return (table for part in parts for table in part)
 
-    def write(self, folder: Folder, form: str) -> None:
+    def write(self, folder: Location, form: str) -> None:
         def write(number: int) -> None:
             write_part(self._tables(number), self.schema, folder, number, form)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from wordassoc.core.arrays import strings
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.interning import Coded, Interner, Spans
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
+from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.interning import Coded, Interner, Spans
 from wordassoc.readers.fill_down import chunks_of
 from wordassoc.readers.frames import Chunk, Piece
 from wordassoc.readers.places import check_bad_lines

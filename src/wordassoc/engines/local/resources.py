@@ -1,17 +1,12 @@
 """The local engine's two resources: threads and memory."""
 
-import ctypes
-import os
 import re
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from typing import TypeVar
 
-import pyarrow as pa
-
+from wordassoc.engines.local.machine import give_back_memory, machine_memory
 from wordassoc.errors import WordassocError
 
 A = TypeVar("A")
@@ -38,30 +33,6 @@ def draining(items: list[A]) -> Iterator[A]:
     items.reverse()
     while items:
         yield items.pop()
-
-
-def give_back_memory() -> None:
-    """Allocators keep what is freed, in pieces too small for the next stage's large arrays."""
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux":
-        with suppress(AttributeError):
-            ctypes.CDLL(None).malloc_trim(0)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def machine_memory() -> int:
-    if hasattr(os, "sysconf"):
-        total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    else:
-        import psutil
-
-        total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
-        return min(total, int(container.read()))
-    return total
 
 
 class MemoryLimit:

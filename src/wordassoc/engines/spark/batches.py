@@ -15,7 +15,7 @@ from typing import Any
 from pyspark import RDD, StorageLevel
 
 from wordassoc.engines.batches import Batches, T, U
-from wordassoc.engines.spark.cluster import explaining_spark
+from wordassoc.engines.spark.cluster import spark_trying_to
 from wordassoc.errors import WordassocError
 
 
@@ -61,12 +61,12 @@ class SparkBatches(Batches[T]):
         return self
 
     def stream(self) -> Iterator[T]:
-        with explaining_spark("run the job"):
+        with spark_trying_to("run the job"):
             return iter(list(map(_raising, self._items.collect())))
 
     def total(self) -> T:
         """The sum of the items. A tree spares the driver many partitions, but costs a stage."""
-        with explaining_spark("run the job"):
+        with spark_trying_to("run the job"):
             depth = 1 if self.partition_count <= 64 else 2
             return _raising(self._items.treeReduce(_added, depth))
 

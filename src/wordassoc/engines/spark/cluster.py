@@ -48,7 +48,7 @@ class Cluster:
             absent = [name for name in modules if not importlib.util.find_spec(name)]
             return [f"{sys.executable} lacks {', '.join(absent)}"] if absent else []
 
-        with explaining_spark("start Python on the executors (see PYSPARK_PYTHON)"):
+        with spark_trying_to("start Python on the executors (see PYSPARK_PYTHON)"):
             found = (
                 self.context.parallelize(range(self.slots), self.slots).flatMap(missing).collect()
             )
@@ -68,7 +68,7 @@ def check_vocabulary(words: int, size: int) -> None:
 
 
 @contextmanager
-def explaining_spark(action: str) -> Iterator[None]:
+def spark_trying_to(action: str) -> Iterator[None]:
     try:
         yield
     except (Py4JError, PySparkException) as error:

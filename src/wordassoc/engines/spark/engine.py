@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeVar, cast
 import numpy as np
 from pyspark import RDD
 
-from wordassoc.core.arrays import Int32s, even_cuts
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import count
 from wordassoc.core.pairs import Pairs
@@ -22,12 +21,13 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, with_people_together
 from wordassoc.engines.spark import frames, job, reading, tasks
 from wordassoc.engines.spark.batches import SparkBatches
-from wordassoc.engines.spark.cluster import Cluster, explaining_spark
+from wordassoc.engines.spark.cluster import Cluster, spark_trying_to
 from wordassoc.engines.spark.hadoop import Hadoop
 from wordassoc.engines.spark.session import get_session, is_configured
 from wordassoc.engines.spark.writing import SparkRows, write_parquet_files
+from wordassoc.filesystems import Location, locate, scheme_of
+from wordassoc.kernels.arrays import Int32s, even_cuts
 from wordassoc.readers.source import Source
-from wordassoc.storage import Folder, locate, scheme_of
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class SparkEngine:
         with self._summary.stage("starting Spark"):
             return Cluster(get_session(self._master, self._cleanup))
 
-    def locate(self, path: str) -> Folder:
+    def locate(self, path: str) -> Location:
         """A path with no scheme is on the cluster's default file system, as everywhere in Spark."""
         scheme = scheme_of(path) or (self._default_scheme if is_configured() else "file")
         if scheme == "file":
@@ -61,12 +61,12 @@ class SparkEngine:
         qualified = path.rstrip("/")
         if not scheme_of(path):
             qualified = self._hadoop.canonical(path)
-        return Folder(self._hadoop, qualified)
+        return Location(self._hadoop, qualified)
 
     def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> SparkRows:
         documents = self.documents(source, people=ranking.counts_people)
         cluster, stage = self.cluster, self._summary.stage
-        with explaining_spark("count"):
+        with spark_trying_to("count"):
             with stage("reading"):
                 vocabulary = job.count_words(documents, keep, stratified=ranking.fdr is not None)
                 note_vocabulary(vocabulary, source, self._summary)
@@ -95,7 +95,7 @@ class SparkEngine:
         if people:
             together = with_people_together(both, both.partition_count).keep()
             both = cast(SparkBatches[Documents], together)
-        with self._summary.stage("counting"), explaining_spark("count"):
+        with self._summary.stage("counting"), spark_trying_to("count"):
             vocabulary = job.count_words(both, keep, stratified=False)
             note_vocabulary(vocabulary, recent, self._summary)
             plan = self._plan(
@@ -116,7 +116,7 @@ class SparkEngine:
     def rows(self, source: Source) -> Batches[Documents]:
         needed = ["wordassoc", "numpy", "pyarrow", "numba"]
         self.cluster.check_imports(needed + ["sudachipy"] * (source.plan.options.tokenize == "ja"))
-        with explaining_spark("read the input"):
+        with spark_trying_to("read the input"):
             return reading.read_rows(
                 self.cluster, source, self.partitions(source.size), self._cleanup
             )
@@ -128,7 +128,7 @@ class SparkEngine:
         """Read once: a second pass could see a log that has grown."""
         return cast(SparkBatches[Documents], documents_of(self, source, people=people).keep())
 
-    def write_files(self, files: Batches[NewFile[T]], folder: Folder) -> list[tuple[str, int, T]]:
+    def write_files(self, files: Batches[NewFile[T]], folder: Location) -> list[tuple[str, int, T]]:
         kept = cast(SparkBatches[NewFile[T]], files.keep())
         written = kept.map(lambda file: (file.name, len(file.content), file.facts)).collect()
         sizes = {name: size for name, size, _ in written}

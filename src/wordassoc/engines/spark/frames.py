@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame, SparkSession
 
-from wordassoc.core.arrays import Int32s, to_arrow
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.spark.tasks import Finalists
+from wordassoc.kernels.arrays import Int32s, to_arrow
 
 _RECORD_WORDS = 1 << 16
 

@@ -10,7 +10,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from wordassoc.engines.spark.session import first_cause
-from wordassoc.storage import Entry, Folder, scheme_of
+from wordassoc.filesystems import Entry, Location, scheme_of
 
 # Their renames refuse to replace a file, but an object appears whole when it is closed.
 _OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"}
@@ -62,7 +62,7 @@ class Hadoop:
 
     def rename(self, path: str, new_path: str) -> None:
         if scheme_of(path) in _OBJECT_STORES and self.stat(new_path):
-            Folder(self, new_path).write(Folder(self, path).read())
+            Location(self, new_path).write(Location(self, path).read())
             self.delete(path)
             return
         with self._at(path) as (system, place):

@@ -20,15 +20,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField
 
-from wordassoc.core.arrays import whole
 from wordassoc.core.documents import Documents
-from wordassoc.core.fields import joined_lines
 from wordassoc.core.grouping import route_by_content
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import whole
+from wordassoc.parsers.fields import joined_lines
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.fill_down import chunks_of
 from wordassoc.readers.formats.arrow import resolve_paths, table_chunks
@@ -117,7 +117,7 @@ def read_rows(
             uneven.append(context.parallelize(list(chunks_of(piece, plan)), 1))
         elif not isinstance(piece, FilePiece):
             (small if piece.on_driver else unordered).append(piece)
-        elif piece.storage and not piece.storage.is_direct:
+        elif piece.filesystem and not piece.filesystem.is_direct:
             hadoop.append(piece)
         else:
             (long if partitions > 1 and piece.size > share / 2 else small).append(piece)
@@ -170,7 +170,7 @@ def _through_hadoop(cluster: Cluster, files: list[FilePiece], plan: ReadPlan) ->
     """Chunks, or small files with their content."""
     whole_files: dict[str, FilePiece] = {}
     for file in files:
-        assert file.storage
+        assert file.filesystem
         large = file.file_size > WHOLE_FILE_BYTES
         kind = (
             file.divisible_kind(plan, ("gzip", "bz2"))
@@ -195,7 +195,7 @@ def _through_hadoop(cluster: Cluster, files: list[FilePiece], plan: ReadPlan) ->
         elif _UNSAFE_FOR_HADOOP.search(file.path) or not file.file_size:  # which it would skip
             yield cluster.context.parallelize(list(chunks_of(file, plan)), 1)
         else:
-            whole_files[file.storage.canonical(file.path)] = replace(file, storage=None)
+            whole_files[file.filesystem.canonical(file.path)] = replace(file, filesystem=None)
     if whole_files:
         contents = cluster.context.binaryFiles(",".join(whole_files), cluster.slots)
         yield contents.map(lambda file: replace(whole_files[file[0]], content=file[1]))

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Bytes, Int32s, Int64s
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Block, Corpus, Pairs, add_blocks, count_pairs, encode
 from wordassoc.core.ranking import Ranking, list_of, score, split_lists, top_pairs
@@ -16,6 +15,7 @@ from wordassoc.core.significance import p_value_histogram
 from wordassoc.core.tally import Tally, add_tallies, tally_words
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.spark.cluster import check_vocabulary
+from wordassoc.kernels.arrays import Bytes, Int32s, Int64s
 
 LIST_BINS = 1 << 16
 _UNSETTLED_ITEMS = 1 << 22

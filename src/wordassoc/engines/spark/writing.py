@@ -10,15 +10,15 @@ from pyspark import RDD
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from wordassoc.core.fields import count_lines
 from wordassoc.core.ranking import Ranking
 from wordassoc.engines.base import NewFile, write_part
 from wordassoc.engines.spark import frames
-from wordassoc.engines.spark.cluster import Cluster, explaining_spark
+from wordassoc.engines.spark.cluster import Cluster, spark_trying_to
 from wordassoc.engines.spark.ranks import row_in_partition
 from wordassoc.errors import WordassocError
-from wordassoc.storage import Disk, Folder
-from wordassoc.storage.disk import sync
+from wordassoc.filesystems import Disk, Location
+from wordassoc.filesystems.disk import sync
+from wordassoc.parsers.fields import count_lines
 from wordassoc.writers.formats import REPEATING_COLUMNS, part_name
 from wordassoc.writers.text import DELIMITERS, FORMULA_START, NEEDS_QUOTES, header_line, is_text
 
@@ -47,21 +47,23 @@ class SparkRows:
 
     def tables(self) -> Iterator[pa.Table]:
         self.cluster.check_imports(["pandas"])
-        with explaining_spark("return the rows"):
+        with spark_trying_to("return the rows"):
             yield from frames.arrow_tables(self.in_order(), self.schema)
 
-    def write(self, folder: Folder, form: str) -> None:
+    def write(self, folder: Location, form: str) -> None:
         if not self.count:
             write_part([], self.schema, folder, 0, form)
             return
-        with explaining_spark(f"write {form} files"):
+        with spark_trying_to(f"write {form} files"):
             self._write(spark_path(folder), form)
         parts = finished_parts(folder)
-        if isinstance(folder.storage, Disk) and not self.cluster.is_local:
+        if isinstance(folder.filesystem, Disk) and not self.cluster.is_local:
             check_arrived([folder / name for name in parts], form, self.count)
-        if form != "parquet" or isinstance(folder.storage, Disk):
+        if form != "parquet" or isinstance(folder.filesystem, Disk):
             for number, name in enumerate(parts):
-                folder.storage.rename((folder / name).path, (folder / part_name(number, form)).path)
+                folder.filesystem.rename(
+                    (folder / name).path, (folder / part_name(number, form)).path
+                )
 
     def _write(self, path: str, form: str) -> None:
         frame = _as_lines(self.frame, self.schema, form) if form in DELIMITERS else self.frame
@@ -77,7 +79,7 @@ class SparkRows:
 
 
 def write_parquet_files(
-    cluster: Cluster, files: RDD[NewFile[Any]], sizes: Mapping[str, int], folder: Folder
+    cluster: Cluster, files: RDD[NewFile[Any]], sizes: Mapping[str, int], folder: Location
 ) -> None:
     """Byte for byte as executors made them, to any file system that Hadoop reaches.
 
@@ -87,18 +89,18 @@ def write_parquet_files(
     staging = folder / f"batch-{os.urandom(8).hex()}"
     lines = files.map(lambda file: (file.name, file.content.removesuffix(b"PAR1")))
     frame = cluster.spark.createDataFrame(lines, "name string, content binary")
-    with explaining_spark(f"write {folder}"):
+    with spark_trying_to(f"write {folder}"):
         frame.select("name", F.col("content").cast("string")).write.partitionBy("name").text(
             spark_path(staging), compression="none", lineSep="PAR1"
         )
     for name, size in sizes.items():
         place = staging / f"name={name}"
-        parts = [e for e in place.storage.children(place.path) if e.name.startswith("part-")]
+        parts = [e for e in place.filesystem.children(place.path) if e.name.startswith("part-")]
         if [part.size for part in parts] != [size]:
             raise WordassocError(_NOT_SHARED)
-        if isinstance(folder.storage, Disk):
+        if isinstance(folder.filesystem, Disk):
             sync(parts[0].path)
-        folder.storage.rename(parts[0].path, (folder / name).path)
+        folder.filesystem.rename(parts[0].path, (folder / name).path)
     staging.delete()
 
 
@@ -118,11 +120,11 @@ def _as_lines(frame: DataFrame, schema: pa.Schema, form: str) -> DataFrame:
     return frame.select(F.concat(header, F.concat_ws(DELIMITERS[form], *map(cell, schema))))
 
 
-def check_arrived(parts: list[Folder], form: str, count: int) -> None:
+def check_arrived(parts: list[Location], form: str, count: int) -> None:
     """Executors on other machines would each write to their own disk, and report success."""
     import pyarrow.parquet as pq
 
-    def rows(part: Folder) -> int:
+    def rows(part: Location) -> int:
         if form == "parquet":
             return int(pq.read_metadata(part.path).num_rows)
         return count_lines(part.read()) - (form != "jsonl")
@@ -131,14 +133,14 @@ def check_arrived(parts: list[Folder], form: str, count: int) -> None:
         raise WordassocError(_NOT_SHARED)
 
 
-def spark_path(folder: Folder) -> str:
-    canonical = folder.storage.canonical(folder.path)
-    return f"file:///{canonical.lstrip('/')}" if isinstance(folder.storage, Disk) else canonical
+def spark_path(folder: Location) -> str:
+    canonical = folder.filesystem.canonical(folder.path)
+    return f"file:///{canonical.lstrip('/')}" if isinstance(folder.filesystem, Disk) else canonical
 
 
-def finished_parts(folder: Folder) -> list[str]:
+def finished_parts(folder: Location) -> list[str]:
     """The part files, once Hadoop's markers, checksums and empty parts are cleared away."""
-    for entry in folder.storage.children(folder.path):
+    for entry in folder.filesystem.children(folder.path):
         if entry.name.startswith((".", "_")) or not (entry.size or entry.is_folder):
             (folder / entry.name).delete()
     return folder.names()

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.arrays import whole
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import whole
 from wordassoc.readers.cells import as_text, is_list
 from wordassoc.readers.columns import find_column, find_columns, no_such_column
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Sketch

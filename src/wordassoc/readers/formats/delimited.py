@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s, Mask, run_sums
 from wordassoc.core.documents import Dropped
-from wordassoc.core.fields import Quoting, Records, count_lines, split_records
-from wordassoc.core.interning import Spans
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s, Mask, run_sums
+from wordassoc.kernels.interning import Spans
+from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.readers.frames import Column, Frame, Sketch
 from wordassoc.readers.headers import (
     SEARCHED_ROWS,

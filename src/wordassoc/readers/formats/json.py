@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from wordassoc.core.arrays import Int64s, Mask, offsets_of
 from wordassoc.core.documents import Documents
-from wordassoc.core.escapes import unescaped
-from wordassoc.core.fields import count_lines
-from wordassoc.core.interning import Coded, Spans
-from wordassoc.core.json_tree import ITEM_END, ArrayItems, Kind, Tree, parse_records
-from wordassoc.core.sorting import by_group
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s, Mask, offsets_of
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.sorting import by_group
+from wordassoc.parsers.escapes import unescaped
+from wordassoc.parsers.fields import count_lines
+from wordassoc.parsers.json_tree import ITEM_END, ArrayItems, Kind, Tree, parse_records
 from wordassoc.readers.columns import find_columns, folded
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Mixed, Sketch
 from wordassoc.readers.places import Place, bad_lines

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from wordassoc.core.fields import count_lines
-from wordassoc.core.interning import Coded, Spans
-from wordassoc.core.sorting import group_sizes
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.sorting import group_sizes
+from wordassoc.parsers.fields import count_lines
 from wordassoc.readers.frames import WORD_LIST, Frame, Lines, Sketch
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan

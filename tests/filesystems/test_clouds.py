@@ -18,7 +18,7 @@ import pytest
 from pyarrow import fs
 
 import wordassoc
-from wordassoc.storage import buckets, cloud, locate
+from wordassoc.filesystems import buckets, cloud, locate
 
 import oracle
 from servers import AZURE_KEY, PASSWORD
@@ -130,7 +130,7 @@ def test_ranking_from_a_bucket(place):
 
 
 def test_parquet_is_read_in_place(place):
-    with locate(str(place)).storage.create(f"{place}/a.parquet") as file:
+    with locate(str(place)).filesystem.create(f"{place}/a.parquet") as file:
         pq.write_table(pa.table({"words": A}), file, row_group_size=50)
     assert_reads_as(f"{place}/a.parquet", A, words_column="words")
 
@@ -163,16 +163,16 @@ def test_a_rename_replaces_its_target_and_needs_its_source(place):
     draft, target = locate(f"{place}/_locks/draft"), locate(f"{place}/target")
     target.write(b"old")
     draft.write(b"new")
-    draft.storage.rename(draft.path, target.path)
+    draft.filesystem.rename(draft.path, target.path)
     with pytest.raises(OSError, match=r"not exist|404|Not Found"):
-        draft.storage.rename(draft.path, target.path)
+        draft.filesystem.rename(draft.path, target.path)
     assert target.read() == b"new"
 
 
 def test_a_file_seeks_as_on_a_disk(place):
     file = locate(f"{place}/file")
     file.write(b"0123456789")
-    with file.storage.open(file.path) as stream:
+    with file.filesystem.open(file.path) as stream:
         assert (stream.seek(0, io.SEEK_END), stream.read(1)) == (10, b"")
         assert (stream.seek(-4, io.SEEK_CUR), stream.read(2), stream.tell()) == (6, b"67", 8)
         assert io.BufferedReader(stream).read(99) == b"89"
@@ -254,7 +254,7 @@ def test_a_sas_token_is_used_and_never_shown(azure, azure_endpoint, monkeypatch)
     assert_rows(wordassoc.open_result(str(azure)).table, oracle.rank(A))
     # Arrow's error for a missing blob holds its whole URL.
     with pytest.raises(OSError, match=f"{azure.folder}/missing") as failure:
-        locate(AZURE).storage.rename(f"{azure}/missing", f"{azure}/other")
+        locate(AZURE).filesystem.rename(f"{azure}/missing", f"{azure}/other")
     assert "sig=" not in str(failure.value)
 
 
@@ -336,7 +336,7 @@ def test_azure_accounts(path, variables, suffix, secret, arrow, monkeypatch):
         dfs_storage_scheme="https",
         **secret,
     )
-    assert locate(path).storage.canonical(path) == f"abfs://c@one.dfs.core.{suffix}"
+    assert locate(path).filesystem.canonical(path) == f"abfs://c@one.dfs.core.{suffix}"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from wordassoc.storage.base import Entry
+from wordassoc.filesystems.base import Entry
 
 
 class Disk:

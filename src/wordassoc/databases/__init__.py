@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from wordassoc.errors import missing_extra, redacted
 
 if TYPE_CHECKING:
-    from wordassoc.storage.database import Database
+    from wordassoc.databases.connection import Database
 
 
 def is_database(text: str) -> bool:
@@ -15,7 +15,7 @@ def is_database(text: str) -> bool:
 
 def open_database(url: str) -> "Database":
     try:
-        from wordassoc.storage.database import Database
+        from wordassoc.databases.connection import Database
     except ImportError:
         raise missing_extra(redacted(url), "sql") from None
     return Database(url)

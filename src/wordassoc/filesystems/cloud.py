@@ -13,8 +13,8 @@ from typing import BinaryIO, cast
 import pyarrow as pa
 from pyarrow import fs
 
-from wordassoc.storage.base import Entry
-from wordassoc.storage.buckets import CREDENTIAL_HINTS, connect, split
+from wordassoc.filesystems.base import Entry
+from wordassoc.filesystems.buckets import CREDENTIAL_HINTS, connect, split
 
 _SIGNED_QUERY = re.compile(r"\?[^\s')]*\bsig=[^\s')]*")  # Azure's errors quote a SAS token
 _NOISE = re.compile(r"^Unknown error: |St13runtime_error: | error_info=\{.*\}")

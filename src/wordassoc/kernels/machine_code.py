@@ -18,7 +18,7 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
-from wordassoc.core import jit
+from wordassoc.kernels import jit
 
 Parameters = list[tuple[str, int, bool]]
 _ENTRY = ctypes.CFUNCTYPE(None, ctypes.c_void_p)  # which releases the GIL

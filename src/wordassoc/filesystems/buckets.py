@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pyarrow import fs
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage import CLOUD_SCHEMES, scheme_of
+from wordassoc.filesystems import CLOUD_SCHEMES, scheme_of
 
 CREDENTIAL_HINTS = {
     "s3": "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordassoc.core.arrays import Int32s, Int64s, offsets_of
-from wordassoc.core.jit import Kernel, Out, prefetch
+from wordassoc.kernels.arrays import Int32s, Int64s, offsets_of
+from wordassoc.kernels.jit import Kernel, Out, prefetch
 
 
 def group_sizes(groups: Int32s, size: int) -> Int64s:

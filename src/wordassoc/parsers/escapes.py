@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wordassoc.core.arrays import Bytes, Int64s, Mask
-from wordassoc.core.interning import Spans
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.kernels.arrays import Bytes, Int64s, Mask
+from wordassoc.kernels.interning import Spans
+from wordassoc.kernels.jit import Kernel, Out
 
 _BACKSLASH, _X, _U, _LONG_U = b"\\xuU"
 _LETTERS = np.arange(256, dtype=np.uint8)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordassoc.errors import WordassocError
-from wordassoc.storage.base import Folder, explaining, json_bytes
-from wordassoc.storage.disk import Disk, exchange, sync
-from wordassoc.storage.lease import LOCKS, Lease
+from wordassoc.filesystems.base import Location, json_bytes, trying_to
+from wordassoc.filesystems.disk import Disk, exchange, sync
+from wordassoc.filesystems.lease import LOCKS, Lease
 
 RESULT_FORMAT = 1
 MANIFEST = "_manifest.json"
@@ -31,21 +31,21 @@ _DESKTOP_LITTER = {".DS_Store", "Thumbs.db"}
 class Draft:
     """Write parts into `folder` and fill in `manifest`."""
 
-    folder: Folder
+    folder: Location
     manifest: dict[str, Any]
 
 
 @contextmanager
-def publishing(output: Folder, inputs: Sequence[Folder]) -> Iterator[Draft]:
+def publishing(output: Location, inputs: Sequence[Location]) -> Iterator[Draft]:
     """A draft that becomes the result if the block ends well. Refusals come before any work."""
-    with explaining(f"write {output}"):
+    with trying_to(f"write {output}"):
         for source in inputs:
             if output.overlaps(source):
                 raise WordassocError(
                     f"the output {output} overlaps the input {source}; choose a folder outside it"
                 )
         _check_ours(output)
-        publish = _by_exchange if isinstance(output.storage, Disk) else _by_pointer
+        publish = _by_exchange if isinstance(output.filesystem, Disk) else _by_pointer
         with publish(output) as folder:
             draft = Draft(folder, {})
             yield draft
@@ -53,9 +53,9 @@ def publishing(output: Folder, inputs: Sequence[Folder]) -> Iterator[Draft]:
             (folder / MANIFEST).write(json_bytes(head | draft.manifest))
 
 
-def current_result(result: Folder) -> tuple[Folder, dict[str, Any]]:
+def current_result(result: Location) -> tuple[Location, dict[str, Any]]:
     """The folder that holds the parts, and its manifest."""
-    with explaining(f"read {result}"):
+    with trying_to(f"read {result}"):
         if (result / POINTER).exists():
             result /= (result / POINTER).read().decode().strip()
         if not (result / MANIFEST).exists():
@@ -75,7 +75,7 @@ def current_result(result: Folder) -> tuple[Folder, dict[str, Any]]:
     return result, manifest
 
 
-def check_version(folder: Folder, manifest: Any, newest: int) -> None:
+def check_version(folder: Location, manifest: Any, newest: int) -> None:
     version = manifest.get("format_version") if isinstance(manifest, dict) else None
     if not isinstance(version, int):
         raise WordassocError(f"{folder} has a manifest that wordassoc did not write")
@@ -86,8 +86,8 @@ def check_version(folder: Folder, manifest: Any, newest: int) -> None:
         )
 
 
-def _check_ours(output: Folder) -> None:
-    found = output.storage.stat(output.path)
+def _check_ours(output: Location) -> None:
+    found = output.filesystem.stat(output.path)
     if found and not found.is_folder:
         raise WordassocError(f"the output {output} is a file; -o names a folder")
     names = set(output.names()) - _DESKTOP_LITTER
@@ -95,7 +95,7 @@ def _check_ours(output: Folder) -> None:
         manifest = (output / MANIFEST).read_json()
         check_version(output, manifest, RESULT_FORMAT)
         names -= {MANIFEST, *manifest.get("files", ())}
-    elif not isinstance(output.storage, Disk):
+    elif not isinstance(output.filesystem, Disk):
         for run in filter(_RUN.fullmatch, names):
             if (output / run / MANIFEST).exists():
                 _check_ours(output / run)
@@ -109,9 +109,9 @@ def _check_ours(output: Folder) -> None:
 
 
 @contextmanager
-def _by_exchange(output: Folder) -> Iterator[Folder]:
-    target = output.storage.canonical(output.path)
-    if os.path.ismount(target) or target == output.storage.canonical("."):
+def _by_exchange(output: Location) -> Iterator[Location]:
+    target = output.filesystem.canonical(output.path)
+    if os.path.ismount(target) or target == output.filesystem.canonical("."):
         raise WordassocError(
             f"the output {output} is a mount point or the current folder, which cannot be replaced "
             "in one step; choose a folder inside it"
@@ -119,7 +119,7 @@ def _by_exchange(output: Folder) -> Iterator[Folder]:
     if os.path.exists(target) and not os.access(target, os.W_OK):
         raise PermissionError("Permission denied")
     parent, name = os.path.split(target)
-    work = Folder(output.storage, f"{parent}/.{name}.wordassoc")
+    work = Location(output.filesystem, f"{parent}/.{name}.wordassoc")
     previous = work / "previous"
     try:
         with Lease(work, output.path) as lease:
@@ -158,7 +158,7 @@ def _copy_access(source: str, target: str) -> None:
 
 
 @contextmanager
-def _by_pointer(output: Folder) -> Iterator[Folder]:
+def _by_pointer(output: Location) -> Iterator[Location]:
     def current() -> str:
         return (output / POINTER).read().decode().strip() if (output / POINTER).exists() else ""
 

@@ -34,7 +34,7 @@ class Entry:
         return self.path.rpartition("/")[2]
 
 
-class Storage(Protocol):
+class FileSystem(Protocol):
     is_direct: bool  # whether any process can use it, and not only the one beside the JVM
 
     def stat(self, path: str) -> Entry | None: ...
@@ -59,26 +59,26 @@ class Storage(Protocol):
 
 
 @dataclass(frozen=True)
-class Folder:
-    """A path, with the storage that it is in."""
+class Location:
+    """The path of a file or a folder, with the file system that it is in."""
 
-    storage: Storage
+    filesystem: FileSystem
     path: str
 
-    def __truediv__(self, name: str) -> "Folder":
-        return Folder(self.storage, f"{self.path}/{name}")
+    def __truediv__(self, name: str) -> "Location":
+        return Location(self.filesystem, f"{self.path}/{name}")
 
     def __str__(self) -> str:
         return self.path
 
     def exists(self) -> bool:
-        return self.storage.stat(self.path) is not None
+        return self.filesystem.stat(self.path) is not None
 
     def names(self) -> list[str]:
-        return [entry.name for entry in self.storage.children(self.path)]
+        return [entry.name for entry in self.filesystem.children(self.path)]
 
     def read(self) -> bytes:
-        with self.storage.open(self.path) as file:
+        with self.filesystem.open(self.path) as file:
             return file.read()
 
     def read_json(self) -> Any:
@@ -88,18 +88,18 @@ class Folder:
             raise WordassocError(f"{self.path} is damaged: {error}") from None
 
     def write(self, content: bytes) -> None:
-        with self.storage.create(self.path) as file:
+        with self.filesystem.create(self.path) as file:
             file.write(content)
 
     def delete(self) -> None:
-        self.storage.delete(self.path)
+        self.filesystem.delete(self.path)
 
-    def overlaps(self, other: "Folder") -> bool:
-        a, b = (place.storage.canonical(place.path).rstrip("/") + "/" for place in (self, other))
+    def overlaps(self, other: "Location") -> bool:
+        a, b = (place.filesystem.canonical(place.path).rstrip("/") + "/" for place in (self, other))
         return a.startswith(b) or b.startswith(a)
 
 
-Locate = Callable[[str], Folder]
+Locate = Callable[[str], Location]
 
 
 def json_bytes(value: Any, indent: int | None = 1) -> bytes:
@@ -113,7 +113,7 @@ def scheme_of(path: str) -> str:
 
 
 @contextmanager
-def explaining(action: str) -> Iterator[None]:
+def trying_to(action: str) -> Iterator[None]:
     """Turn a file system's failure into a message that says what was being done."""
     try:
         yield

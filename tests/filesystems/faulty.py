@@ -1,4 +1,4 @@
-"""Run a command again and again, each time with a fault one step of storage later.
+"""Run a command again and again, each time with a fault one file operation later.
 
     faulty.py kill|full ARGUMENT...
 
@@ -14,7 +14,7 @@ from itertools import count
 
 import wordassoc.commands.tick  # noqa: F401  # loaded once, before forking
 from wordassoc.cli import main
-from wordassoc.storage import cloud, disk, results
+from wordassoc.filesystems import cloud, disk, results
 
 
 def fail_at(step, fault):
@@ -36,7 +36,7 @@ def fail_at(step, fault):
         return call
 
     for owner, names in [
-        *((storage, ["create", "rename", "delete"]) for storage in (disk.Disk, cloud.Cloud)),
+        *((filesystem, ["create", "rename", "delete"]) for filesystem in (disk.Disk, cloud.Cloud)),
         (os, ["replace", "rename", "fsync"]),
         (results, ["exchange"]),
     ]:

@@ -9,9 +9,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from wordassoc.core.arrays import Bytes, Int32s, Int64s
-from wordassoc.core.interning import PADDING, Spans
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.kernels.arrays import Bytes, Int32s, Int64s
+from wordassoc.kernels.interning import PADDING, Spans
+from wordassoc.kernels.jit import Kernel, Out
 
 ITEM_END = b"\x1e"  # which JSON never holds, and so can end the items of an array
 _LF, _CR, _SPACE, _QUOTE, _BACKSLASH, _COMMA, _COLON, _SQUARE, _CURLY = b'\n\r "\\,:[{'

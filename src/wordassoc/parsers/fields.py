@@ -6,9 +6,9 @@ from enum import IntEnum
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.core.arrays import Bytes, Int64s
-from wordassoc.core.interning import PADDING, Spans
-from wordassoc.core.jit import Kernel, Out
+from wordassoc.kernels.arrays import Bytes, Int64s
+from wordassoc.kernels.interning import PADDING, Spans
+from wordassoc.kernels.jit import Kernel, Out
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
 

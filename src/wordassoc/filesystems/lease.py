@@ -1,4 +1,4 @@
-"""One writer at a time, on any storage that lists a file as soon as it is written.
+"""One writer at a time, on any file system that lists a file as soon as it is written.
 
 A writer leaves a claim, then looks for others. Of two that overlap, at least one sees the other.
 To commit, it renames a draft that lies beside its claim. Whoever takes over from a stalled writer
@@ -16,7 +16,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from wordassoc.errors import TryLaterError
-from wordassoc.storage.base import Folder
+from wordassoc.filesystems.base import Location
 
 LOCKS = "_locks"
 EXPIRY_SECONDS = 120.0
@@ -27,7 +27,7 @@ _CLAIM = re.compile(r"(\w+)-(\d+)-[0-9a-f]+")
 class Lease:
     """A dead writer's claim lapses at once on its own machine, and elsewhere once it is old."""
 
-    def __init__(self, folder: Folder, subject: str) -> None:
+    def __init__(self, folder: Location, subject: str) -> None:
         self._locks, self._subject = folder / LOCKS, subject
         self._name = f"{_machine()}-{os.getpid()}-{os.urandom(6).hex()}"
         self._claim = self._locks / self._name
@@ -58,7 +58,7 @@ class Lease:
         with suppress(OSError):  # a claim that stays behind lapses
             self._withdraw(self._name)
 
-    def draft(self, purpose: str) -> Folder:
+    def draft(self, purpose: str) -> Location:
         """A place for a file or folder that lasts only as long as this lease."""
         return self._locks / f"{self._name}.{purpose}"
 
@@ -67,13 +67,13 @@ class Lease:
         if not self._claim.exists():
             raise TryLaterError(f"another run took over {self._subject} while this one was stalled")
 
-    def commit(self, file: Folder, content: bytes) -> None:
+    def commit(self, file: Location, content: bytes) -> None:
         """Replace a small file in one step, unless the lease has been lost."""
         draft = self.draft("commit")
         draft.write(content)
         self.confirm()
         try:
-            file.storage.rename(draft.path, file.path)
+            file.filesystem.rename(draft.path, file.path)
         except OSError:
             self.confirm()
             # Some file systems rename by deleting the target first, and may fail in between.
@@ -88,8 +88,8 @@ class Lease:
                 self.draft("alive").write(b"")
 
     def _has_rivals(self) -> bool:
-        entries = self._locks.storage.children(self._locks.path)
-        now = max(entry.modified for entry in entries)  # ours, by the storage's own clock
+        entries = self._locks.filesystem.children(self._locks.path)
+        now = max(entry.modified for entry in entries)  # ours, by the file system's own clock
         files_of = defaultdict(list)
         for entry in entries:
             files_of[entry.name.lstrip(".").partition(".")[0]].append(entry)

@@ -11,7 +11,7 @@ import pytest
 
 import wordassoc
 from wordassoc.cli import main
-from wordassoc.storage import locate
+from wordassoc.filesystems import locate
 from wordassoc.store.opening import read_catalog
 
 from support import (
@@ -33,7 +33,7 @@ OLD, NEW = random_documents(1, size=8), random_documents(2, size=8)
 
 
 def files_under(folder):
-    entries = folder.storage.children(folder.path)
+    entries = folder.filesystem.children(folder.path)
     return [p for e in entries for p in (files_under(folder / e.name) if e.is_folder else [e.path])]
 
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_args, get_or
 import numpy as np
 from numpy.typing import NDArray
 
-from wordassoc.core.arrays import Bytes, Floats, Int32s, Int64s
+from wordassoc.kernels.arrays import Bytes, Floats, Int32s, Int64s
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class Kernel(Generic[P, T]):
 
     def _run(self, *arguments: Any, **_: Any) -> Any:
         if self._machine_code is None:
-            from wordassoc.core.machine_code import load
+            from wordassoc.kernels.machine_code import load
 
             with _compiling:
                 self._machine_code = self._machine_code or load(self._loop, self._parameters)

@@ -5,8 +5,8 @@ import platform
 import pytest
 
 import wordassoc
-from wordassoc.storage import lease, locate, results
-from wordassoc.storage.lease import Lease
+from wordassoc.filesystems import lease, locate, results
+from wordassoc.filesystems.lease import Lease
 
 import oracle
 from support import assert_rows, lines, random_documents, refuses, snapshot, write
@@ -84,17 +84,17 @@ def test_a_claim_from_another_machine_lapses_and_its_owner_cannot_commit(tmp_pat
 
 def test_a_writer_that_stalls_just_before_its_commit_overwrites_nothing(root, monkeypatch):
     folder = locate(root)
-    rename = type(folder.storage).rename
+    rename = type(folder.filesystem).rename
 
-    def after_a_takeover(storage, *paths):
-        monkeypatch.setattr(type(storage), "rename", rename)
+    def after_a_takeover(filesystem, *paths):
+        monkeypatch.setattr(type(filesystem), "rename", rename)
         monkeypatch.setattr(lease, "_is_live", lambda *_: False)
         with Lease(folder, "it") as second:
             second.commit(folder / "file", b"second")
-        rename(storage, *paths)
+        rename(filesystem, *paths)
 
     with Lease(folder, "it") as first:
-        monkeypatch.setattr(type(folder.storage), "rename", after_a_takeover)
+        monkeypatch.setattr(type(folder.filesystem), "rename", after_a_takeover)
         with refuses("took over"):
             first.commit(folder / "file", b"first")
     assert (folder / "file").read() == b"second"
@@ -106,7 +106,7 @@ def test_a_rename_that_fails_after_deleting_its_target_loses_nothing(tmp_path, m
         raise OSError("the rename failed")
 
     folder = locate(str(write(tmp_path / "file", "old").parent))
-    monkeypatch.setattr(type(folder.storage), "rename", half_a_rename)
+    monkeypatch.setattr(type(folder.filesystem), "rename", half_a_rename)
     with Lease(folder, "it") as held:
         held.commit(folder / "file", b"new")
     assert (tmp_path / "file").read_text() == "new"

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from wordassoc.core.arrays import (
+from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import (
     Bytes,
     Indices,
     Int32s,
@@ -22,9 +23,8 @@ from wordassoc.core.arrays import (
     to_arrow,
     to_numpy,
 )
-from wordassoc.core.jit import Kernel, Out, Windows, prefetch
-from wordassoc.core.sorting import by_group
-from wordassoc.errors import WordassocError
+from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
+from wordassoc.kernels.sorting import by_group
 
 PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
 MAX_STRINGS = 2**31 - 1

@@ -1,0 +1,1 @@
+"""Every option, declared once. The command line, config files and the Python API all read these."""

@@ -1,0 +1,149 @@
+"""Each command's options."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from wordassoc.options.declaring import FORMATS, Format, Options, PathLike, flag, option
+from wordassoc.options.reading import HidingOptions, InputOptions
+from wordassoc.options.running import (
+    EngineOptions,
+    LimitOptions,
+    ListOptions,
+    OutputOptions,
+    PeopleOptions,
+    ScoreOptions,
+    WindowOptions,
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RankOptions(EngineOptions, WindowOptions, InputOptions, OutputOptions, ScoreOptions):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ChiwordOptions(EngineOptions, OutputOptions):
+    sep: str = option("What separates words.", "TEXT", ",")
+    encoding: str = option("Encoding of the files.", "NAME", "utf-8")
+    max_words: int = option(
+        "Refuse a line with more words.", "N", 10_000, kind=int, least=1, most=10**7
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MutualInfoOptions(EngineOptions):
+    min_idf: float = option("Only terms whose stored idf is over this.", "X", 2.0, kind=float)
+    output_table: str = option("The table to fill.", "NAME", "term_matual_infos")
+    force: bool = flag("Publish even a result that is empty.")
+    max_words: int = option(
+        "Refuse a document with more terms.", "N", 10_000, kind=int, least=1, most=10**7
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class AddOptions(EngineOptions, InputOptions):
+    heading: ClassVar = "Store"
+    period: str | None = option(
+        "Replace this period, such as 2026-03-08, with the input.", "PERIOD"
+    )
+    unit: Literal["hour", "day", "month"] | None = option(
+        "The periods of a new store that is filled by time. [day]", choices=("hour", "day", "month")
+    )
+    if_unsure: Literal["replace", "merge", "add"] | None = option(
+        "What to do with a file whose rows may or may not be new. [refuse]",
+        choices=("replace", "merge", "add"),
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForgetOptions(EngineOptions):
+    user: Sequence[str | int] = option("The people to erase.", "ID...", (), many=True)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ExpireOptions(Options):
+    keep: int | None = option("Keep the newest N calendar periods.", "N", kind=int, least=1)
+    before: str | None = option("Remove the periods before this one.", "PERIOD")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TickOptions(AddOptions, OutputOptions, ScoreOptions):
+    heading: ClassVar = "Tick"
+    period: str | None = option("The period that is due. [the last one that has ended]", "PERIOD")
+    last: int = option("How many periods to rank.", "N", 7, kind=int, least=1)
+    keep: int | None = option("How many periods to keep. [all]", "N", kind=int, least=1)
+    min_volume: float = option(
+        "Do not publish if the due period has under this share of the usual documents.",
+        "SHARE", 0.1, share=True,
+    )  # fmt: skip
+    max_change: float | None = option(
+        "Do not publish if over this share of the published rows would go.",
+        "SHARE", share=True,
+    )  # fmt: skip
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TrendsOptions(EngineOptions, OutputOptions, HidingOptions, PeopleOptions):
+    last: int = option("Periods in the recent window.", "N", 1, kind=int, least=1)
+    against: int = option("Periods before it to compare with.", "M", 7, kind=int, least=1)
+    until: str | None = option("The recent window's last period. [the newest]", "PERIOD")
+    fdr: float = option("The false discovery rate.", "RATE", 0.01, kind=float, rate=True)
+    min_count: int = option("Fewest documents in both windows together.", "N", 3, kind=int, least=1)
+    top: int = option("List only the strongest K. [all]", "K", 0, kind=int, least=0)
+    output_table: str = option("The table to fill at a database URL.", "NAME", "trends")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class InspectOptions(InputOptions):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ExplainOptions(LimitOptions, WindowOptions, InputOptions, ScoreOptions):
+    examples: int | None = option(
+        "How many documents to show. [3; none under --min-users]", "N", kind=int, least=0
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CompareOptions(LimitOptions, WindowOptions, InputOptions, ListOptions):
+    measures: Sequence[str] = option(
+        "The lists to show. [count,pmi,chi2,relatedness]", "NAME,...", (), many=True
+    )
+    formula: Sequence[str] = option("A measure of your own.", "NAME=EXPR", (), many=True)
+    keep_negative: bool = flag("List pairs at or below expectation too.")
+    format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SimilarOptions(LimitOptions, WindowOptions, InputOptions, OutputOptions, ListOptions):
+    min_count: int = option(
+        "Fewest documents shared with a context word.", "N", 3, kind=int, least=1
+    )
+    contexts: int = option("Context words that describe each word.", "N", 200, kind=int, least=1)
+    output_table: str = option("The table to fill at a database URL.", "NAME", "similar_words")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RelatedOptions(Options):
+    top: int = option("Rows to show. [all that the result holds]", "K", 0, kind=int, least=0)
+    format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GraphOptions(Options):
+    neighbours: int = option("Links to draw from each word.", "K", 10, kind=int, least=1)
+    resolution: float = option("Higher gives smaller clusters.", "X", 1.0, kind=float, least=0)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ClusterOptions(OutputOptions, GraphOptions):
+    graphml: PathLike | None = option("Also write the network, for Gephi.", "FILE")
+    output_table: str = option("The table to fill at a database URL.", "NAME", "word_clusters")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ReportOptions(GraphOptions):
+    output: PathLike = option("The page to write.", "FILE", "report.html", short="-o")
+    trends: PathLike | None = option("A folder that 'trends' wrote, to show too.", "DIR")

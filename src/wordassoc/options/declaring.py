@@ -1,0 +1,98 @@
+"""How an option is declared, and how a value is checked against its declaration."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from datetime import timedelta
+from typing import Any, ClassVar, Literal
+
+from wordassoc.errors import WordassocError
+
+PathLike = str | os.PathLike[str]
+Column = str | int
+Columns = Any  # a Column or several; always a tuple of text once it has been checked
+Format = Literal["parquet", "tsv", "csv", "jsonl", "xlsx"]
+FORMATS = ("parquet", "tsv", "csv", "jsonl", "xlsx")
+
+
+def option(text: str, metavar: str = "", default: Any = None, **rules: Any) -> Any:
+    """Rules: `kind` (str unless given), `choices`, `least`, `most`, `many`, `short`."""
+    return field(default=default, metadata={"help": text, "metavar": metavar, "kind": str, **rules})
+
+
+def columns(text: str, metavar: str = "COLUMN") -> Any:
+    return option(text, metavar, (), many=True)
+
+
+def flag(text: str) -> Any:
+    return option(text, default=False, kind=bool)
+
+
+def flag_name(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Options:
+    heading: ClassVar = "General"  # in --help, above the options that a class adds
+    config: PathLike | None = option("A TOML file that holds any option. Flags win.", "FILE")
+    log_format: Literal["text", "json"] | None = option(
+        "How progress, warnings and errors are written. [text]", choices=("text", "json")
+    )
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value = getattr(self, spec.name)
+            value = spec.default if value is None else _checked(spec.name, value, spec.metadata)
+            setattr(self, spec.name, value)
+
+
+def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
+    if rules.get("many"):
+        if isinstance(value, Mapping):
+            allowed = {k: v if isinstance(v, list | tuple | set) else [v] for k, v in value.items()}
+            value = [f"{key}={item}" for key, items in allowed.items() for item in items]
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(_checked(name, item, {"kind": str}) for item in dict.fromkeys(items))
+    if rules.get("words") and isinstance(value, Iterable) and not isinstance(value, str):
+        return dict(value) if isinstance(value, Mapping) else list(value)
+
+    def refuse(wanted: str) -> WordassocError:
+        return WordassocError(f"{flag_name(name)} must be {wanted}, not {value!r}")
+
+    if rules.get("share"):
+        found = re.fullmatch(r"(\d+\.?\d*(?:e-\d+)?|\.\d+) ?(%?)", str(value).strip())
+        if not found or (share := float(found[1]) / (100 if found[2] else 1)) > 1:
+            raise refuse("a share, such as 0.05 or 5%")
+        return share
+    if rules.get("count_or_share"):
+        if not re.fullmatch(r"\d+|(100|\d\d?(\.\d+)?|\.\d+) ?%", text := str(value).strip()):
+            raise refuse("a whole number, or a share such as 0.1%")
+        return int(text) if text.isdecimal() else text.replace(" ", "")
+    kind = rules["kind"]
+    if kind is str:
+        if isinstance(value, bool | list | tuple | dict) or value == "":
+            raise refuse("text")
+        value = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
+        value = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+        if "choices" in rules and (value := value.lower()) not in rules["choices"]:
+            raise refuse("one of " + ", ".join(rules["choices"]))
+        return value
+    return _checked_number(name, value, rules, refuse)
+
+
+def _checked_number(
+    name: str, value: Any, rules: Mapping[str, Any], refuse: Callable[[str], WordassocError]
+) -> Any:
+    kind = rules["kind"]
+    is_number = hasattr(value, "__index__" if kind is int else "__float__")
+    if isinstance(value, bool) != (kind is bool) or not is_number or value != value:  # noqa: PLR0124
+        raise refuse({bool: "true or false", int: "a whole number", float: "a number"}[kind])
+    if value < rules.get("least", value):
+        raise refuse(f"at least {rules['least']}")
+    if kind is not bool and value > rules.get("most", 2**31 - 1 if name == "top" else 2**62):
+        raise refuse(f"at most {rules.get('most', 2**31 - 1):,}")
+    if rules.get("rate") and not 0 < value < 1:
+        raise refuse("between 0 and 1")
+    return kind(value)

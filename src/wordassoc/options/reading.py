@@ -1,0 +1,94 @@
+"""Options that say how the input is read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import ClassVar, Literal
+
+from wordassoc.options.declaring import (
+    Column,
+    Columns,
+    Options,
+    PathLike,
+    columns,
+    flag,
+    option,
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class FileOptions(Options):
+    heading: ClassVar = "Reading"
+    sep: str | None = option("What separates words, such as ',', tab or space. [detected]", "TEXT")
+    encoding: str = option("Encoding of text files, such as cp932 or utf-16.", "NAME", "utf-8")
+    word_lists: bool = flag("Read each line as a word list, even if the file looks like a table.")
+    pattern: str | None = option("The words are its matches, or their first groups.", "REGEX")
+    sheet: str | None = option("The worksheet to read. [the one with the columns]", "NAME")
+    table: str | None = option("The table to read from a database URL.", "NAME")
+    query: str | None = option("The SELECT to read from a database URL.", "SQL")
+    max_bad_lines: int | str = option(
+        "Pass over this many unreadable lines, or a share such as 0.1%.",
+        "N",
+        0,
+        count_or_share=True,
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ColumnOptions(Options):
+    heading: ClassVar = "Tables"
+    doc_column: Columns = columns("Rows that share this value, or these, are one document.")
+    word_column: Columns = columns("Holds one word a row. Repeat it, or give FIRST..LAST.")
+    words_column: Columns = columns("Holds a list, delimited words or text. Also several.")
+    flag_columns: Columns = columns(
+        "Each one's name is a word, unless its cell is empty, 0, false or no.", "FIRST..LAST"
+    )
+    label_column: Column | None = option("Holds a name to show beside each word.", "COLUMN")
+    weight_column: Column | None = option("How many documents a row stands for.", "COLUMN")
+    user_column: Column | None = option("Who did it. Their repeats count once.", "COLUMN")
+    where: Sequence[str] = option(
+        "Keep rows that meet this, such as type=search, rating>=4 or code!~^C.",
+        "CONDITION",
+        (),
+        many=True,
+    )
+    fill_down: Columns = columns("An empty cell takes the value above it.")
+    header: bool | None = option("Whether a table of numbered columns has one.", kind=bool)
+    escape: Literal["backslash"] | None = option(
+        "For CSV as Spark and R write it.", choices=("backslash",)
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TimeOptions(Options):
+    heading: ClassVar = "Times"
+    time_column: Columns = columns("When each row happened. Twice for a date and a time.")
+    time_format: str | None = option("Such as %d/%m/%Y, epoch or excel. [detected]", "FORMAT")
+    timezone: str = option("Zone of times that name none, and of a store's periods.", "ZONE", "UTC")
+    session_gap: str | timedelta | None = option(
+        "A longer pause starts a new document, such as 30m.", "TIME"
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class HidingOptions(Options):
+    heading: ClassVar = "Words and documents"
+    stopwords: PathLike | Iterable[str] | None = option("Words to hide.", "FILE", words=True)
+    min_idf: float | None = option("Hide words whose ln(N / count) is lower.", "X", kind=float)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class InputOptions(HidingOptions, TimeOptions, ColumnOptions, FileOptions):
+    heading: ClassVar = "Words and documents"
+    verbatim: bool = flag("Keep letter case and width as they are, for ids.")
+    tokenize: Literal["words", "ja"] | None = option(
+        "Cut raw text into words.", choices=("words", "ja")
+    )
+    synonyms: PathLike | Mapping[str, str] | None = option(
+        "Spellings to merge: on each line, the one to keep and then the others.", "FILE", words=True
+    )
+    dedupe: bool = flag("Count identical documents once.")
+    max_words: int = option(
+        "Refuse a document with more distinct words.", "N", 10_000, kind=int, least=1, most=10**7
+    )
+    skip_long: bool = flag("Leave out documents over --max-words instead.")

@@ -1,0 +1,75 @@
+"""Options that say where a job runs, which pairs it lists, and where they go."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from wordassoc.options.declaring import FORMATS, Format, Options, PathLike, flag, option
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LimitOptions(Options):
+    heading: ClassVar = "Engine"
+    threads: int | None = option(
+        "Threads for the local engine. [all cores]", "N", kind=int, least=1
+    )
+    memory: str | None = option("Limit for the local engine, such as 4G. [the machine's]", "SIZE")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class EngineOptions(LimitOptions):
+    heading: ClassVar = "Engine"
+    engine: Literal["local", "spark"] | None = option(
+        "Where to compute. [local; spark with --master]", choices=("local", "spark")
+    )
+    master: str | None = option("The Spark master, such as local[4] or yarn.", "URL")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OutputOptions(Options):
+    heading: ClassVar = "Output"
+    output: PathLike | None = option(
+        "The result folder, or a database URL. [standard output]", "DIR", short="-o"
+    )
+    format: Format | None = option("[parquet in a folder, tsv in a pipe]", choices=FORMATS)
+    output_table: str = option("The table to fill at a database URL.", "NAME", "related_words")
+    force: bool = flag("Publish even a result that is empty, or otherwise looks wrong.")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PeopleOptions(Options):
+    heading: ClassVar = "Pairs to list"
+    min_users: int | None = option(
+        "Fewest people behind a pair; 1 for no limit. [--min-count, where people are known]",
+        "K",
+        kind=int,
+        least=1,
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ListOptions(PeopleOptions):
+    heading: ClassVar = "Pairs to list"
+    top: int | None = option("Rows for each word; 0 lists all. [20]", "K", kind=int, least=0)
+    min_count: int = option("Fewest documents that a pair may share.", "N", 3, kind=int, least=1)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScoreOptions(ListOptions):
+    heading: ClassVar = "Pairs to list"
+    by: str = option("The measure or formula to rank by.", "NAME", "chi2")
+    keep_negative: bool = flag("List pairs at or below expectation too.")
+    measures: Sequence[str] = option("More measures, as columns.", "NAME,...", (), many=True)
+    formula: Sequence[str] = option("A measure of your own.", "NAME=EXPR", (), many=True)
+    pairs: bool = flag("One list of all pairs, whole unless --top is given.")
+    fdr: float | None = option(
+        "Keep only significant pairs, at this false discovery rate.", "RATE", kind=float, rate=True
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class WindowOptions(Options):
+    heading: ClassVar = "Store"
+    last: int | None = option("Of a store, the newest N periods.", "N", kind=int, least=1)
+    since: str | None = option("Of a store, the first period to read.", "PERIOD")
+    until: str | None = option("Of a store, the last period to read.", "PERIOD")
