@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordassoc.engines.local.resources import machine_memory
+from wordassoc.engines.local.machine import machine_memory
 from wordassoc.errors import WordassocError, missing_extra
 
 if TYPE_CHECKING:
