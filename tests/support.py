@@ -7,12 +7,15 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 import wordassoc
+from wordassoc.engines import base
+from wordassoc.readers.source import Source
 
 import oracle
 
@@ -53,6 +56,16 @@ def assert_refused(finished, *phrases, status=2):
     assert finished.stderr.count("error: ") == 1
     for phrase in phrases:
         assert phrase in finished.stderr
+
+
+@contextmanager
+def sized(sizing, chunk_bytes=10**6):
+    """Small inputs are then cut up as large ones are."""
+    in_parts = Source.in_parts
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(base, "SIZING", sizing)
+        patch.setattr(Source, "in_parts", lambda source, *_: in_parts(source, chunk_bytes))
+        yield
 
 
 def refuses(pattern):

@@ -24,7 +24,7 @@ LAYERS = [
     {"filesystems", "databases"},
     {"readers", "writers"},
     {"engines"},
-    {"store", "explore"},
+    {"pipeline", "store", "explore"},
     {"commands"},
     {"api", "cli"},
     {"__init__", "__main__"},

@@ -37,9 +37,10 @@ if TYPE_CHECKING:
 
 
 def _receiver(documents: Any) -> Callable[[Any], Any]:
-    from wordassoc.commands.run import collected, is_spark_frame
+    from wordassoc.commands.delivery import collected
+    from wordassoc.commands.run import is_spark_frame
 
-    return (lambda rows: rows.in_order()) if is_spark_frame(documents) else collected
+    return (lambda rows: rows.frame) if is_spark_frame(documents) else collected
 
 
 def _paths(inputs: PathLike | Sequence[PathLike]) -> list[str]:
@@ -147,11 +148,11 @@ def trends(store: PathLike, options: TrendsOptions) -> Any:
     return trends(os.fspath(store), options, _receiver(store))
 
 
-def related(result: PathLike, *words: str, top: int = 0) -> "pa.Table":
+def related(result: PathLike, *words: str, top: int = 0, group: str | None = None) -> "pa.Table":
     """A word's rows in a result folder or, for several words, one combined list."""
     from wordassoc.explore.lookup import look_up
 
-    return look_up(os.fspath(result), words, top)
+    return look_up(os.fspath(result), words, top, group)
 
 
 def open_result(result: PathLike) -> "Result":

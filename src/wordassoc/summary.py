@@ -18,6 +18,8 @@ class Summary:
     inputs: list[str] = field(default_factory=list)
     periods: list[str] = field(default_factory=list)  # of a store: those read, or changed
     N: int = 0
+    unit: str = "documents"  # what N counts
+    groups: int = 0
     documents: int = 0
     words: int = 0
     cooccurrences: int = 0
@@ -62,7 +64,10 @@ class Summary:
 
     def report(self, event: str, message: str) -> None:
         """A structured log shows every figure beside the message."""
-        log.info(message, extra={"event": event, "facts": vars(self)})
+        log.info(
+            message,
+            extra={"event": event, "facts": vars(self)},
+        )
 
     def losses(self) -> list[str]:
         return ["dropped or merged: " + _listed(self.dropped)] if self.dropped else []
@@ -70,6 +75,7 @@ class Summary:
     def __str__(self) -> str:
         counts = [f"{self.documents:,} documents", f"{self.words:,} words"]
         counts += [f"{self.cooccurrences:,} co-occurrences"]
+        counts += [f"in {self.groups:,} groups"] if self.groups else []
         lines = [*self.notes, *["read " + ", ".join(counts)] * bool(self.documents), *self.losses()]
         if self.change:
             lines.append(

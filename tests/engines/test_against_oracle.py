@@ -2,41 +2,21 @@
 
 import math
 import random
-from contextlib import ExitStack
 
 import pytest
 
 import wordassoc
-from wordassoc.commands.rank import plan_ranking
-from wordassoc.commands.run import collected
-from wordassoc.core import pairs, shortlist
-from wordassoc.core.vocabulary import WordFilter
+from wordassoc.core import counting
 from wordassoc.engines.base import Sizing
-from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.kernels import jit
-from wordassoc.options.commands import RankOptions
-from wordassoc.readers.opening import initial_plan, list_source, plan_source
-from wordassoc.summary import Summary
 
 import oracle
-from support import EVERYTHING, assert_rows, lines, random_documents, refuses, write
+from support import EVERYTHING, assert_rows, lines, random_documents, refuses, sized, write
 
 
 def rank_sized(path, engine, sizing, chunk_bytes, **given):
-    options = RankOptions(**given)
-    with ExitStack() as cleanup:
-        if engine == "local":
-            runner = LocalEngine(options, Summary(), sizing)
-        else:
-            from wordassoc.engines.spark.engine import SparkEngine
-
-            runner = SparkEngine(None, Summary(), cleanup, sizing)
-        source = plan_source(
-            list_source(
-                path, initial_plan(options, max_chunk_bytes=chunk_bytes), runner.locate, cleanup
-            )
-        )
-        return collected(runner.rank(source, WordFilter(options.min_count), plan_ranking(options)))
+    with sized(sizing, chunk_bytes):
+        return wordassoc.rank(path, engine=engine, **given)
 
 
 @pytest.mark.parametrize("measure", oracle.MEASURES)
@@ -56,14 +36,8 @@ def test_any_order_partitioning_and_block_size(engine, measure, tmp_path, monkey
         folder = tmp_path / str(round_)
         write(folder / "a", lines(documents[:50]))
         write(folder / "b", lines(documents[50:]))
-        sizing = Sizing(
-            rng.choice([1, 2, 3]),
-            rng.choice([5, 1000]),
-            rng.choice([20, 10**6]),
-            rng.random() < 0.7,
-        )
-        monkeypatch.setattr(pairs, "BLOCK_PAIRS", rng.choice([1, 7, 1000]))
-        monkeypatch.setattr(shortlist, "_BUFFER_PAIRS", rng.choice([1, 1000]))
+        sizing = Sizing(*map(rng.choice, [[1, 2, 3], [5, 1000], [20, 10**6], [0, 10**6]]))
+        monkeypatch.setattr(counting, "BLOCK_PAIRS", rng.choice([1, 7, 1000]))
         monkeypatch.setattr(jit, "interpreted_steps_left", 10**12 * (round_ % 4 == 3))
         more = {
             "measures": oracle.MEASURES if engine == "local" else [],
@@ -77,12 +51,13 @@ def test_any_order_partitioning_and_block_size(engine, measure, tmp_path, monkey
 
 @pytest.mark.parametrize("as_pairs", [False, True])
 def test_a_corpus_that_fills_many_blocks(engine, as_pairs, tmp_path, monkeypatch):
+    """With no loose pairs, tasks add up, prune and drain as those of a large cluster do."""
     if engine == "spark":
-        monkeypatch.setattr("wordassoc.engines.spark.ranks.BAND_ROWS", 2000)
+        monkeypatch.setattr("wordassoc.engines.spark.steps.BAND_ROWS", 2000)
     documents = random_documents(3, size=1500, vocabulary=300, longest=12)
     options = {"by": "jaccard", "top": 0 if as_pairs else 4, "min_count": 1, "pairs": as_pairs}
     rows = rank_sized(
-        write(tmp_path / "in", lines(documents)), engine, Sizing(3, 500, 500), 10_000, **options
+        write(tmp_path / "in", lines(documents)), engine, Sizing(3, 500, 500, 0), 10_000, **options
     )
     assert_rows(rows, oracle.rank(documents, **options))
 

@@ -9,7 +9,7 @@ import pytest
 from chispa import assert_df_equality
 
 import wordassoc
-from wordassoc.engines.spark import cluster, reading, tasks
+from wordassoc.engines.spark import cluster, reading
 from wordassoc.engines.spark.writing import check_arrived
 from wordassoc.filesystems import locate
 
@@ -123,11 +123,3 @@ def test_parts_that_stayed_on_other_machines_are_noticed(tmp_path):
     check_arrived([locate(str(part))], "tsv", 1)
     with refuses("must be shared"):
         check_arrived([locate(str(part))], "tsv", 2)
-
-
-def test_a_running_sum_settles_and_stays_right():
-    total = tasks.Sum([[1]], lambda parts: [[sum(part[0] for part in parts)]])
-    for _ in range(3000):
-        total += tasks.Sum([[1]], total.add_up)
-    assert len(total.parts) < 1100
-    assert total.add_up(total.parts) == [[3001]]

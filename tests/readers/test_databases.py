@@ -17,6 +17,7 @@ from support import (
     cli,
     random_documents,
     refuses,
+    sized,
 )
 
 DOCUMENTS = random_documents(3)
@@ -67,8 +68,8 @@ def test_spark_deals_a_querys_rows_alike_in_any_order(spark, tmp_path):
     for order in ("ASC", "DESC"):
         query = f"SELECT item FROM sales ORDER BY basket {order}"
         plan = initial_plan(InputOptions(query=query, words_column="item"))
-        with ExitStack() as cleanup:
-            engine = SparkEngine(None, Summary(), cleanup, Sizing(partitions=3))
+        with ExitStack() as cleanup, sized(Sizing(partitions=3)):
+            engine = SparkEngine(None, Summary(), cleanup)
             rows = engine.rows(plan_source(list_source(url, plan, engine.locate, cleanup)))
             dealt.append(rows.map(lambda batch: sorted(batch.word_lists().to_pylist())).collect())
     assert dealt[0] == dealt[1]

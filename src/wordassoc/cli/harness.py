@@ -23,8 +23,8 @@ from wordassoc.summary import log
 
 _INTERRUPTED = 130
 _HEADINGS = (
-    "Options", "Tick", "Output", "Pairs to list", "Store", "Reading", "Tables", "Times",
-    "Words and documents", "Engine", "General",
+    "Options", "Tick", "Output", "Kinds of pair", "Pairs to list", "Store", "Reading", "Tables",
+    "Times", "Words and documents", "Engine", "General",
 )  # fmt: skip
 
 

@@ -27,7 +27,7 @@ from wordassoc.options.commands import (
     TrendsOptions,
 )
 from wordassoc.options.declaring import Options
-from wordassoc.options.running import EngineOptions
+from wordassoc.options.running import EngineOptions, OutputOptions
 
 inputs_argument = click.argument("inputs", nargs=-1, metavar="INPUT...")
 store_argument = click.argument("store", required=False, metavar="STORE")
@@ -48,9 +48,10 @@ def submit(name: str) -> None:
     run_group(cli, [name, *sys.argv[1:]], {"engine": "spark"})
 
 
-def _printer(form: str | None) -> Callable[[Any], None]:
+def _printer(options: OutputOptions) -> Callable[[Any], None]:
     from wordassoc.writers.terminal import print_tables
 
+    form = options.format or ("jsonl" if getattr(options, "nested", False) else None)
     return lambda rows: print_tables(rows.tables(), rows.schema, form)
 
 
@@ -72,7 +73,7 @@ def rank(inputs: Sequence[str], options: RankOptions) -> None:
     """
     from wordassoc.commands.rank import rank
 
-    rank(inputs_or_stdin(inputs, options), options, _printer(options.format))
+    rank(inputs_or_stdin(inputs, options), options, _printer(options))
 
 
 @verb(cli, InspectOptions)
@@ -96,7 +97,7 @@ def chiword(inputs: Sequence[str], options: ChiwordOptions) -> None:
     def print_lines(rows: Any) -> None:
         print_blocks(chiword_lines(rows.tables()))
 
-    receive = _printer(options.format) if options.format else print_lines
+    receive = _printer(options) if options.format else print_lines
     chiword(inputs_or_stdin(inputs, options), options, receive)
 
 
@@ -189,7 +190,7 @@ def trends(store: str | None, options: TrendsOptions) -> None:
     """List pairs that are new, rising or fading."""
     from wordassoc.commands.trends import trends
 
-    trends(store_or_configured(store, options), options, _printer(options.format))
+    trends(store_or_configured(store, options), options, _printer(options))
 
 
 @verb(cli, RelatedOptions)
@@ -199,7 +200,7 @@ def related(result: str, words: Sequence[str], options: RelatedOptions) -> None:
     """Look words up in a result folder. Several give one combined list."""
     from wordassoc.explore.lookup import look_up
 
-    _print(look_up(result, words, options.top), options.format)
+    _print(look_up(result, words, options.top, options.group), options.format)
 
 
 @verb(cli, CompareOptions)
@@ -229,7 +230,7 @@ def similar(inputs: Sequence[str], options: SimilarOptions) -> None:
     """List the words that keep the same company as each word."""
     from wordassoc.commands.similar import similar
 
-    similar(inputs_or_stdin(inputs, options), options, _printer(options.format))
+    similar(inputs_or_stdin(inputs, options), options, _printer(options))
 
 
 @verb(cli, ClusterOptions)
@@ -238,7 +239,7 @@ def cluster(result: str, options: ClusterOptions) -> None:
     """Find groups of words in a result folder."""
     from wordassoc.commands.network import cluster
 
-    cluster(result, options, _printer(options.format))
+    cluster(result, options, _printer(options))
 
 
 @verb(cli, ReportOptions)

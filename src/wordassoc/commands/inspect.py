@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from wordassoc.commands.inputs import list_input
 from wordassoc.commands.run import Run
 from wordassoc.errors import UnclearError, WordassocError, redacted
 from wordassoc.explore.inspection import Inspection
@@ -21,7 +22,7 @@ def inspect(documents: Any, options: InspectOptions) -> Inspection:
     """Where `rank` would refuse to guess, this takes the likeliest options and says so."""
     paths, guessed = paths_in(documents), dict[str, Any]()
     with Run(options, documents) as run:
-        listed = run.list_input(documents)
+        listed = list_input(run, documents)
         while True:
             chosen = replace(options, **guessed)
             try:

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from wordassoc.commands.delivery import collected, deliver
+from wordassoc.commands.inputs import open_counting
 from wordassoc.commands.rank import ranked
-from wordassoc.commands.run import Run, collected
+from wordassoc.commands.run import Run
 from wordassoc.core.formula import Formula
 from wordassoc.core.ranking import Ranking
 from wordassoc.databases import is_database, open_database
@@ -44,9 +46,9 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
     score = Formula("score", f"log({terms} * count * {documents} / (word_count * related_count))")
     ranking = Ranking(score, {"score": score}, top=0, min_count=1, keep_negative=True)
     with Run(shared_options(options, RankOptions, min_idf=None, output=url, **reading)) as run:
-        source, keep = run.open(url)
-        return run.deliver(
-            "mutual-info", lambda: _TermRows(ranked(run, source, keep, ranking)), [], collected
+        counting = open_counting(run, url, 1)
+        return deliver(
+            run, "mutual-info", lambda: _TermRows(ranked(run, counting, ranking)), [], collected
         )
 
 

@@ -5,12 +5,16 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from wordassoc.commands.run import Receiver, Run
+import pyarrow as pa
+
+from wordassoc.commands.delivery import Receiver, deliver
+from wordassoc.commands.run import Run
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
 from wordassoc.explore.clusters import Network, find_clusters
+from wordassoc.explore.lookup import chosen_group
 from wordassoc.explore.report import render
-from wordassoc.explore.result import ResultFiles
+from wordassoc.explore.result import ResultFiles, groups_in, of_group, with_group
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
 from wordassoc.options.commands import ClusterOptions, ReportOptions
@@ -20,28 +24,37 @@ from wordassoc.summary import log
 def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
     result = ResultFiles.at(path)
     graphml = options.graphml and _own_file(options.graphml, [path, options.output])
+    names = groups_in(lists := result.lists())
+    group = chosen_group(options.group, names, required=bool(graphml))
     with Run(options) as run:
         summary = run.summary
         summary.inputs = [path]
 
         def compute() -> Rows:
             with summary.stage("clustering"):
-                clusters = find_clusters(Network.of(result.lists()), options)
-            summary.rows = len(clusters.cluster)
-            summary.notes.append(f"{len(clusters.labels):,} clusters")
+                found = {
+                    name: find_clusters(Network.of(of_group(lists, name)), options)
+                    for name in (names if names and group is None else [group])
+                }
+            summary.rows = sum(len(each.cluster) for each in found.values())
+            summary.notes.append(f"{sum(len(each.labels) for each in found.values()):,} clusters")
             if graphml:
                 with tempfile.TemporaryDirectory() as scratch, trying_to(f"write {graphml}"):
-                    clusters.write_graphml(f"{scratch}/network")
+                    found[group].write_graphml(f"{scratch}/network")
                     _replace(graphml, Path(scratch, "network").read_bytes())
-            return HeldRows(clusters.rows())
+            return HeldRows(
+                pa.concat_tables(with_group(each.rows(), name) for name, each in found.items())
+            )
 
-        return run.deliver("cluster", compute, [locate(path)], receive)
+        return deliver(run, "cluster", compute, [locate(path)], receive)
 
 
 def report(path: str, options: ReportOptions) -> None:
     result, page = ResultFiles.at(path), _own_file(options.output, [path, options.trends])
     trends = ResultFiles.at(str(options.trends), ["trends"]).rows() if options.trends else None
-    content = render(result, find_clusters(Network.of(result.lists()), options), trends)
+    group = chosen_group(options.group, groups_in(lists := result.lists()), required=True)
+    network = Network.of(of_group(lists, group))
+    content = render(result, find_clusters(network, options), trends and of_group(trends, group))
     with trying_to(f"write {page}"):
         _replace(page, content)
     log.info(f"wrote {page} ({len(content) / 1e6:.1f} MB)")

@@ -1,19 +1,28 @@
 """rank: each word's related words. chiword: the same job, counted as the Perl script counts."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
+from wordassoc import pipeline
+from wordassoc.commands.delivery import Receiver, deliver
+from wordassoc.commands.inputs import list_input, noted, open_counting
 from wordassoc.commands.people import with_min_users
-from wordassoc.commands.run import Receiver, Run
+from wordassoc.commands.run import Run
 from wordassoc.core.formula import Formula
 from wordassoc.core.measures import MEASURES, Measure, unsigned_chi2, users
+from wordassoc.core.pairings.chiword import ChiwordEvents
 from wordassoc.core.ranking import Ranking
-from wordassoc.core.shortlist import ABOVE_EXPECTATION, FREQUENT, SIGNIFICANT
-from wordassoc.core.vocabulary import WordFilter
+from wordassoc.core.rules import rules_of
+from wordassoc.core.vocabulary import COMMON_WORDS, STOP_WORDS, WordFilter
 from wordassoc.engines.base import Rows
 from wordassoc.errors import WordassocError, unknown
 from wordassoc.options.commands import ChiwordOptions, RankOptions
-from wordassoc.options.running import ScoreOptions
-from wordassoc.readers.source import Source
+from wordassoc.options.declaring import Options
+from wordassoc.options.running import NestingOptions, ScoreOptions
+from wordassoc.pipeline import Counting
+from wordassoc.readers.chiword import parse_raw
+from wordassoc.readers.opening import check_not_empty
+from wordassoc.readers.spelling import Spelling
 from wordassoc.settings import shared_options
 from wordassoc.summary import Summary
 
@@ -21,18 +30,18 @@ DEFAULT_TOP = 20
 
 
 def rank(documents: Any, options: RankOptions, receive: Receiver) -> Any:
-    plan_ranking(options)
+    plan_ranking(options)  # a mistake in it is refused before any input is touched
     with Run(options, documents) as run:
-        return rank_in(run, *run.open(documents, options.min_count), receive)
+        return rank_in(run, open_counting(run, documents, options.min_count), receive)
 
 
-def rank_in(run: Run, source: Source, keep: WordFilter, receive: Receiver, **chosen: Any) -> Any:
+def rank_in(run: Run, counting: Counting, receive: Receiver, **chosen: Any) -> Any:
     """`chosen` are options that the run settled by itself, for the manifest."""
-    options = shared_options(run.options, ScoreOptions)
-    ranking = with_min_users(plan_ranking(options), options, run.summary, source)
-    facts = {"cleaning": source.cleaning(), "options": chosen | {"min_users": ranking.min_users}}
-    return run.deliver(
-        "rank", lambda: ranked(run, source, keep, ranking), source.roots, receive, facts
+    source = counting.source
+    ranking = with_min_users(plan_ranking(run.options), run, source)
+    facts = facts_of(counting) | {"options": chosen | {"min_users": ranking.min_users}}
+    return deliver(
+        run, "rank", lambda: ranked(run, counting, ranking), source.roots, receive, facts
     )
 
 
@@ -46,17 +55,43 @@ def chiword(documents: Any, options: ChiwordOptions, receive: Receiver) -> Any:
         as_pairs=True,
     )
     with Run(options, documents) as run:
-        source, keep = (
-            run.open_input(documents, as_chiword=True, keeps_repeats=True),
-            WordFilter(by_events=True),
+        listed = check_not_empty(noted(run, list_input(run, documents)))
+        plan = replace(
+            listed.plan, options=replace(listed.plan.options, word_lists=True, verbatim=True)
         )
-        facts = {"cleaning": {"verbatim": True, "synonyms": {}, "tokenize": None}}
-        return run.deliver(
-            "chiword", lambda: ranked(run, source, keep, ranking), source.roots, receive, facts
+        counting = Counting(
+            replace(listed, plan=plan, parse=parse_raw), ChiwordEvents(), WordFilter()
+        )
+        return deliver(
+            run,
+            "chiword",
+            lambda: ranked(run, counting, ranking),
+            listed.roots,
+            receive,
+            facts_of(counting),
         )
 
 
-def plan_ranking(options: ScoreOptions) -> Ranking:
+def facts_of(counting: Counting) -> dict[str, Any]:
+    """What a manifest must say, for its result to be looked into."""
+    pairing = {
+        "is_symmetric": counting.pairing.is_symmetric,
+        "has_kinds": counting.pairing.has_kinds,
+    }
+    return {"cleaning": asdict(Spelling.of(counting.source.plan)), "pairing": pairing}
+
+
+def plan_ranking(given: Options) -> Ranking:
+    options, is_nested = (
+        shared_options(given, ScoreOptions),
+        shared_options(given, NestingOptions).nested,
+    )
+    if is_nested and options.pairs:
+        raise WordassocError("--nested gives a row for each word, and --pairs one list; choose one")
+    if options.half_life and options.fdr:
+        raise WordassocError(
+            "--fdr tests whole counts, which --half-life does not leave; choose one"
+        )
     formulas = [Formula.parse(text) for text in options.formula]
     if len({formula.name.casefold() for formula in formulas}) < len(formulas):
         raise WordassocError("two formulas have the same name")
@@ -79,11 +114,13 @@ def plan_ranking(options: ScoreOptions) -> Ranking:
         keep_negative=options.keep_negative,
         as_pairs=options.pairs,
         fdr=options.fdr,
+        min_score=options.min_score,
+        is_nested=is_nested,
     )
 
 
-def ranked(run: Run, source: Source, keep: WordFilter, ranking: Ranking) -> Rows:
-    rows = run.engine.rank(source, keep, ranking)
+def ranked(run: Run, counting: Counting, ranking: Ranking) -> Rows:
+    rows = pipeline.rank(run.engine, counting, ranking)
     if not run.summary.rows:
         run.summary.warn(f"the result is empty: {why_empty(run.summary, ranking)}")
     return rows
@@ -94,15 +131,7 @@ def why_empty(summary: Summary, ranking: Ranking) -> str:
         return "the input holds no documents" + (" that were kept" if summary.dropped else "")
     if not summary.cooccurrences:
         return "no document holds two different words. Is --sep, or the document column, right?"
-    if not summary.pairs.get(FREQUENT):
-        hidden = {"stop words", "words under --min-idf"} & summary.dropped.keys()
-        return (
-            f"no pair shares {ranking.min_count} or more "
-            f"documents{', hidden words aside' if hidden else ''}. "
-            f"Lower --min-count{', or hide fewer words' if hidden else ''}"
-        )
-    if not ranking.keep_negative and not summary.pairs.get(ABOVE_EXPECTATION):
-        return "no pair occurs more often than expected. --keep-negative lists the others"
-    if ranking.fdr and not summary.pairs.get(SIGNIFICANT):
-        return f"no pair is significant at --fdr {ranking.fdr}"
-    return f"no pair comes from {ranking.min_users} or more different people. Lower --min-users"
+    rules = rules_of(ranking)
+    failed = next((rule for rule in rules if not summary.pairs.get(rule.name)), rules[0])
+    hides_words = failed is rules[0] and {STOP_WORDS, COMMON_WORDS} & summary.dropped.keys()
+    return failed.if_none_pass + ", or hide fewer words" * bool(hides_words)

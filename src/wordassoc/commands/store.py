@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from wordassoc.commands.inputs import open_input
 from wordassoc.commands.run import Run
 from wordassoc.core.cleaning import clean_word
 from wordassoc.core.periods import parse_period, span_of
@@ -24,9 +25,9 @@ from wordassoc.store.catalog import Form
 from wordassoc.store.editing import Edit, editing
 from wordassoc.store.evidence import Answer, UnsureError
 from wordassoc.store.opening import read_catalog
+from wordassoc.store.periods import newest_period
 from wordassoc.store.removing import expire_before, forget_people, remove_inputs
 from wordassoc.store.shaping import adopt, shaping_of
-from wordassoc.store.window import newest_period
 from wordassoc.store.writing import Writer
 from wordassoc.summary import Summary, log
 
@@ -40,7 +41,7 @@ def add(store_path: str, documents: Any, options: AddOptions) -> Summary:
         )
     with Run(options, documents) as run:
         store = run.engine.locate(store_path)
-        source = run.open_input(documents, keeps_repeats=True, origins={})
+        source = open_input(run, documents, origins={})
         check_apart(store, source)
         arguments = ["add", store_path, *(paths_in(documents) or ["INPUT"])]
         with (

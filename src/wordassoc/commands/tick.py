@@ -7,24 +7,26 @@ from statistics import median
 
 import numpy as np
 
+from wordassoc.commands.delivery import collected
+from wordassoc.commands.inputs import counting_of, noted
 from wordassoc.commands.publishing import published_manifest
 from wordassoc.commands.rank import plan_ranking, rank_in
-from wordassoc.commands.run import Run, collected
+from wordassoc.commands.run import Run
 from wordassoc.commands.store import adding_to, check_apart, report_added, unit_of
 from wordassoc.core.periods import parse_period, period_name, span_of
 from wordassoc.databases import is_database
 from wordassoc.errors import NotPublishedError, TryLaterError, WordassocError, redacted
 from wordassoc.options.commands import TickOptions
 from wordassoc.options.reading import InputOptions
-from wordassoc.options.running import WindowOptions
+from wordassoc.options.running import PeriodOptions
 from wordassoc.readers.listing import list_files
 from wordassoc.readers.opening import initial_plan, list_source
 from wordassoc.readers.planning import planned
 from wordassoc.settings import shared_options
 from wordassoc.store.catalog import Catalog
 from wordassoc.store.editing import Edit, editing
+from wordassoc.store.periods import current_period, held_periods, occurs, open_periods
 from wordassoc.store.removing import expire_before
-from wordassoc.store.window import current_period, held_periods, occurs, open_window
 from wordassoc.summary import Summary, log
 
 _PLACEHOLDER = re.compile(r"\{period(?::([^}]*))?\}")
@@ -114,9 +116,9 @@ def _add(
         for period in sorted({*wanted, *held_periods(catalog)})
     }
     fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
-    plan = initial_plan(shared_options(options, InputOptions), keeps_repeats=True, origins={})
+    plan = initial_plan(shared_options(options, InputOptions), origins={})
     every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
-    source = run.noted(planned(list_source(every, plan, run.engine.locate, run, missing_ok=True)))
+    source = noted(run, planned(list_source(every, plan, run.engine.locate, run, missing_ok=True)))
     check_apart(edit.store, source)
     if not source.pieces:
         run.summary.warn(f"there are no files to read in {', '.join(inputs)}")
@@ -160,11 +162,11 @@ def _check_volume(catalog: Catalog, name: str, window: range, least_share: float
 
 
 def _publish(run: Run, edit: Edit, options: TickOptions, end: str) -> None:
-    summary, window = run.summary, WindowOptions(last=options.last, until=end)
+    summary, window = run.summary, PeriodOptions(last=options.last, until=end)
     summary.periods, summary.documents_by_period, summary.notes = [], {}, []
     reading = shared_options(options, InputOptions)
-    source, keep = open_window(edit.store, window, reading, options.min_count, summary)
-    rank_in(run, run.noted(source), keep, collected, until=end)
+    source = noted(run, open_periods(edit.store, window, reading, options.half_life, summary))
+    rank_in(run, counting_of(source, options.min_count), collected, until=end)
     if is_database(str(options.output)):
         edit.catalog.published[_table_name(options)] = end
 

@@ -1,49 +1,96 @@
 """trends: the pairs that are new, rising or fading in a store's latest periods."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.commands.delivery import Receiver, deliver
+from wordassoc.commands.inputs import counting_of, noted
 from wordassoc.commands.people import with_min_users
-from wordassoc.commands.run import Receiver, Run
+from wordassoc.commands.rank import facts_of
+from wordassoc.commands.run import Run
+from wordassoc.core.columns import nested
 from wordassoc.core.measures import count
+from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
-from wordassoc.core.trends import trend_rows
+from wordassoc.core.trends import Changes, strongest, trend_rows
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import to_arrow
 from wordassoc.options.commands import TrendsOptions
 from wordassoc.options.reading import InputOptions
-from wordassoc.options.running import WindowOptions
+from wordassoc.options.running import PeriodOptions
+from wordassoc.pipeline import Counting, read_corpus
+from wordassoc.readers.source import Source
 from wordassoc.settings import shared_options
 from wordassoc.store.opening import read_catalog
-from wordassoc.store.window import choose_window, store_filter, window_source
+from wordassoc.store.periods import (
+    check_order_was_kept,
+    choose_periods,
+    held_within,
+    span_name,
+    stored_source,
+)
 
 
-def trends(store_path: str, options: TrendsOptions, receive: Receiver) -> Any:
+def trends(store: str, options: TrendsOptions, receive: Receiver) -> Any:
     with Run(options) as run:
-        store, summary = run.engine.locate(store_path), run.summary
-        catalog = read_catalog(store)
-        window = choose_window(store, catalog, shared_options(options, WindowOptions), summary)
-        before = window_source(
-            store, catalog, range(window[0] - options.against, window[0]), summary
+        source = noted(run, _both_windows(run, store, options))
+        counting = counting_of(source, options.min_count)
+        ranking = with_min_users(Ranking(count, {}, options.top, options.min_count), run, source)
+        return deliver(
+            run,
+            "trends",
+            lambda: _changes(run, counting, ranking, options),
+            source.roots,
+            receive,
+            facts_of(counting),
         )
-        recent = window_source(store, catalog, window, summary)
-        if not all(window.pieces or window.without_ids for window in (recent, before)):
+
+
+def _both_windows(run: Run, path: str, options: TrendsOptions) -> Source:
+    """No document spans them. Those of the recent one have a recency of 1, and the others 0."""
+    store = run.engine.locate(path)
+    catalog = read_catalog(store)
+    recent = choose_periods(store, catalog, shared_options(options, PeriodOptions), run.summary)
+    before = range(recent[0] - options.against, recent[0])
+    periods: dict[str, dict[str, Any]] = {}
+    for recency, window in enumerate([before, recent]):
+        names = held_within(store, catalog, window, run.summary)
+        if not any(catalog.documents[name] for name in names):
             raise WordassocError(f"one of the two windows of {store} holds no documents")
-        keep = store_filter(catalog, shared_options(options, InputOptions), options.min_count)
-        counting = Ranking(count, {}, top=0, min_count=options.min_count)
-        min_users = with_min_users(counting, options, summary, recent, before).min_users
-        summary.inputs = recent.names
-        summary.notes.append(f"{recent.notes[0]}, against {before.notes[0].partition(' ')[2]}")
+        periods |= {name: {"compartment": recency, "recency": float(recency)} for name in names}
+    source = stored_source(store, catalog, periods, shared_options(options, InputOptions))
+    check_order_was_kept(store, catalog, periods, source.plan.options)
+    spans = (span_name(window, catalog.unit) for window in (recent, before))
+    return replace(source, notes=["periods: {}, against {}".format(*spans)])
 
-        def compute() -> Rows:
-            changes, vocabulary, recent_words = run.engine.changes(
-                recent, before, keep, options.fdr, people=min_users > 1
-            )
-            rows = trend_rows(changes, vocabulary, recent_words, options.fdr, min_users)
-            summary.pairs = {"tested": changes.tested, "changed": len(rows)}
-            if not len(rows):
-                summary.warn(f"the result is empty: no pair's rate changed at --fdr {options.fdr}")
-            rows = rows.slice(0, options.top or len(rows))
-            summary.rows = len(rows)
-            return HeldRows(rows)
 
-        return run.deliver("trends", compute, [store], receive)
+def _changes(run: Run, counting: Counting, ranking: Ranking, options: TrendsOptions) -> Rows:
+    corpus, fdr, summary = read_corpus(run.engine, counting, ranking), options.fdr, run.summary
+    shared, vocabulary = corpus.shared, corpus.vocabulary
+    counted = run.engine.count_pairs(corpus, ranking.min_count)
+    with summary.stage("counting pairs"):
+        changes = counted.map(lambda pairs: Changes.of(pairs, shared.value, fdr)).keep()
+        nothing = Changes.of(Pairs.concat([]), vocabulary, fdr).tested
+        tested = changes.map_partitions(
+            lambda some: [sum((c.tested for c in some), nothing)]
+        ).total()
+        # Only pairs near or past the cut-off leave the executors.
+        cutoffs = tested.histogram.cutoffs(tested.counts.astype(np.float64), fdr, generous=True)
+        found = Pairs.concat(changes.map(lambda some: some.within(cutoffs, shared.value)).collect())
+    pairs, adjusted = strongest(
+        found, tested.counts, vocabulary, fdr, ranking.min_users, ranking.top
+    )
+    summary.pairs = {"tested": int(tested.counts.sum()), "changed": len(pairs)}
+    if not len(pairs):
+        summary.warn(f"the result is empty: no pair's rate changed at --fdr {fdr}")
+    rows: pa.Table = trend_rows(pairs, adjusted, vocabulary, fdr)
+    if options.nested:
+        rows = nested(
+            rows.take(to_arrow(np.argsort(vocabulary.alphabetical[pairs.word], kind="stable")))
+        )
+    summary.rows = len(rows)
+    return HeldRows(rows)

@@ -5,75 +5,102 @@ the first argument's type, so one formula serves both.
 """
 
 from functools import singledispatch
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-Value = Any  # an array of doubles or a Spark column; after the first argument, also a number
+
+class Value(Protocol):
+    """An array of doubles, or a Spark column."""
+
+    def __add__(self, other: Any, /) -> Any: ...
+    def __radd__(self, other: Any, /) -> Any: ...
+    def __sub__(self, other: Any, /) -> Any: ...
+    def __rsub__(self, other: Any, /) -> Any: ...
+    def __mul__(self, other: Any, /) -> Any: ...
+    def __rmul__(self, other: Any, /) -> Any: ...
+    def __truediv__(self, other: Any, /) -> Any: ...
+    def __rtruediv__(self, other: Any, /) -> Any: ...
+    def __pow__(self, other: Any, /) -> Any: ...
+    def __rpow__(self, other: Any, /) -> Any: ...
+    def __lt__(self, other: Any, /) -> Any: ...
+    def __le__(self, other: Any, /) -> Any: ...
+    def __gt__(self, other: Any, /) -> Any: ...
+    def __ge__(self, other: Any, /) -> Any: ...
+    def __neg__(self) -> Any: ...
+
+
+Operand = Value | float
+Test = Any  # what comparing values gives
+_numpy: Any = np  # whose own annotations know only arrays
 
 
 @singledispatch
 def log(x: Value) -> Value:
-    return np.log(x)
+    return _numpy.log(x)
 
 
 @singledispatch
 def log1p(x: Value) -> Value:
-    return np.log1p(x)
+    return _numpy.log1p(x)
 
 
 @singledispatch
 def exp(x: Value) -> Value:
-    return np.exp(x)
+    return _numpy.exp(x)
 
 
 @singledispatch
 def sqrt(x: Value) -> Value:
-    return np.sqrt(x)
+    return _numpy.sqrt(x)
 
 
 @singledispatch
 def absolute(x: Value) -> Value:
-    return np.abs(x)
+    return _numpy.abs(x)
 
 
 @singledispatch
 def sign(x: Value) -> Value:
-    return np.sign(x)
+    return _numpy.sign(x)
 
 
 @singledispatch
 def nearest_whole(x: Value) -> Value:
-    return np.rint(x)
+    return _numpy.rint(x)
 
 
 @singledispatch
-def is_nan(x: Value) -> Value:
-    return np.isnan(x)
+def is_nan(x: Value) -> Test:
+    return _numpy.isnan(x)
 
 
 @singledispatch
-def minimum(x: Value, y: Value) -> Value:
-    return np.minimum(x, y)
+def minimum(x: Value, y: Operand) -> Value:
+    return _numpy.minimum(x, y)
 
 
 @singledispatch
-def maximum(x: Value, y: Value) -> Value:
-    return np.maximum(x, y)
+def maximum(x: Value, y: Operand) -> Value:
+    return _numpy.maximum(x, y)
 
 
 @singledispatch
-def where(condition: Value, then: Value, otherwise: Value) -> Value:
-    return np.where(condition, then, otherwise)
+def where(condition: Test, then: Operand, otherwise: Operand) -> Value:
+    return _numpy.where(condition, then, otherwise)
 
 
 @singledispatch
 def constant(like: Value, number: float) -> Value:
     """A number in the same form as `like`."""
-    return np.broadcast_to(float(number), like.shape)
+    return _numpy.broadcast_to(float(number), _numpy.shape(like))
 
 
-def ratio(top: Value, bottom: Value) -> Value:
+def as_value(like: Value, operand: Operand) -> Value:
+    return constant(like, operand) if isinstance(operand, float | int) else operand
+
+
+def ratio(top: Operand, bottom: Value) -> Value:
     """top / bottom, and 0 where bottom is 0. Under ANSI rules Spark must not see that division."""
     return top / where(bottom == 0, np.inf, bottom)
 

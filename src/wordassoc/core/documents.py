@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from wordassoc.kernels.arrays import (
+    Floats,
     Indices,
     Int32s,
     Int64s,
@@ -23,7 +24,10 @@ from wordassoc.kernels.sorting import by_group
 
 BAD_LINES = "bad lines"
 KEPT_BAD_LINES = 10
-LABELS = ("weights", "keys", "users", "captions", "people", "times", "periods", "origins")
+LABELS = (
+    "weights", "recency", "keys", "users", "groups", "captions", "people", "times", "periods",
+    "origins",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -60,12 +64,14 @@ class Documents:
     tokens: Coded
     offsets: Int64s
     weights: Int64s | None = None  # how many documents each stands for
+    recency: Floats | None = None  # its weight in a second table, for --half-life and trends
     keys: Coded | None = None
     users: Coded | None = None
+    groups: Coded | None = None
     captions: Coded | None = None  # from --label-column
-    people: Int32s | None = None  # see `Corpus.people`
+    people: Int32s | None = None  # see `Tokens.people`
     times: Int64s | None = None  # microseconds since 1970, UTC
-    periods: Int64s | None = None  # nothing is grouped or merged across periods
+    periods: Int64s | None = None
     origins: Int64s | None = None  # which input file, or part of a store, each came from
     dropped: Dropped = field(default_factory=Dropped)
 
@@ -119,12 +125,19 @@ class Documents:
     def weights_or_ones(self) -> Int64s:
         return np.ones(len(self), np.int64) if self.weights is None else self.weights
 
+    def compartments(self) -> Int64s | None:
+        """Rows of different groups or periods are never one document, nor repeats of each other."""
+        if self.groups is None or self.periods is None:
+            return self.periods if self.groups is None else self.groups.ids.astype(np.int64)
+        periods = np.unique(self.periods, return_inverse=True)[1]
+        return periods * len(self.groups.values) + self.groups.ids
+
     def word_lists(self) -> pa.LargeListArray:
         return pa.LargeListArray.from_arrays(to_arrow(self.offsets), self.tokens.text())
 
     def unspelled(self) -> "Documents":
         """Without its words' text, for one who has noted elsewhere what the ids stand for."""
-        return replace(self, tokens=Coded(strings([]), self.tokens.ids), users=None)
+        return replace(self, tokens=Coded(strings([]), self.tokens.ids), users=None, groups=None)
 
     def noting(self, dropped: Dropped) -> "Documents":
         return replace(self, dropped=self.dropped + dropped)

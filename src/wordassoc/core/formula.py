@@ -14,7 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordassoc.core import algebra
-from wordassoc.core.algebra import Value, constant, is_nan, where
+from wordassoc.core.algebra import Value, as_value, constant, is_nan, where
+from wordassoc.core.columns import TEXT_COLUMNS
 from wordassoc.core.measures import MEASURES, Table
 from wordassoc.errors import WordassocError, unknown
 
@@ -79,7 +80,7 @@ class Formula:
         try:
             if not expression or not re.fullmatch(r"[^\W\d]\w*", name):
                 raise WordassocError("write it as NAME=EXPRESSION, such as 'gain=count-expected'")
-            if name.casefold() in {*MEASURES, *QUANTITIES, "word", "related", "rank"}:
+            if name.casefold() in {*MEASURES, *QUANTITIES, "rank", "users", *TEXT_COLUMNS}:
                 raise WordassocError(f"the name {name!r} is taken; choose another")
             if len(expression) > _MAX_LENGTH:
                 raise WordassocError(f"it is over {_MAX_LENGTH} characters long")
@@ -124,8 +125,7 @@ def _evaluate(node: ast.expr, table: Table) -> Value:
 
 def _quantity(name: str, table: Table) -> Value:
     if name in QUANTITIES:
-        value = getattr(table, name)
-        return constant(table.count, value) if isinstance(value, float) else value
+        return as_value(table.count, getattr(table, name))
     if name in MEASURES:
         return MEASURES[name](table)
     raise unknown("name", name, dict.fromkeys([*QUANTITIES, *MEASURES]))

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Indices, Int64s
-from wordassoc.kernels.interning import Coded, hashes
+from wordassoc.kernels.arrays import Indices, Int64s, strings
+from wordassoc.kernels.interning import Coded, Spans, code_point_ranks, hashes
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
 
@@ -32,25 +33,41 @@ def route_by_content(documents: Documents, count: int) -> list[Documents]:
     return documents.split(documents.content_hashes() % count, count)
 
 
-def group_rows(rows: Documents, session_gap: int | None) -> Documents:
-    """One document for each key or, given a gap in microseconds, for each of its visits."""
+def group_rows(rows: Documents, session_gap: int | None, *, in_sequence: bool = False) -> Documents:
+    """One document for each key or, given a gap in microseconds, for each of its visits.
+
+    `in_sequence`, a document keeps its repeats, and its rows in the order of their times.
+    """
     if rows.keys is None:
         return rows
-    times = None if session_gap is None else rows.times
-    rows = in_order_of(replace(rows, times=times, origins=None), rows.keys.ids, rows.periods, times)
+    times = rows.times if in_sequence or session_gap is not None else None
+    bare = replace(rows, times=times, origins=None, captions=None)
+    rows = in_order_of(bare, rows.keys.ids, rows.compartments(), times)
     assert rows.keys is not None
-    pauses = None if rows.times is None else np.diff(rows.times, prepend=0) > (session_gap or 0)
-    visits = None if pauses is None else np.cumsum(pauses, dtype=np.int64)
-    return _joined(rows, starts_of(len(rows), rows.keys.ids, rows.periods, visits))
+    visits = None
+    if session_gap is not None and rows.times is not None:
+        visits = np.cumsum(np.diff(rows.times, prepend=0) > session_gap, dtype=np.int64)
+    starts = starts_of(len(rows), rows.keys.ids, rows.compartments(), visits)
+    if in_sequence:
+        return _joined(_with_ties_in_order(rows), starts)
+    return _joined(rows, starts).tidied()
 
 
 def by_person(documents: Documents) -> Documents:
     """With each user's documents consecutive, and the users numbered from 1."""
     if documents.users is None:
         return documents
-    documents = in_order_of(documents, documents.users.ids, documents.periods)
+    order = (documents.users.ids, documents.compartments(), newest_first(documents))
+    documents = in_order_of(documents, *order)
     assert documents.users is not None
     return replace(documents, people=(documents.users.ids + 1) * ~documents.users.blanks())
+
+
+def newest_first(documents: Documents) -> Int64s | None:
+    """A sort key. Of equal documents the first is kept, and it should be the most recent."""
+    if documents.recency is None:
+        return None
+    return np.searchsorted(np.unique(-documents.recency), -documents.recency)
 
 
 def in_order_of(documents: Documents, *columns: Indices | None) -> Documents:
@@ -87,6 +104,22 @@ def _ascends(columns: list[Indices]) -> bool:
     return True
 
 
+def _with_ties_in_order(rows: Documents) -> Documents:
+    """Rows of one document and one time go by their words' code points."""
+    assert rows.keys is not None
+    sizes = np.diff(
+        starts_of(len(rows), rows.keys.ids, rows.compartments(), rows.times), append=len(rows)
+    )
+    tied = np.flatnonzero(np.repeat(sizes > 1, sizes))
+    if not len(tied):
+        return rows
+    texts = Coded.of(Spans.of(pc.binary_join(rows.take(tied).word_lists(), strings(["\0"])[0])))
+    moments = np.repeat(np.arange(len(sizes)), sizes)[tied]
+    order = np.arange(len(rows))
+    order[tied] = tied[np.argsort(moments << 32 | code_point_ranks(texts.values)[texts.ids])]
+    return rows.take(order)
+
+
 def _joined(rows: Documents, starts: Int64s) -> Documents:
     assert rows.keys is not None
     weights, users, sizes = rows.weights, rows.users, np.diff(starts, append=len(rows))
@@ -108,13 +141,15 @@ def _joined(rows: Documents, starts: Int64s) -> Documents:
         merit = np.argsort(ranking).astype(np.int32)
         best = np.maximum.reduceat(merit[users.ids], starts)
         users = Coded(users.values, ranking.astype(np.int32)[best])
-    joined = Documents(
+    recency = rows.recency
+    return Documents(
         rows.tokens,
         np.append(rows.offsets[starts], rows.offsets[-1]),
         weights=None if weights is None else weights[starts],
+        recency=None if recency is None else np.maximum.reduceat(recency, starts),
         keys=rows.keys[starts],
         users=users,
+        groups=rows.groups and rows.groups[starts],
         periods=None if rows.periods is None else rows.periods[starts],
         dropped=rows.dropped,
     )
-    return joined.tidied()

@@ -9,13 +9,14 @@ Where a formula would divide by zero or take the logarithm of zero, the score is
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from wordassoc.core.algebra import (
+    Operand,
     Value,
     absolute,
-    constant,
+    as_value,
     log1p,
     log2,
     maximum,
@@ -34,12 +35,13 @@ class Table:
     count: Value
     word_count: Value
     related_count: Value
-    N: float
+    N: Operand
     # The sum, over a word's documents, of the number of other words there; and that of all words.
-    word_partners: Value = None
-    related_partners: Value = None
-    partners: float = 0.0
-    users: Value = None  # people who have a document with both words
+    word_partners: Operand = 0.0
+    related_partners: Operand = 0.0
+    partners: Operand = 0.0
+    users: Operand = 0.0  # people who have a document with both words
+    noise: float = 0.0  # the relative error of its sums, if they are not of whole numbers
 
     @cached_property
     def word_only(self) -> Value:
@@ -60,7 +62,18 @@ class Table:
     @cached_property
     def surplus(self) -> Value:
         """N * (count - expected), in the form that cancels least."""
-        return self.count * self.neither - self.word_only * self.related_only
+        surplus = self.count * self.neither - self.word_only * self.related_only
+        if self.noise:
+            return where(absolute(surplus) <= self.noise * self.count * self.N, 0.0, surplus)
+        return surplus
+
+    def with_empty_cells_of(self, plain: "Table") -> "Table":
+        """Sums of fractional weights differ in their last bits, but an empty cell must be 0."""
+        word_count = where(plain.word_only == 0, self.count, self.word_count)
+        related_count = where(plain.related_only == 0, self.count, self.related_count)
+        N = where(plain.related_count == plain.N, related_count, self.N)
+        N = maximum(where(plain.word_count == plain.N, word_count, N), related_count)
+        return replace(self, word_count=word_count, related_count=related_count, N=N, noise=1e-12)
 
 
 Measure = Callable[[Table], Value]
@@ -71,7 +84,7 @@ def count(t: Table) -> Value:
 
 
 def users(t: Table) -> Value:
-    return t.users
+    return as_value(t.count, t.users)
 
 
 def chi2(t: Table) -> Value:
@@ -160,7 +173,7 @@ def relatedness(t: Table) -> Value:
     from documents. The pair must clear it by a margin, and very common and very rare related words
     are marked down.
     """
-    expected = ratio(t.word_partners * t.related_partners, constant(t.count, t.partners))
+    expected = ratio(t.word_partners * t.related_partners, as_value(t.count, t.partners))
     evidence = ratio(t.count - 1.3 * expected, sqrt(t.count))
     specificity = sqrt(log2(ratio(t.N, t.related_count)))
     familiarity = t.related_count / (t.related_count + 6)

@@ -1,58 +1,64 @@
-"""Which pairs are listed, in what order, and with which columns."""
+"""Scoring pairs, and putting each list in order."""
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wordassoc.core.algebra import Value, absolute, log, maximum, nearest_whole, sign
+from wordassoc.core.columns import COUNT_COLUMNS, nested, nested_schema, schema_of
 from wordassoc.core.formula import Formula
-from wordassoc.core.measures import Measure, Table, users
+from wordassoc.core.measures import Measure, Table, relatedness, users
 from wordassoc.core.pairs import Pairs
-from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.core.vocabulary import Marginals, Vocabulary
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Floats, Int32s, Int64s, ranges, to_arrow
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, bytes_of, even_cuts, ranges, to_arrow
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
-COUNT_COLUMNS = ("word", "related", "rank", "count", "word_count", "related_count")
 _SLICE = 1 << 15  # scoring makes many passes, so each should stay in the processor's cache
+_TABLE_BYTES = 16 << 20
+_BYTES_PER_ROW = 64  # besides its text
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """Which pairs are listed, in what order, and with which columns."""
+
     by: Measure
     scores: Mapping[str, Measure]  # the columns after the counts
     top: int  # 0 lists all
     min_count: int
     keep_negative: bool = False
-    as_pairs: bool = False  # one list of all pairs, not a list for each word
+    as_pairs: bool = False  # one list of all pairs in each group, not a list for each word
     fdr: float | None = None
+    max_log_p: Floats | None = None  # what `fdr` comes to in each group, once that is known
     min_users: int = 1  # which hides nothing, not even a pair of no one's
+    min_score: float | None = None
+    is_nested: bool = False
 
     @property
     def counts_people(self) -> bool:
         return self.min_users > 1 or users in self.scores.values()
 
     @property
-    def columns(self) -> list[str]:
-        return [*COUNT_COLUMNS, *self.scores]
-
-    @property
-    def schema(self) -> pa.Schema:
-        scores = [pa.int64() if each is users else pa.float64() for each in self.scores.values()]
-        types = [pa.string()] * 2 + [pa.int64()] * 4 + scores
-        return pa.schema(zip(self.columns, types, strict=True))
-
-    @property
-    def is_one_whole_list(self) -> bool:
-        """Then there is nothing to shortlist, and the list is too long to sort in one piece."""
-        return self.as_pairs and not self.top
-
-    @property
     def formulas(self) -> list[Formula]:
         return [measure for measure in self.scores.values() if isinstance(measure, Formula)]
+
+    def columns(self, vocabulary: Vocabulary) -> list[str]:
+        group = ["group"] * (vocabulary.groups is not None)
+        labels = ["word_label", "related_label"] * (vocabulary.labels is not None)
+        return [*group, "word", "related", *labels, *COUNT_COLUMNS, *self.scores]
+
+    def schema(self, vocabulary: Vocabulary) -> pa.Schema:
+        flat = schema_of(self.columns(vocabulary))
+        return nested_schema(flat) if self.is_nested else flat
+
+    def is_one_whole_list(self, vocabulary: Vocabulary) -> bool:
+        """Then there is nothing to shortlist, and the list is too long to sort in one piece."""
+        return self.as_pairs and not self.top and vocabulary.groups is None
 
 
 def order_key(score: Value) -> Value:
@@ -67,29 +73,40 @@ def order_key(score: Value) -> Value:
 def order_keys(scores: Floats) -> Int64s:
     keys = np.empty(len(scores), np.int64)
     for start in range(0, len(scores), _SLICE):
-        keys[start : start + _SLICE] = order_key(scores[start : start + _SLICE])
+        part: Any = order_key(scores[start : start + _SLICE])
+        keys[start : start + _SLICE] = part
     return keys
 
 
-def table_of(pairs: Pairs, vocabulary: Vocabulary) -> Table:
+def table_of(pairs: Pairs, vocabulary: Vocabulary, *, with_partners: bool = False) -> Table:
     word, related = pairs.word.astype(np.intp), pairs.related.astype(np.intp)
-    return Table(
-        pairs.count.astype(np.float64),
-        vocabulary.counts[word].astype(np.float64),
-        vocabulary.counts[related].astype(np.float64),
-        float(vocabulary.N),
-        vocabulary.partners[word],
-        vocabulary.partners[related],
-        float(vocabulary.totals.partners),
-        pairs.users,
-    )
+    group = vocabulary.group_of(word) if vocabulary.groups else 0
+
+    def table(count: Any, marginals: Marginals) -> Table:
+        terms = marginals.of_terms
+        columns = [count, terms.word_count[word], terms.related_count[related], marginals.N[group]]
+        if with_partners:
+            columns += [
+                terms.word_partners[word],
+                terms.related_partners[related],
+                marginals.partners[group],
+            ]
+        doubles: list[Any] = [column.astype(np.float64) for column in columns]
+        return Table(*doubles)
+
+    found = table(pairs.count, vocabulary.plain)
+    if vocabulary.by_recency:
+        found = table(pairs.by_recency, vocabulary.by_recency).with_empty_cells_of(found)
+    return found if pairs.users is None else replace(found, users=pairs.users)
 
 
 def score(pairs: Pairs, vocabulary: Vocabulary, measure: Measure) -> Floats:
     scores = np.empty(len(pairs))
+    with_partners = measure is relatedness or isinstance(measure, Formula)
     for start in range(0, len(pairs), _SLICE):
         part = slice(start, start + _SLICE)
-        scores[part] = measure(table_of(pairs[part], vocabulary))
+        values: Any = measure(table_of(pairs[part], vocabulary, with_partners=with_partners))
+        scores[part] = values
     if isinstance(measure, Formula) and not np.isfinite(scores).all():
         bad = int(np.isfinite(scores).argmin())
         word, related = (vocabulary.words[ids[bad]].as_py() for ids in (pairs.word, pairs.related))
@@ -104,8 +121,12 @@ def score(pairs: Pairs, vocabulary: Vocabulary, measure: Measure) -> Floats:
 def list_of(pairs: Pairs, vocabulary: Vocabulary, ranking: Ranking) -> Int32s:
     """The list that each pair belongs to. Lists are numbered in the order they are written."""
     if ranking.as_pairs:
-        return np.zeros(len(pairs), np.int32)
+        return vocabulary.group_of(pairs.word)
     return vocabulary.alphabetical[pairs.word]
+
+
+def list_count(vocabulary: Vocabulary, ranking: Ranking) -> int:
+    return vocabulary.group_count if ranking.as_pairs else len(vocabulary)
 
 
 def best(
@@ -113,7 +134,7 @@ def best(
 ) -> tuple[Int64s, Int64s]:
     """The positions of each list's top pairs, in order, and their ranks."""
     lists = list_of(pairs, vocabulary, ranking)
-    lists -= lists.min(initial=len(vocabulary))
+    lists -= lists.min(initial=list_count(vocabulary, ranking))
     spelling = vocabulary.alphabetical[pairs.related].astype(np.int64)
     if ranking.as_pairs:
         spelling |= vocabulary.alphabetical[pairs.word].astype(np.int64) << 32
@@ -134,7 +155,7 @@ def top_pairs(pairs: Pairs, vocabulary: Vocabulary, ranking: Ranking) -> tuple[P
 
 
 def list_sizes(parts: Iterable[Pairs], vocabulary: Vocabulary, ranking: Ranking) -> Int64s:
-    sizes = np.zeros(1 if ranking.as_pairs else len(vocabulary), np.int64)
+    sizes = np.zeros(list_count(vocabulary, ranking), np.int64)
     for pairs in parts:
         np.add.at(sizes, list_of(pairs, vocabulary, ranking), 1)
     return sizes
@@ -163,16 +184,36 @@ def _split(pairs: Pairs, parts: Int64s, count: int) -> list[Pairs]:
     return [pairs[order[start:end]] for start, end in ranges(offsets)]
 
 
+def table_ranges(
+    pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ranking
+) -> list[tuple[int, int]]:
+    """Ranges of ranked pairs whose rows are of modest size, however long their words."""
+    texts = [each for each in (vocabulary.words, vocabulary.labels) if each is not None]
+    lengths: Any = sum(np.diff(bytes_of(each)[1]) for each in texts)
+    cuts = even_cuts(_BYTES_PER_ROW + lengths[pairs.word] + lengths[pairs.related], _TABLE_BYTES)
+    if ranking.is_nested:
+        cuts[:-1] -= ranks[cuts[:-1]] - 1
+    return ranges(np.unique(cuts))
+
+
 def result_rows(pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ranking) -> pa.Table:
+    margins = vocabulary.plain.of_terms
     numbers = [
         ranks,
         pairs.count,
-        vocabulary.counts[pairs.word],
-        vocabulary.counts[pairs.related],
+        margins.word_count[pairs.word],
+        margins.related_count[pairs.related],
         *(score(pairs, vocabulary, measure) for measure in ranking.scores.values()),
     ]
-    words = [
-        vocabulary.words.take(to_arrow(ids)).cast(pa.string())
-        for ids in (pairs.word, pairs.related)
-    ]
-    return pa.Table.from_arrays([*words, *map(to_arrow, numbers)], schema=ranking.schema)
+    columns = [*text_columns(pairs, vocabulary).values(), *map(to_arrow, numbers)]
+    rows = pa.Table.from_arrays(columns, schema=schema_of(ranking.columns(vocabulary)))
+    return nested(rows) if ranking.is_nested else rows
+
+
+def text_columns(pairs: Pairs, vocabulary: Vocabulary) -> dict[str, pa.Array]:
+    word, related, labels = to_arrow(pairs.word), to_arrow(pairs.related), vocabulary.labels
+    columns = {"group": vocabulary.groups[pairs.word].text()} if vocabulary.groups else {}
+    columns |= {"word": vocabulary.words.take(word), "related": vocabulary.words.take(related)}
+    if labels is not None:
+        columns |= {"word_label": labels.take(word), "related_label": labels.take(related)}
+    return {name: column.cast(pa.string()) for name, column in columns.items()}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wordassoc.core.documents import Documents, Dropped
-from wordassoc.core.grouping import in_order_of, starts_of
+from wordassoc.core.grouping import in_order_of, newest_first, starts_of
 from wordassoc.kernels.arrays import Bytes, Int32s, Int64s, Mask, exact_sum
 from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import sort_runs
@@ -13,10 +13,11 @@ from wordassoc.kernels.sorting import sort_runs
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 
 
-def without_duplicates(documents: Documents, *, keep_people: bool) -> Documents:
+def without_duplicates(documents: Documents, *, keep_people: bool, in_sequence: bool) -> Documents:
     """Equal documents count once. To `keep_people`, the others stay, with no weight."""
-    documents = in_order_of(documents, documents.periods)
-    is_first = _first_of_each_kind(documents, starts_of(len(documents), documents.periods))
+    documents = in_order_of(documents, documents.compartments(), newest_first(documents))
+    starts = starts_of(len(documents), documents.compartments())
+    is_first = _first_of_each_kind(documents, starts, in_sequence)
     weights = is_first.astype(np.int64)
     dropped = Dropped.of("duplicate documents", _total(documents) - np.count_nonzero(is_first))
     if keep_people:
@@ -24,12 +25,12 @@ def without_duplicates(documents: Documents, *, keep_people: bool) -> Documents:
     return replace(documents, weights=None).take(np.flatnonzero(is_first)).noting(dropped)
 
 
-def without_users_repeats(documents: Documents) -> Documents:
+def without_users_repeats(documents: Documents, *, in_sequence: bool) -> Documents:
     """A user's equal documents count once. Each user's documents must be consecutive."""
     assert documents.users is not None
     anonymous = documents.users.blanks()
-    starts = starts_of(len(documents), documents.users.ids, documents.periods)
-    kept = np.flatnonzero(_first_of_each_kind(documents, starts) | anonymous)
+    starts = starts_of(len(documents), documents.users.ids, documents.compartments())
+    kept = np.flatnonzero(_first_of_each_kind(documents, starts, in_sequence) | anonymous)
     weights = documents.weights
     if weights is not None:
         weights = np.where(anonymous, weights, 1)
@@ -42,10 +43,12 @@ def _total(documents: Documents) -> int:
     return len(documents) if documents.weights is None else exact_sum(documents.weights)
 
 
-def _first_of_each_kind(documents: Documents, starts: Int64s) -> Mask:
+def _first_of_each_kind(documents: Documents, starts: Int64s, in_sequence: bool) -> Mask:
     """Documents are compared only within the groups that begin at `starts`."""
     bounds = np.append(starts, len(documents))
-    words = sort_runs(documents.tokens.ids, documents.offsets)
+    words = (
+        documents.tokens.ids if in_sequence else sort_runs(documents.tokens.ids, documents.offsets)
+    )
     table = np.empty(4 * int(np.diff(bounds).max(initial=0)), np.int64)
     is_first = np.zeros(len(documents), np.uint8)
     _mark_first.sized(2 * len(words) + 4 * len(documents))(

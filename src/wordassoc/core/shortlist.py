@@ -2,23 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from wordassoc.core.formula import Formula
 from wordassoc.core.measures import DIRECTED
 from wordassoc.core.pairs import Pairs
-from wordassoc.core.ranking import Ranking, best, score, table_of
-from wordassoc.core.significance import log_p_values
+from wordassoc.core.ranking import Ranking, best, list_count, score
+from wordassoc.core.rules import passing, rules_of
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import group_sizes
 
-FREQUENT, ABOVE_EXPECTATION, SIGNIFICANT = "at --min-count", "above expectation", "significant"
-ENOUGH_PEOPLE = "at --min-users"
-_BUFFER_PAIRS = 1 << 20
 _MARGIN = 2e-9  # scores this close may tie once they are rounded
+
+
+@dataclass(frozen=True)
+class Candidates:
+    pairs: Pairs
+    passed: Counter[str] = field(default_factory=Counter)  # how many passed each rule on the way
 
 
 class Shortlist:
@@ -29,58 +33,62 @@ class Shortlist:
     """
 
     def __init__(
-        self,
-        vocabulary: Vocabulary,
-        ranking: Ranking,
-        max_log_p: float | None = None,
-        floors: Floats | None = None,
+        self, vocabulary: Vocabulary, ranking: Ranking, loose_pairs: int, floors: Floats | None
     ) -> None:
-        self.passed: Counter[str] = Counter()
-        self._vocabulary, self._ranking, self._max_log_p = vocabulary, ranking, max_log_p
-        self._floors = no_floors(vocabulary) if floors is None else floors
+        self._vocabulary, self._ranking, self._rules = vocabulary, ranking, rules_of(ranking)
+        self._floors = no_floors(vocabulary, ranking) if floors is None else floors
+        self._passed, self._loose_pairs = Counter[str](), loose_pairs
         self._pairs: list[Pairs] = []
         self._scores: list[Floats] = []
         self._size = self._pruned_size = 0
 
-    def add(self, pairs: Pairs) -> None:
-        """Take pairs from one triangle, each with its final count."""
-        pairs = eligible(pairs, self._vocabulary, self._ranking, self._max_log_p, self.passed)
-        for directed, scores in self._both_ways(pairs):
-            if self._ranking.top:
-                kept = np.flatnonzero(scores >= self._floors[self._lists(directed)])
-                self._scores.append(scores[kept])
-                directed = directed[kept]  # noqa: PLW2901
-            self._pairs.append(directed)
-            self._size += len(directed)
-        if self._size > 2 * self._pruned_size + max(_BUFFER_PAIRS, len(self._vocabulary)):
-            self._prune()
-
-    def candidates(self) -> list[Pairs]:
-        if self._size > self._pruned_size:
-            self._prune()
-        return self._pairs
-
-    def drain(self) -> list[Pairs]:
-        """Hand over what is held so far. Only for unlimited lists, which nothing can displace."""
-        pairs, self._pairs, self._size = self._pairs, [], 0
-        return pairs
-
     def __len__(self) -> int:
         return self._size
 
-    def _both_ways(self, pairs: Pairs) -> Iterator[tuple[Pairs, Floats]]:
-        vocabulary, by = self._vocabulary, self._ranking.by
-        if self._ranking.as_pairs:
-            pairs = pairs.alphabetised(vocabulary.alphabetical)
-        scores = score(pairs, vocabulary, by) if self._ranking.top else np.empty(0)
-        yield pairs, scores
-        if not self._ranking.as_pairs:
-            if self._ranking.top and (by in DIRECTED or isinstance(by, Formula)):
-                scores = score(pairs.mirrored(), vocabulary, by)
-            yield pairs.mirrored(), scores
+    def add(self, pairs: Pairs) -> None:
+        """Take pairs as they were counted, each with its final count."""
+        rules = (rule for rule in self._rules if not rule.is_directed)
+        pairs = passing(pairs, rules, self._vocabulary, self._passed)
+        for directed, scores in self._as_listed(pairs):
+            is_candidate = (
+                scores >= self._floors[self._lists(directed)] if self._ranking.top else None
+            )
+            if is_candidate is not None:
+                self._scores.append(scores[is_candidate])
+            self._pairs.append(directed if is_candidate is None else directed.where(is_candidate))
+            self._size += len(self._pairs[-1])
+        if self._size > 2 * self._pruned_size + max(self._loose_pairs, len(self._floors)):
+            self._prune()
+
+    def drain(self) -> Candidates:
+        """Hand over what is held, and start again."""
+        if self._size > self._pruned_size:
+            self._prune()
+        held = Candidates(Pairs.concat(self._pairs), self._passed)
+        self._pairs, self._scores, self._passed = [], [], Counter()
+        self._size = self._pruned_size = 0
+        return held
+
+    def _as_listed(self, pairs: Pairs) -> Iterator[tuple[Pairs, Floats]]:
+        """In each direction that is listed, with scores if there is a top to reach."""
+        vocabulary, ranking, ways = self._vocabulary, self._ranking, [pairs]
+        if vocabulary.pairing.is_symmetric:
+            ways = (
+                [pairs.alphabetised(vocabulary.alphabetical)]
+                if ranking.as_pairs
+                else [pairs, pairs.mirrored()]
+            )
+        rules = [rule for rule in self._rules if rule.is_directed]
+        is_alike = not (rules or ranking.by in DIRECTED or isinstance(ranking.by, Formula))
+        scores = np.empty(0)
+        for number, way in enumerate(ways):
+            listed = passing(way, rules, vocabulary, self._passed)
+            if ranking.top and not (number and is_alike):
+                scores = score(listed, vocabulary, ranking.by)
+            yield listed, scores
 
     def _lists(self, pairs: Pairs) -> Int32s:
-        return np.zeros(len(pairs), np.int32) if self._ranking.as_pairs else pairs.word
+        return self._vocabulary.group_of(pairs.word) if self._ranking.as_pairs else pairs.word
 
     def _prune(self) -> None:
         top = self._ranking.top
@@ -99,27 +107,6 @@ class Shortlist:
         self._size = self._pruned_size = len(pairs)
 
 
-def eligible(
-    pairs: Pairs,
-    vocabulary: Vocabulary,
-    ranking: Ranking,
-    max_log_p: float | None,
-    passed: Counter[str],
-) -> Pairs:
-    """Of pairs at the minimum count, those that the other rules let through."""
-    passed[FREQUENT] += len(pairs)
-    if not ranking.keep_negative:
-        pairs = pairs.where(table_of(pairs, vocabulary).surplus > 0)
-        passed[ABOVE_EXPECTATION] += len(pairs)
-    if max_log_p is not None:
-        pairs = pairs.where(log_p_values(pairs, vocabulary) <= max_log_p)
-        passed[SIGNIFICANT] += len(pairs)
-    if ranking.min_users > 1:
-        pairs = pairs.of_at_least(ranking.min_users)
-        passed[ENOUGH_PEOPLE] += len(pairs)
-    return pairs
-
-
 def floors_of(lists: Int32s, scores: Floats, top: int, size: int) -> Floats:
     """For each of `size` lists, a little under its `top`th highest score, if it has so many."""
     full = group_sizes(lists, size) >= top
@@ -130,8 +117,8 @@ def floors_of(lists: Int32s, scores: Floats, top: int, size: int) -> Floats:
     return floors
 
 
-def no_floors(vocabulary: Vocabulary) -> Floats:
-    return np.full(len(vocabulary), -np.inf)
+def no_floors(vocabulary: Vocabulary, ranking: Ranking) -> Floats:
+    return np.full(list_count(vocabulary, ranking), -np.inf)
 
 
 @Kernel

@@ -1,4 +1,4 @@
-"""Word counts: everything that is known of a word before any pair is counted."""
+"""Word counts: everything that is known of a term before any pair is counted."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -7,30 +7,28 @@ import numpy as np
 import pyarrow as pa
 
 from wordassoc.core.documents import Documents, Dropped
+from wordassoc.core.pairings.base import LENGTH_STRATA, Numbers, Pairing
+from wordassoc.core.terms import in_groups
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Int32s, Int64s, to_arrow
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings, to_arrow
 from wordassoc.kernels.interning import Interner, Spans, hashes
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
 
-# A word's counts: its documents, the other words in them, then its documents by length if asked.
-DOCUMENTS, PARTNERS, STRATA = 0, 1, 2
-LENGTH_STRATA = 15  # 1 word, 2 to 3, 4 to 7, ... and a last one for all that are longer
-_MAX_COUNT = 2**62
+_MAX_COUNT = 2**61
 
 
 @dataclass(frozen=True)
 class Totals:
     documents: int = 0
-    partners: int = 0  # twice the number of co-occurrences
+    partners: int = 0
     words: int = 0  # distinct ones, known once every batch is added up
     tokens: int = 0  # as held in memory, without weights
     weighted_tokens: int = 0
-    strata: Int64s = field(default_factory=lambda: np.zeros(LENGTH_STRATA, np.int64))
     dropped: Dropped = field(default_factory=Dropped)
 
     def __post_init__(self) -> None:
-        check_countable(max(self.documents, self.partners))
+        check_countable(max(self.weighted_tokens, self.partners))
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(**{name: value + getattr(other, name) for name, value in vars(self).items()})
@@ -38,73 +36,128 @@ class Totals:
 
 @dataclass(frozen=True)
 class Tally:
-    words: pa.Array
-    counts: Int64s  # a row for each word
+    """A row for each term: its tokens, its partners and, if asked for, its tokens by stratum.
+
+    The empty word's row is for its whole group, with documents in place of tokens.
+    """
+
+    terms: pa.Array
+    counts: Int64s
+    by_recency: Floats  # the same with each document weighed by its recency; else no columns
     totals: Totals
 
     def __len__(self) -> int:
-        return len(self.words)
+        return len(self.terms)
 
     def take(self, rows: Int64s) -> "Tally":
-        return Tally(self.words.take(to_arrow(rows)), self.counts.take(rows, axis=0), self.totals)
+        counts, by_recency = self.counts.take(rows, axis=0), self.by_recency.take(rows, axis=0)
+        return Tally(self.terms.take(to_arrow(rows)), counts, by_recency, self.totals)
+
+    def noting(self, reason: str, count: int | np.integer) -> "Tally":
+        return replace(self, totals=self.totals + Totals(dropped=Dropped.of(reason, count)))
 
     def split(self, count: int) -> list["Tally"]:
-        """Tallies such that a word always lands in the same one. The first carries the totals."""
+        """Tallies such that a term always lands in the same one. The first carries the totals."""
         if count == 1:
             return [self]
-        order, bounds = by_group((hashes(self.words) % count).astype(np.int32), count)
+        order, bounds = by_group((hashes(self.terms) % count).astype(np.int32), count)
         parts = [self.take(order[bounds[i] : bounds[i + 1]]) for i in range(count)]
         return [parts[0], *(replace(part, totals=Totals()) for part in parts[1:])]
 
 
-def tally_words(documents: Documents, *, stratified: bool = False) -> Tally:
-    """A word that a document repeats meets each other word that many times, and never itself."""
-    size, width = len(documents.tokens.values), STRATA + LENGTH_STRATA * stratified
-    weights, lengths = documents.weights_or_ones(), documents.lengths
+def tally_words(documents: Documents, pairing: Pairing, *, stratified: bool = False) -> Tally:
+    tokens, lengths, partners = documents.tokens, documents.lengths, pairing.partners(documents)
+    weights, recency = documents.weights_or_ones() * (lengths > 0), documents.recency
     if documents.weights is not None:
-        check_countable((weights * np.square(lengths, dtype=np.float64)).sum())
-    strata = np.clip(np.frexp(lengths)[1] - 1, 0, LENGTH_STRATA - 1) if stratified else None
-    counts = np.zeros((size, width), np.int64)
-    _tally.sized(3 * len(documents.tokens.ids) + len(documents))(
-        documents.tokens.ids, documents.offsets, weights,
-        np.empty(0, np.int32) if strata is None else strata,
-        width, np.zeros(size, np.int32), counts.reshape(-1),
+        check_countable(float(weights @ lengths.astype(float)) * max(partners.max(initial=0), 1))
+    strata = pairing.strata(documents) if stratified else None
+    width = 1 + partners.shape[1] + LENGTH_STRATA * (strata is not None)
+    counts = np.zeros((len(tokens.values), width), np.int64)
+    by_recency = np.zeros((len(counts), 0 if recency is None else width))
+    _tally.sized(3 * len(tokens) + len(documents))(
+        tokens.ids, documents.offsets, weights, np.empty(0) if recency is None else recency,
+        partners.reshape(-1), partners.shape[1], int(pairing.has_partners_by_token),
+        np.empty(0, np.int32) if strata is None else strata, width,
+        counts.reshape(-1), by_recency.reshape(-1),
     )  # fmt: skip
-    weights = weights * (lengths > 0)
     totals = Totals(
-        documents=int(weights.sum()),
-        partners=int(counts[:, PARTNERS].sum()),
-        tokens=len(documents.tokens.ids),
-        weighted_tokens=int(weights @ lengths),
+        documents=exact_sum(weights),
+        partners=int(counts[:, 1].sum()),
+        tokens=len(tokens),
+        weighted_tokens=int(counts[:, 0].sum()),
         dropped=documents.dropped,
     )
+    blank = strings([""])
+    groups = blank if documents.groups is None else in_groups(documents.groups.values, blank[0])
+    return Tally(
+        pa.concat_arrays([tokens.values, groups]),
+        _with_group_rows(counts, documents, weights, strata),
+        _with_group_rows(
+            by_recency, documents, weights if recency is None else weights * recency, None
+        ),
+        totals,
+    )
+
+
+def _with_group_rows(
+    sums: Numbers, documents: Documents, weights: Numbers, strata: Int32s | None
+) -> Numbers:
+    groups = documents.groups
+    rows = np.zeros((len(groups.values) if groups else 1, sums.shape[1]), sums.dtype)
+    if groups and rows.size:
+        term_groups = np.zeros(len(sums), np.int32)
+        term_groups[documents.tokens.ids] = np.repeat(groups.ids, documents.lengths)
+        np.add.at(rows[:, 0], groups.ids, weights)
+        for column in range(1, sums.shape[1]):
+            np.add.at(rows[:, column], term_groups, sums[:, column])
+    elif rows.size:
+        rows[0] = [weights.sum(), *(column.sum() for column in sums.T[1:])]
     if strata is not None:
-        np.add.at(totals.strata, strata, weights)
-    return Tally(documents.tokens.values, counts, totals)
+        rows[:, -LENGTH_STRATA:] = 0
+        firsts = (
+            sums.shape[1] * (1 + (groups.ids.astype(np.int64) if groups else 0)) - LENGTH_STRATA
+        )
+        np.add.at(rows.reshape(-1), firsts + strata, weights)
+    return np.concatenate([sums, rows])
 
 
 class RunningTally:
     def __init__(self) -> None:
         self._table, self._totals = Interner(), Totals()
-        self._counts = np.zeros((0, STRATA), np.int64)
+        self._counts, self._by_recency = np.zeros((0, 0), np.int64), np.zeros((0, 0))
 
     def __len__(self) -> int:
         return self._table.size
 
-    def add(self, tally: Tally) -> Int32s:
-        """The rows of the total that its words were added to."""
-        self._totals += tally.totals
-        rows, width = self._table.add(Spans.of(tally.words)), tally.counts.shape[1]
-        if len(self) > len(self._counts):
-            held, self._counts = self._counts, np.zeros((2 * len(self), width), np.int64)
-            self._counts[: len(held), : held.shape[1]] = held
-        _add_rows.sized(tally.counts.size)(
-            rows, tally.counts.reshape(-1), width, self._counts.reshape(-1)
+    @property
+    def nbytes(self) -> int:
+        return self._table.nbytes + 8 * len(self) * (
+            self._counts.shape[1] + self._by_recency.shape[1]
         )
+
+    def add(self, tally: Tally) -> Int32s:
+        """The rows of the total that its terms were added to."""
+        self._totals += tally.totals
+        rows = self._table.add(Spans.of(tally.terms))
+        self._counts = _with_room(self._counts, len(self), tally.counts.shape[1])
+        self._by_recency = _with_room(self._by_recency, len(self), tally.by_recency.shape[1])
+        _add_rows.sized(tally.counts.size)(
+            rows, tally.counts.shape[1], tally.counts.reshape(-1), tally.by_recency.reshape(-1),
+            self._counts.reshape(-1), self._by_recency.reshape(-1),
+        )  # fmt: skip
         return rows
 
     def total(self) -> Tally:
-        return Tally(self._table.values(), self._counts[: len(self)], self._totals)
+        counts, by_recency = self._counts[: len(self)], self._by_recency[: len(self)]
+        return Tally(self._table.values(), counts, by_recency, self._totals)
+
+
+def _with_room(held: Numbers, rows: int, columns: int) -> Numbers:
+    if rows <= len(held) and columns <= held.shape[1]:
+        return held
+    larger = np.zeros((max(2 * rows, len(held)), max(columns, held.shape[1])), held.dtype)
+    larger[: len(held), : held.shape[1]] = held
+    return larger
 
 
 def add_tallies(tallies: Iterable[Tally]) -> Tally:
@@ -127,30 +180,47 @@ def _tally(
     ids: Int32s,
     offsets: Int64s,
     weights: Int64s,
+    recency: Floats,
+    partners: Int64s,
+    columns: int,
+    by_token: int,
     strata: Int32s,
     width: int,
-    repeats: Out[Int32s],
     counts: Out[Int64s],
+    by_recency: Out[Floats],
 ) -> None:
     for document in range(len(offsets) - 1):
-        start, end, weight = offsets[document], offsets[document + 1], weights[document]
-        for at in range(start, end):
-            soon = ids[min(at + 24, len(ids) - 1)]
-            prefetch(repeats, soon)
-            prefetch(counts, width * np.int64(soon))
-            repeats[ids[at]] += 1
-        for at in range(start, end):
-            times, row = np.int64(repeats[ids[at]]), width * np.int64(ids[at])
-            repeats[ids[at]] = 0
-            counts[row + DOCUMENTS] += weight * (times > 0)
-            counts[row + PARTNERS] += weight * times * (end - start - times)
+        weight = weights[document]
+        for at in range(offsets[document], offsets[document + 1]):
+            prefetch(counts, width * np.int64(ids[min(at + 24, len(ids) - 1)]))
+            row, first = width * np.int64(ids[at]), columns * (at if by_token else document)
+            counts[row] += weight
+            counts[row + 1] += weight * partners[first]
+            if columns > 1:
+                counts[row + 2] += weight * partners[first + 1]
             if len(strata):
-                counts[row + STRATA + strata[document]] += weight * (times > 0)
+                counts[row + 1 + columns + strata[document]] += weight
+            if len(recency):
+                by_recency[row] += weight * recency[document]
+                for column in range(columns):
+                    by_recency[row + 1 + column] += (
+                        weight * recency[document] * partners[first + column]
+                    )
 
 
 @Kernel
-def _add_rows(ids: Int32s, rows: Int64s, width: int, counts: Out[Int64s]) -> None:
+def _add_rows(
+    ids: Int32s,
+    width: int,
+    counts: Int64s,
+    by_recency: Floats,
+    all_counts: Out[Int64s],
+    all_by_recency: Out[Floats],
+) -> None:
     for i in range(len(ids)):
-        prefetch(counts, width * np.int64(ids[min(i + 16, len(ids) - 1)]))
+        prefetch(all_counts, width * np.int64(ids[min(i + 16, len(ids) - 1)]))
+        row = width * np.int64(ids[i])
         for column in range(width):
-            counts[width * np.int64(ids[i]) + column] += rows[width * i + column]
+            all_counts[row + column] += counts[width * i + column]
+            if len(by_recency):
+                all_by_recency[row + column] += by_recency[width * i + column]

@@ -4,97 +4,129 @@ If a pair's rate is unchanged, each of its documents falls in the recent window 
 that the windows' sizes fix. That is an exact binomial test, valid at any count and size ratio.
 """
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 from scipy.special import betainc
 
-from wordassoc.core.pairs import PairLookup, Pairs
-from wordassoc.core.tally import DOCUMENTS, Tally
+from wordassoc.core.discoveries import Histogram
+from wordassoc.core.pairs import Pairs
+from wordassoc.core.ranking import ranks_in, text_columns
 from wordassoc.core.vocabulary import Vocabulary
-from wordassoc.kernels.arrays import Floats, Int64s, strings, to_arrow
+from wordassoc.kernels.arrays import Floats, Int64s, offsets_of, ranges, strings, to_arrow
+
+
+@dataclass(frozen=True)
+class Tested:
+    """Of the pairs of both windows. A document's recency is 1 in the recent one, and else 0."""
+
+    histogram: Histogram
+    counts: Int64s  # of tests in each group
+
+    def __add__(self, other: "Tested") -> "Tested":
+        return Tested(self.histogram + other.histogram, self.counts + other.counts)
 
 
 @dataclass(frozen=True)
 class Changes:
-    """The pairs that could be significant, counted over both windows, out of `tested`."""
+    """The pairs that could be significant."""
 
     pairs: Pairs
-    recent: Int64s
-    tested: int
+    log_p: Floats
+    tested: Tested
 
     @staticmethod
-    def concat(parts: Sequence["Changes"]) -> "Changes":
-        recent = np.concatenate([np.empty(0, np.int64), *(part.recent for part in parts)])
-        return Changes(Pairs.concat([p.pairs for p in parts]), recent, sum(p.tested for p in parts))
+    def of(pairs: Pairs, vocabulary: Vocabulary, fdr: float) -> "Changes":
+        groups, shares = vocabulary.group_of(pairs.word), _recent_shares(vocabulary)
+        is_comparable = ((shares > 0) & (shares < 1))[groups]  # a group may lack a window
+        pairs, groups = pairs.where(is_comparable), groups[is_comparable]
+        log_p = np.log(np.maximum(_p_values(pairs, shares[groups]), 1e-300))
+        counts, small = np.bincount(groups, minlength=len(shares)), log_p <= np.log(fdr)
+        return Changes(
+            pairs.where(small), log_p[small], Tested(Histogram.of(groups, log_p, fdr), counts)
+        )
+
+    def within(self, cutoffs: Floats, vocabulary: Vocabulary) -> Pairs:
+        return self.pairs.where(self.log_p <= cutoffs[vocabulary.group_of(self.pairs.word)])
 
 
-def find_changes(
-    both: Iterable[Pairs], recent: Iterable[Pairs], share: float, fdr: float
-) -> Changes:
-    """For one range of words. `share` is the recent window's share of all documents."""
-    lookup, parts = PairLookup(Pairs.concat(list(recent))), []
-    for pairs in both:
-        counts = lookup.counts_of(pairs)
-        low = np.flatnonzero(_two_sided(counts, pairs.count, share) <= fdr)
-        parts.append(Changes(pairs[low], counts[low], len(pairs)))
-    return Changes.concat(parts)
-
-
-def trend_rows(
-    changes: Changes, vocabulary: Vocabulary, recent_words: Tally, fdr: float, min_users: int
-) -> pa.Table:
-    """The changes that stand after Benjamini and Hochberg's correction, strongest first."""
-    recent_size = recent_words.totals.documents
-    share = recent_size / vocabulary.N
-    ids = vocabulary.ids_of(recent_words.words)
-    now = np.zeros(len(vocabulary))
-    now[ids[ids >= 0]] = recent_words.counts[ids >= 0, DOCUMENTS]
-    then = vocabulary.counts - now
-
-    pairs, recent = changes.pairs.alphabetised(vocabulary.alphabetical), changes.recent
-    p_values = _two_sided(recent, pairs.count, share)
-    deviation = np.abs(recent - share * pairs.count) / np.sqrt(pairs.count)  # for p-values of 0
+def strongest(
+    pairs: Pairs, tests: Int64s, vocabulary: Vocabulary, fdr: float, min_users: int, top: int
+) -> tuple[Pairs, Floats]:
+    """Those that stand after Benjamini and Hochberg's correction, in order, and their p-values."""
     spelling = vocabulary.alphabetical
-    order = np.lexsort((spelling[pairs.related], spelling[pairs.word], -deviation, p_values))
-    scaled = p_values[order] * changes.tested / np.arange(1, len(order) + 1)
-    adjusted = np.minimum.accumulate(scaled[::-1])[::-1]
-    listed = adjusted <= fdr
-    if pairs.users is not None:
-        listed &= pairs.users[order] >= min_users
-    kept = order[listed]
-    pairs, recent = pairs[kept], recent[kept]
+    pairs = pairs.alphabetised(spelling) if vocabulary.pairing.is_symmetric else pairs
+    groups = vocabulary.group_of(pairs.word)
+    share = _recent_shares(vocabulary)[groups]
+    p_values = _p_values(pairs, share)
+    deviation = np.abs(_recent(pairs) - share * pairs.count) / np.sqrt(pairs.count)  # for p of 0
+    order = np.lexsort(
+        (spelling[pairs.related], spelling[pairs.word], -deviation, p_values, groups)
+    )
+    offsets = offsets_of(np.bincount(groups))
+    adjusted = p_values[order] * tests[groups[order]] / ranks_in(offsets)
+    for start, end in ranges(offsets):
+        adjusted[start:end] = np.minimum.accumulate(adjusted[start:end][::-1])[::-1]
+    is_listed = adjusted <= fdr
+    if min_users > 1 and pairs.users is not None:
+        is_listed &= pairs.users[order] >= min_users
+    listed = np.flatnonzero(is_listed)
+    listed = listed[
+        ranks_in(offsets_of(np.bincount(groups[order[listed]]))) <= (top or len(listed))
+    ]
+    return pairs[order[listed]], adjusted[listed]
 
+
+def trend_rows(pairs: Pairs, adjusted: Floats, vocabulary: Vocabulary, fdr: float) -> pa.Table:
+    both, groups = vocabulary.plain, vocabulary.group_of(pairs.word)
+    late = vocabulary.by_recency or both  # which lacks only if there is no document
+    share, recent = _recent_shares(vocabulary)[groups], _recent(pairs)
     before, rising = pairs.count - recent, recent > share * pairs.count
+    word_now, related_now = (
+        late.of_terms.word_count[pairs.word],
+        late.of_terms.related_count[pairs.related],
+    )
+    word_then = both.of_terms.word_count[pairs.word] - word_now
+    related_then = both.of_terms.related_count[pairs.related] - related_now
+
     # The same test, with the share that the two words' own popularity predicts.
-    expected_now = now[pairs.word] * now[pairs.related] / recent_size
-    expected_then = then[pairs.word] * then[pairs.related] / (vocabulary.N - recent_size)
+    expected_now = word_now * related_now / late.N[groups]
+    expected_then = word_then * related_then / (both.N - late.N)[groups]
     predicted = expected_now / (expected_now + expected_then)
     beyond = np.where(
         rising, _at_least(recent, before, predicted), _at_least(before, recent, 1 - predicted)
     )
     comparable = (expected_now > 0) & (expected_then > 0)
-    columns = {
-        "word": vocabulary.words.take(to_arrow(pairs.word)).cast(pa.string()),
-        "related": vocabulary.words.take(to_arrow(pairs.related)).cast(pa.string()),
+    columns = text_columns(pairs, vocabulary) | {
         "direction": _named(["fading", "rising", "new"], rising.astype(np.int64) + (before == 0)),
         "count": to_arrow(recent),
         "count_before": to_arrow(before),
         "log2_ratio": to_arrow(_log2_ratio(recent, before, share)),
-        "p_adjusted": to_arrow(adjusted[listed]),
+        "p_adjusted": to_arrow(adjusted),
         "cause": _named(["popularity", "association"], (beyond < fdr).astype(np.int64)),
         "association_change": to_arrow(
             _log2_ratio(recent, before, np.where(comparable, predicted, 0.5)) * comparable + 0.0
         ),
-        "word_change": to_arrow(_log2_ratio(now[pairs.word], then[pairs.word], share)),
-        "related_change": to_arrow(_log2_ratio(now[pairs.related], then[pairs.related], share)),
+        "word_change": to_arrow(_log2_ratio(word_now, word_then, share)),
+        "related_change": to_arrow(_log2_ratio(related_now, related_then, share)),
     }
     return pa.Table.from_arrays(list(columns.values()), names=list(columns))
 
 
-def _two_sided(recent: Int64s, total: Int64s, share: float) -> Floats:
+def _recent_shares(vocabulary: Vocabulary) -> Floats:
+    """The recent window's share of each group's N."""
+    recent = vocabulary.by_recency.N if vocabulary.by_recency else 0.0
+    return recent / np.maximum(vocabulary.plain.N, 1)
+
+
+def _recent(pairs: Pairs) -> Int64s:
+    return np.asarray(pairs.by_recency).astype(np.int64)
+
+
+def _p_values(pairs: Pairs, share: Floats) -> Floats:
+    """Two-sided."""
+    recent, total = _recent(pairs), pairs.count
     rising = recent > share * total
     high = np.where(rising, recent, total - recent)
     return np.minimum(2 * _at_least(high, total - high, np.where(rising, share, 1 - share)), 1.0)

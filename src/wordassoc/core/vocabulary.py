@@ -1,15 +1,19 @@
-"""The words that can appear in a result, numbered from the most frequent."""
+"""The terms that can appear in a result, numbered from the most frequent, with their marginals."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.documents import Dropped
-from wordassoc.core.tally import DOCUMENTS, PARTNERS, STRATA, Tally, Totals
-from wordassoc.kernels.arrays import Floats, Int32s, Int64s, strings, to_numpy
-from wordassoc.kernels.interning import Interner, Spans, code_point_order
+from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairing
+from wordassoc.core.tally import Tally, Totals
+from wordassoc.core.terms import GROUP_END, Terms
+from wordassoc.kernels.arrays import Floats, Int32s, Mask, bytes_of, strings, to_arrow, to_numpy
+from wordassoc.kernels.interning import Coded, Interner, Spans, code_point_ranks
+
+STOP_WORDS, COMMON_WORDS = "stop words", "words under --min-idf"
 
 
 @dataclass(frozen=True)
@@ -19,78 +23,145 @@ class WordFilter:
     min_count: int = 1
     stopwords: frozenset[str] = frozenset()
     min_idf: float | None = None
-    by_events: bool = False  # count as chiword does: see docs/measures.md
 
-    def without_rare(self, tally: Tally) -> Tally:
+    def without_rare(self, tally: Tally, pairing: Pairing) -> Tally:
         """No pair outnumbers either of its words, so this loses none."""
-        counts = tally.counts[:, PARTNERS if self.by_events else DOCUMENTS]
-        kept = tally.take(np.flatnonzero(counts >= self.min_count))
-        words = int(np.count_nonzero(tally.counts[:, DOCUMENTS]))
-        kept = replace(kept, totals=replace(tally.totals, words=words))
-        return _noting(kept, "words under --min-count", np.count_nonzero(counts) - len(kept))
+        is_group = _are_group_rows(tally, pairing)
+        is_word = (tally.counts[:, 0] > 0) & ~is_group
+        is_rare = _ceilings(pairing.margins(tally.counts)) < self.min_count
+        kept = tally.take(np.flatnonzero(is_group | (is_word & ~is_rare)))
+        kept = replace(kept, totals=replace(tally.totals, words=int(is_word.sum())))
+        return kept.noting("words under --min-count", (is_word & is_rare).sum())
+
+    def hides(self, terms: Terms, idf: Floats) -> dict[str, Mask]:
+        """By reason. Related items are ids, and are never hidden."""
+        stopped = to_numpy(pc.is_in(terms.words, value_set=strings(sorted(self.stopwords))))
+        common = idf < (-np.inf if self.min_idf is None else self.min_idf)
+        is_word = ~terms.is_related
+        return {STOP_WORDS: stopped & is_word, COMMON_WORDS: common & ~stopped & is_word}
+
+
+@dataclass(frozen=True)
+class Marginals:
+    """One weighing of the documents."""
+
+    of_terms: Margins
+    N: Numbers  # of each group
+    partners: Numbers
+
+    @staticmethod
+    def of(terms: Numbers, groups: Numbers, pairing: Pairing) -> "Marginals":
+        # In columns, which are quicker to pick from.
+        return Marginals(pairing.margins(np.asfortranarray(terms)), *pairing.totals(groups))
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    index: Interner
-    counts: Int64s  # word_count
-    partners: Floats
-    strata: Floats  # documents by length, a row for each word; no columns unless asked for
-    alphabetical: Int32s  # each word's place in code point order
-    N: int
+    pairing: Pairing
+    index: Interner  # of terms
+    items: int  # how many of the first terms are related items
+    marked_words: pa.Array | None  # without their marks, if terms have any
+    groups: Coded | None  # each term's, with the names in code point order
+    alphabetical: Int32s  # each term's place by group, and then by code points
+    plain: Marginals
+    by_recency: Marginals | None
+    strata: Floats  # each term's documents by length; no columns unless they were counted
+    group_strata: Floats
     totals: Totals
+    labels: pa.Array | None = None
 
     def __len__(self) -> int:
-        return len(self.counts)
+        return len(self.alphabetical)
 
     @property
     def words(self) -> pa.Array:
-        return self.index.view()
-
-    def ids_of(self, words: pa.Array) -> Int32s:
-        return self.index.find(Spans.of(words))
-
-    def pairing_work(self) -> Floats:
-        """About how often each word meets a more frequent one, which is what its row costs."""
-        total = max(self.totals.partners, 1)
-        share_before = (np.cumsum(self.partners) - self.partners / 2) / total
-        return self.partners * share_before * self._held_share + 1
+        return self.index.view() if self.marked_words is None else self.marked_words
 
     @property
-    def _held_share(self) -> float:
-        """Under 1 when documents have weights, and so cost less than their counts suggest."""
-        return min(self.totals.tokens / max(self.totals.weighted_tokens, 1), 1)
+    def group_count(self) -> int:
+        return len(self.plain.N)
+
+    def group_of(self, ids: Any) -> Int32s:
+        return np.zeros(len(ids), np.int32) if self.groups is None else self.groups.ids[ids]
+
+    def ids_of(self, terms: pa.Array) -> Int32s:
+        """-1 for a term that it lacks."""
+        return self.index.find(Spans.of(terms))
+
+    def row_costs(self) -> Floats:
+        """About how many steps it takes to count each word's pairs."""
+        costs = self.pairing.row_costs(self.plain.of_terms.word_partners.astype(np.float64))
+        costs[: self.items] = 0
+        # A document with a weight costs less than its counts suggest.
+        return costs * min(self.totals.tokens / max(self.totals.weighted_tokens, 1), 1) + 1
 
     @property
     def nbytes(self) -> int:
-        return int(self.index.nbytes + self.strata.nbytes + 20 * len(self))
+        marked = 0 if self.marked_words is None else self.marked_words.nbytes
+        return int(self.index.nbytes + marked + self.strata.nbytes + 24 * len(self))
 
 
-def build_vocabulary(tally: Tally, keep: WordFilter) -> Vocabulary:
-    """From the sum of all tallies, once `keep.without_rare` has been applied."""
-    if keep.stopwords:
-        stopped = to_numpy(pc.is_in(tally.words, value_set=strings(sorted(keep.stopwords))))
-        tally = _noting(tally.take(np.flatnonzero(~stopped)), "stop words", stopped.sum())
-    if keep.min_idf is not None:
-        common = np.log(tally.totals.documents / tally.counts[:, DOCUMENTS]) < keep.min_idf
-        tally = _noting(tally.take(np.flatnonzero(~common)), "words under --min-idf", common.sum())
+def build_vocabulary(tally: Tally, pairing: Pairing, word_filter: WordFilter) -> Vocabulary:
+    """From the sum of all tallies, once `word_filter.without_rare` has been applied."""
+    is_group, has_groups = _are_group_rows(tally, pairing), pairing.has_groups
+    groups = tally.take(np.flatnonzero(is_group & ((tally.counts[:, 0] > 0) | (not has_groups))))
+    groups = groups.take(np.argsort(code_point_ranks(groups.terms)))
+    names = pc.ascii_rtrim(groups.terms, GROUP_END)
 
-    tally = tally.take(np.argsort(-tally.counts[:, DOCUMENTS]))
+    tally = tally.take(np.flatnonzero(~is_group))
+    terms = Terms.of(tally.terms, has_groups=has_groups, has_kinds=pairing.has_kinds)
+    group_ids = np.zeros(len(tally), np.int32)
+    if terms.groups:
+        group_ids = to_numpy(pc.index_in(terms.groups.values, value_set=names))[terms.groups.ids]
+    idf = idf_of(pairing.totals(groups.counts)[0][group_ids], pairing.margins(tally.counts))
+    is_shown = np.ones(len(tally), np.bool_)
+    for reason, is_hidden in word_filter.hides(terms, idf).items():
+        tally, is_shown = tally.noting(reason, is_hidden.sum()), is_shown & ~is_hidden
+
+    shown = np.flatnonzero(is_shown)
+    order = shown[np.argsort(-tally.counts[shown, 0] - (terms.is_related[shown] * np.int64(2**62)))]
+    tally, words = tally.take(order), terms.words.take(to_arrow(order))
     index = Interner(len(tally))
-    index.add(Spans.of(tally.words))
-    alphabetical = np.empty(len(tally.words), np.int32)
-    alphabetical[code_point_order(tally.words)] = np.arange(len(tally.words))
-    counts = tally.counts[:, PARTNERS if keep.by_events else DOCUMENTS].copy()
+    index.add(Spans.of(tally.terms))
+    first_stratum = -LENGTH_STRATA if tally.counts.shape[1] > LENGTH_STRATA else 3
     return Vocabulary(
+        pairing=pairing,
         index=index.frozen(),
-        counts=counts,
-        partners=tally.counts[:, PARTNERS].astype(np.float64),
-        strata=tally.counts[:, STRATA:].astype(np.float64),
-        alphabetical=alphabetical,
-        N=tally.totals.partners // 2 if keep.by_events else tally.totals.documents,
+        items=int(terms.is_related[order].sum()),
+        marked_words=words if has_groups or pairing.has_kinds else None,
+        groups=Coded(names, group_ids[order]) if has_groups else None,
+        alphabetical=_alphabetical(words, group_ids[order])
+        if has_groups
+        else code_point_ranks(words),
+        plain=Marginals.of(tally.counts[:, :3], groups.counts, pairing),
+        by_recency=Marginals.of(tally.by_recency, groups.by_recency, pairing)
+        if groups.by_recency.size
+        else None,
+        strata=tally.counts[:, first_stratum:].astype(np.float64),
+        group_strata=groups.counts[:, first_stratum:].astype(np.float64),
         totals=tally.totals,
     )
 
 
-def _noting(tally: Tally, reason: str, count: int | np.integer) -> Tally:
-    return replace(tally, totals=tally.totals + Totals(dropped=Dropped.of(reason, count)))
+def idf_of(N: Numbers, margins: Margins) -> Floats:
+    return np.log(np.maximum(N, 1) / np.maximum(_ceilings(margins), 1))
+
+
+def _ceilings(margins: Margins) -> Numbers:
+    return np.maximum(margins.word_count, margins.related_count)
+
+
+def _are_group_rows(tally: Tally, pairing: Pairing) -> Mask:
+    lengths = np.diff(bytes_of(tally.terms)[1])
+    if not pairing.has_groups:
+        return lengths == 0
+    return to_numpy(pc.find_substring(tally.terms, GROUP_END)) == lengths - 1
+
+
+def _alphabetical(words: pa.Array, groups: Int32s) -> Int32s:
+    """Groups share most of their words, so each spelling is sorted once."""
+    coded = Coded.of(Spans.of(words))
+    keys = groups.astype(np.int64) << 32 | code_point_ranks(coded.values)[coded.ids]
+    places = np.empty(len(keys), np.int32)
+    places[np.argsort(keys)] = np.arange(len(keys))
+    return places

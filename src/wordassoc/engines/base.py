@@ -1,24 +1,21 @@
 """What a command needs of an engine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import pyarrow as pa
 
 from wordassoc.core.documents import KEPT_BAD_LINES, Documents, Dropped
+from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
-from wordassoc.core.vocabulary import Vocabulary, WordFilter
-from wordassoc.engines.batches import Batches
+from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.engines.batches import Batches, Shared
 from wordassoc.filesystems import Location
-from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary, log
 from wordassoc.writers.formats import part_name, write_tables
-
-if TYPE_CHECKING:
-    from wordassoc.core.trends import Changes
 
 T = TypeVar("T")
 
@@ -30,7 +27,10 @@ class Sizing:
     partitions: int | None = None  # else from the data
     block_pairs: int = 1 << 20
     part_rows: int = 1 << 20
-    shortlist: bool = True
+    loose_pairs: int = 1 << 20  # that a task lets pile up before it adds them up or prunes them
+
+
+SIZING = Sizing()
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,38 @@ class Rows(Protocol):
     def write(self, folder: Location, form: str) -> None: ...
 
 
+@dataclass(frozen=True)
+class Corpus:
+    """Documents whose words have been counted and numbered."""
+
+    documents: Batches[Documents]
+    shared: Shared[Vocabulary]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.shared.value
+
+
 class Engine(Protocol):
+    summary: Summary
+
     def locate(self, path: str) -> Location: ...
 
-    def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> Rows: ...
+    def share(self, value: T) -> Shared[T]: ...
 
-    def changes(
-        self, recent: Source, before: Source, keep: WordFilter, fdr: float, *, people: bool
-    ) -> tuple["Changes", Vocabulary, Tally]:
-        """Candidate changes, the vocabulary of both windows, and the recent one's word counts."""
+    def count_words(
+        self,
+        documents: Batches[Documents],
+        tally: Callable[[Documents], Tally],
+        without_rare: Callable[[Tally], Tally],
+    ) -> tuple[Batches[Documents], Tally]:
+        """The sum of the batches' tallies; and the documents, kept for counting their pairs."""
+
+    def count_pairs(self, corpus: Corpus, min_count: int) -> Batches[Pairs]:
+        """Each pair once, with its final count. They may be gone through more than once."""
+
+    def rank(self, corpus: Corpus, ranking: Ranking) -> Rows:
+        """Count the pairs, shortlist them, and score and order those that are left."""
 
     def rows(self, source: Source) -> Batches[Documents]:
         """Parsed and cleaned, but not grouped."""
@@ -94,16 +117,8 @@ def write_part(
         write_tables(tables, schema, file, form)
 
 
-def note_vocabulary(vocabulary: Vocabulary, source: Source, summary: Summary) -> None:
-    totals = vocabulary.totals
-    note_dropped(totals.dropped, source.plan.options.max_bad_lines, summary)
-    summary.N, summary.documents, summary.words = vocabulary.N, totals.documents, totals.words
-    summary.cooccurrences = totals.partners // 2
-
-
-def note_dropped(dropped: Dropped, max_bad_lines: int | str, summary: Summary) -> None:
+def note_dropped(dropped: Dropped, summary: Summary) -> None:
     """Of a whole input."""
-    check_bad_lines(dropped, max_bad_lines, whole=True)
     summary.rows_in += dropped.rows_read
     summary.drop(dropped.counts)
     # Only places are kept: a cause may quote what someone typed.

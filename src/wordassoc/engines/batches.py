@@ -2,11 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import Generic, TypeVar
+from functools import partial, reduce
+from operator import add
+from typing import Generic, Protocol, TypeVar
 
 T = TypeVar("T", covariant=True)  # noqa: PLC0105
 U = TypeVar("U")
+
+
+class Shared(Protocol[T]):
+    """A large value that every task can read, without its being sent with each."""
+
+    @property
+    def value(self) -> T: ...
 
 
 class Batches(ABC, Generic[T]):
@@ -39,3 +47,7 @@ class Batches(ABC, Generic[T]):
 
     def collect(self) -> list[T]:
         return list(self.stream())
+
+    def total(self) -> T:
+        """The sum of the items, of which there must be one."""
+        return reduce(add, self.stream())

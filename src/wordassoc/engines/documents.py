@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -22,26 +23,35 @@ from wordassoc.readers.rows import KEY_JOINER, TOO_LONG, too_long
 from wordassoc.readers.source import Source
 
 
-def documents_of(engine: Engine, source: Source, *, people: bool = False) -> Batches[Documents]:
+def documents_of(
+    engine: Engine, source: Source, rows: Batches[Documents], *, people: bool = False
+) -> Batches[Documents]:
     """With `people`, each person's documents are in one batch, and are labelled as theirs."""
     plan, options = source.plan, source.plan.options
-    batches, count = engine.rows(source), engine.partitions(source.size)
+    batches, count, in_sequence = rows, engine.partitions(source.size), plan.keeps_repeats
     if options.doc_column:
         batches = regrouped(batches, route_by_key, count).map(partial(_whole, plan))
     if options.dedupe:
         batches = regrouped(batches, route_by_content, count)
-        batches = batches.map(partial(without_duplicates, keep_people=people))
-        batches = with_people_together(batches, count) if people else batches
+        batches = batches.map(
+            partial(without_duplicates, keep_people=people, in_sequence=in_sequence)
+        )
+        batches = _with_people_together(batches, count) if people else batches
     elif options.user_column:
-        batches = with_people_together(batches, count).map(_once_for_each_user)
+        batches = _with_people_together(batches, count).map(
+            partial(_once_for_each_user, in_sequence)
+        )
     elif people:  # a person's visits were grouped in one batch
         batches = batches.map(by_person)
     if finished := [piece for pieces in source.without_ids.values() for piece in pieces]:
         batches = batches.union(engine.rows(replace(source, pieces=finished)).map(_as_strangers))
-    return batches if people else batches.map(partial(replace, users=None, people=None))
+    unwanted: dict[str, Any] = dict.fromkeys(
+        ["users", "captions", "times", *["people"] * (not people)]
+    )
+    return batches.map(partial(replace, **unwanted))
 
 
-def with_people_together(batches: Batches[Documents], count: int) -> Batches[Documents]:
+def _with_people_together(batches: Batches[Documents], count: int) -> Batches[Documents]:
     return regrouped(batches, route_by_user, count).map(by_person)
 
 
@@ -69,8 +79,11 @@ def _concatenated(bucket: Iterable[Documents]) -> list[Documents]:
 
 
 def _whole(plan: ReadPlan, rows: Documents) -> Documents:
-    documents, options = group_rows(rows, plan.session_gap), plan.options
-    is_long = documents.lengths > options.max_words
+    documents, options = (
+        group_rows(rows, plan.session_gap, in_sequence=plan.keeps_repeats),
+        plan.options,
+    )
+    is_long = documents.lengths > plan.max_words
     if is_long.any() and documents.keys is not None and not options.skip_long:
         row = int(is_long.argmax())
         key = documents.keys.values[documents.keys.ids[row]].as_py().replace(KEY_JOINER, ", ")
@@ -83,8 +96,12 @@ def _whole(plan: ReadPlan, rows: Documents) -> Documents:
     return replace(documents, keys=None, users=users)
 
 
-def _once_for_each_user(documents: Documents) -> Documents:
-    return documents if documents.users is None else without_users_repeats(documents)
+def _once_for_each_user(in_sequence: bool, documents: Documents) -> Documents:
+    return (
+        documents
+        if documents.users is None
+        else without_users_repeats(documents, in_sequence=in_sequence)
+    )
 
 
 def _as_strangers(documents: Documents) -> Documents:

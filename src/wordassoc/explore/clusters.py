@@ -112,7 +112,11 @@ def find_clusters(network: Network, options: GraphOptions) -> Clusters:
     except ImportError:
         raise missing_extra("clustering", "explore") from None
 
-    near = (network.place <= options.neighbours) & (network.strength > 0)
+    near = (
+        (network.place <= options.neighbours)
+        & (network.strength > 0)
+        & (network.word != network.related)
+    )
     a, b = (
         side(network.word, network.related)[near].astype(np.int64)
         for side in (np.minimum, np.maximum)

@@ -16,6 +16,7 @@ class Explanation:
     word_count: int
     related_count: int
     N: int
+    unit: str  # what the counts are of
     expected: float
     measures: dict[str, float]
     rank: int | None  # of `related` in the list of `word`, if it is listed
@@ -31,7 +32,7 @@ class Explanation:
             f"without {a}": (b_only, without_a - b_only, without_a),
             "total": (self.related_count, self.N - self.related_count, self.N),
         }
-        table = [["documents", f"with {b}", f"without {b}", "total"]]
+        table = [[self.unit, f"with {b}", f"without {b}", "total"]]
         table += [[name, *(f"{n:,}" for n in row)] for name, row in cells.items()]
         scores = [
             ["expected", shown(self.expected)],

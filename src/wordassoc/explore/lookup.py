@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_word
-from wordassoc.errors import WordassocError
-from wordassoc.explore.result import ResultFiles
+from wordassoc.errors import WordassocError, unknown
+from wordassoc.explore.result import ResultFiles, groups_in, of_group, with_group
 from wordassoc.kernels.arrays import strings, to_arrow, to_numpy, whole
+from wordassoc.readers.spelling import Spelling
 
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _KATAKANA = {hiragana: katakana for katakana, hiragana in _HIRAGANA.items()}
@@ -27,6 +28,9 @@ class Result:
         files = ResultFiles.at(path)
         self.manifest: dict[str, Any] = files.manifest
         self.table: pa.Table = files.lists()
+        self._spelling = files.spelling
+        if "group" in self.table.column_names:  # a word's rows of every group then lie together
+            self.table = self.table.take(pc.sort_indices(self.table["word"]))
         runs = pc.run_end_encode(
             whole(self.table["word"].cast(pa.large_string())), run_end_type=pa.int64()
         )
@@ -37,41 +41,40 @@ class Result:
         )
 
     def __contains__(self, word: str) -> bool:
-        return spelled(word, self.manifest["cleaning"]) in self._rows
+        return self._spelling.word(word) in self._rows
 
-    def related(self, *words: str, top: int = 0) -> pa.Table:
+    def related(self, *words: str, top: int = 0, group: str | None = None) -> pa.Table:
         """A word's rows or, for several words, one combined list."""
 
         def rows_of(word: str) -> pa.Table:
             start, end = self._rows.get(word, (0, 0))
             return self.table.slice(start, end - start)
 
-        return answer(words, top, self.manifest, rows_of, lambda: self._words)
+        return answer(words, top, group, self._spelling, rows_of, lambda: self._words)
 
 
-def look_up(path: str, words: Sequence[str], top: int) -> pa.Table:
+def look_up(path: str, words: Sequence[str], top: int, group: str | None) -> pa.Table:
     """The same answer as an opened result gives, reading only what it needs."""
     files = ResultFiles.at(path)
-    return answer(words, top, files.manifest, lambda word: files.lists([word]), files.words)
+    return answer(words, top, group, files.spelling, lambda word: files.lists([word]), files.words)
 
 
 def answer(
     queries: Sequence[str],
     top: int,
-    manifest: Mapping[str, Any],
+    group: str | None,
+    spelling: Spelling,
     rows_of: Callable[[str], pa.Table],
     known_words: Callable[[], pa.Array],
 ) -> pa.Table:
+    """With no `group`, that of each group in turn."""
     if not queries:
         raise WordassocError("give at least one word to look up")
     lists: dict[str, pa.Table] = {}
     for query in queries:
-        word = spelled(query, manifest["cleaning"])
-        found = {word: rows_of(word)}
+        found = {(word := spelling.word(query)): rows_of(word)}
         if not len(found[word]):
-            found = {
-                part: rows_of(part) for part in tokenized(query, manifest["cleaning"])
-            } or found
+            found = {part: rows_of(part) for part in spelling.words_in(query)} or found
         for word, rows in found.items():
             if not len(rows):
                 raise WordassocError(
@@ -79,25 +82,37 @@ def answer(
                     "('wordassoc explain' says why a pair is not listed)"
                 )
         lists |= found
+    names = groups_in(pa.concat_tables(lists.values()))
+    group = chosen_group(group, names, f"group with {' or '.join(map(repr, lists))},")
+    parts = [
+        with_group(
+            _one_list({word: of_group(rows, name) for word, rows in lists.items()}, top), name
+        )
+        for name in (names if names and group is None else [group])
+    ]
+    return parts[0] if len(parts) == 1 else pa.concat_tables(parts)
+
+
+def chosen_group(
+    asked: object, names: Sequence[str] | None, kind: str = "group", *, required: bool = False
+) -> str | None:
+    """By its exact name, or else whatever its case."""
+    if names is None and asked is not None:
+        raise WordassocError("--group needs groups, which --group-column makes")
+    if names and asked is None and required:
+        raise WordassocError(f"say which group, with --group: {', '.join(names[:20])}")
+    if asked is None or names is None:
+        return None
+    name = str(asked).strip()
+    alike = [name] if name in names else [n for n in names if clean_word(n) == clean_word(name)]
+    if len(alike) != 1:
+        raise unknown(kind, name, alike or names[:50])
+    return alike[0]
+
+
+def _one_list(lists: dict[str, pa.Table], top: int) -> pa.Table:
     rows = _combined(lists) if len(lists) > 1 else next(iter(lists.values()))
     return rows.slice(0, top or len(rows))
-
-
-def spelled(word: str, cleaning: Mapping[str, Any]) -> str:
-    """As the input's words were."""
-    text = str(word).encode(errors="replace").decode()
-    cleaned = clean_word(text, verbatim=cleaning["verbatim"])
-    return str(cleaning["synonyms"].get(cleaned, cleaned))
-
-
-def tokenized(text: str, cleaning: Mapping[str, Any]) -> list[str]:
-    """If the input was raw text, the words of a query as its tokenizer sees them."""
-    if not cleaning["tokenize"]:
-        return []
-    from wordassoc.readers.tokens import lines_to_words
-
-    lists = lines_to_words(text.encode(errors="replace"), cleaning["tokenize"]).word_lists()
-    return [word for token in lists.flatten().to_pylist() if (word := spelled(token, cleaning))]
 
 
 def suggestions(word: str, known: pa.Array) -> str:

@@ -7,15 +7,20 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.ranking import COUNT_COLUMNS
+from wordassoc.core.columns import TEXT_COLUMNS, flattened, nested_schema, schema_of
 from wordassoc.errors import WordassocError, missing_extra
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
 from wordassoc.filesystems.results import current_result
 from wordassoc.kernels.arrays import arrow_reader, strings
-from wordassoc.writers.text import DELIMITERS, FORMULA_START
+from wordassoc.readers.spelling import Spelling
+from wordassoc.writers.text import DELIMITERS, FORMULA_START, is_text
 
-_TEXT_COLUMNS = {"word", "related", "direction", "cause"}
+_MIRRORED = {
+    f"{side}{suffix}": f"{other}{suffix}"
+    for side, other in (("word", "related"), ("related", "word"))
+    for suffix in ("", "_count", "_label")
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,18 @@ class ResultFiles:
         return bool(self.manifest["options"].get("pairs") or self.manifest["command"] == "chiword")
 
     @property
+    def is_symmetric(self) -> bool:
+        return bool(self.manifest.get("pairing", {}).get("is_symmetric", True))
+
+    @property
+    def is_nested(self) -> bool:
+        return bool(self.manifest["options"].get("nested"))
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(**self.manifest["cleaning"])
+
+    @property
     def measure(self) -> str:
         """The column that the rows are ranked by."""
         by = self.manifest["options"].get("by", self.manifest["columns"][-1]).strip().casefold()
@@ -48,24 +65,21 @@ class ResultFiles:
         if not self.is_one_list:
             return self.rows(words)
         rows = self.rows()
-        swapped = {
-            "word": "related",
-            "related": "word",
-            "word_count": "related_count",
-            "related_count": "word_count",
-        }
-        mirrored = rows.rename_columns([swapped.get(name, name) for name in rows.column_names])
-        # Any other score may differ between the two directions.
-        formulas = [
-            text.partition("=")[0].strip() for text in self.manifest["options"].get("formula", [])
-        ]
-        kept = [
-            name
-            for name in rows.column_names
-            if name not in {"confidence", "relatedness", *formulas}
-        ]
-        both = _of_words(pa.concat_tables([rows.select(kept), mirrored.select(kept)]), words)
-        return both.take(pc.sort_indices(both, [("word", "ascending"), ("rank", "ascending")]))
+        if self.is_symmetric:
+            formulas = (
+                text.partition("=")[0].strip()
+                for text in self.manifest["options"].get("formula", [])
+            )
+            directed = {"confidence", "relatedness", *formulas}  # which differ from the other word
+            rows = rows.select([name for name in rows.column_names if name not in directed])
+            mirrored = rows.rename_columns(
+                [_MIRRORED.get(name, name) for name in rows.column_names]
+            )
+            rows = pa.concat_tables([rows, mirrored.select(rows.column_names)])
+        rows, keys = _of_words(rows, words), ("group", "word", "rank")
+        return rows.take(
+            pc.sort_indices(rows, [(key, "ascending") for key in keys if key in rows.column_names])
+        )
 
     def rows(
         self, words: Collection[str] | None = None, columns: list[str] | None = None
@@ -83,7 +97,7 @@ class ResultFiles:
         return self._tables(None, columns)
 
     def words(self) -> pa.Array:
-        columns = ["word", "related"] if self.is_one_list else ["word"]
+        columns = ["word", "related"] if self.is_one_list and self.is_symmetric else ["word"]
         found = [
             pc.unique(t[name]).cast(pa.string())
             for t in self._tables(None, columns, coded=True)
@@ -92,33 +106,39 @@ class ResultFiles:
         return pc.unique(pa.chunked_array(found, pa.string()))
 
     def _schema(self) -> pa.Schema:
-        def kind(name: str) -> pa.DataType:
-            is_text = name in (
-                _TEXT_COLUMNS if self.manifest["command"] == "trends" else COUNT_COLUMNS[:2]
-            )
-            return (
-                pa.string()
-                if is_text
-                else pa.int64()
-                if name in {*COUNT_COLUMNS, "count_before", "users"}
-                else pa.float64()
-            )
-
-        return pa.schema((name, kind(name)) for name in self.manifest["columns"])
+        texts = ("direction", "cause") if self.manifest["command"] == "trends" else ()
+        return schema_of(self.manifest["columns"], (*TEXT_COLUMNS, *texts))
 
     def _tables(
         self, words: Collection[str] | None, columns: list[str] | None, *, coded: bool = False
     ) -> Iterator[pa.Table]:
-        form = self.manifest["format"]
+        form, schema = self.manifest["format"], self._schema()
+        if self.is_nested:
+            schema, columns = nested_schema(schema), None
         for part in (self.folder / name for name in self.manifest["files"]):
             try:
                 with trying_to(f"read {part}"), part.filesystem.open(part.path) as file:
                     if form == "parquet":
-                        yield _read_parquet(file, words, columns, coded=coded)
+                        table = _read_parquet(file, words, columns, coded=coded)
                     else:
-                        yield _read_whole(file, form, self._schema())
+                        table = _read_whole(file, form, schema)
+                yield flattened(_of_words(table, words)) if self.is_nested else table
             except pa.ArrowInvalid as error:
                 raise WordassocError(f"{part} is damaged: {error}") from None
+
+
+def groups_in(rows: pa.Table) -> list[str] | None:
+    return sorted(pc.unique(rows["group"]).to_pylist()) if "group" in rows.column_names else None
+
+
+def of_group(rows: pa.Table, group: str | None) -> pa.Table:
+    return rows if group is None else rows.filter(pc.equal(rows["group"], strings([group])[0]))
+
+
+def with_group(rows: pa.Table, group: str | None) -> pa.Table:
+    if group is None or "group" in rows.column_names:
+        return rows
+    return rows.add_column(0, "group", strings([group] * len(rows)).cast(pa.string()))
 
 
 def _of_words(table: pa.Table, words: Collection[str] | None) -> pa.Table:
@@ -140,7 +160,9 @@ def _read_parquet(
     )
 
     def may_hold(group: int) -> bool:
-        known = parquet.metadata.row_group(group).column(0).statistics
+        known = (
+            parquet.metadata.row_group(group).column(parquet.schema.names.index("word")).statistics
+        )
         if words is None or not known or not known.has_min_max:
             return True
         return any(known.min_raw <= word.encode() <= known.max_raw for word in words)
@@ -175,7 +197,7 @@ def _read_whole(file: BinaryIO, form: str, schema: pa.Schema) -> pa.Table:
         parse_options=pyarrow.csv.ParseOptions(delimiter=DELIMITERS[form], newlines_in_values=True),
         convert_options=pyarrow.csv.ConvertOptions(column_types=schema),
     )
-    for i in range(2 * (form == "csv")):
+    for i in (i for i, field in enumerate(schema) if form == "csv" and is_text(field)):
         table = table.set_column(
             i, schema[i], pc.replace_substring_regex(table[i], f"^'({FORMULA_START})", r"\1")
         )

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from wordassoc.core.pairs import Pairs
-from wordassoc.core.ranking import order_keys, table_of
+from wordassoc.core.ranking import order_keys
 from wordassoc.core.shortlist import floors_of
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, even_cuts, ranges
@@ -31,10 +31,15 @@ class Vectors:
 
     @staticmethod
     def of(contexts: Pairs, vocabulary: Vocabulary) -> "Vectors":
-        size, table = len(vocabulary), table_of(contexts, vocabulary)
-        flattened = vocabulary.partners**_SMOOTHING
-        expected = table.word_partners * flattened[contexts.related] / max(flattened.sum(), 1)
-        weights = np.log2(table.count / expected)
+        size, margins = len(vocabulary), vocabulary.plain.of_terms
+        flattened, groups = (
+            margins.related_partners**_SMOOTHING,
+            vocabulary.group_of(np.arange(size)),
+        )
+        shares = flattened / np.maximum(np.bincount(groups, flattened), 1)[groups]
+        weights = np.log2(
+            contexts.count / (margins.word_partners[contexts.word] * shares[contexts.related])
+        )
         contexts, weights = contexts.where(weights > 0), weights[weights > 0]
         strength = weights / np.sqrt(np.bincount(contexts.word, weights**2, size))[contexts.word]
         kept = _highest(
@@ -69,6 +74,24 @@ class Vectors:
             words[order] + np.int32(start), related[order], np.zeros(len(order), np.int64)
         )
         return pairs, cosines[order]
+
+
+class PairLookup:
+    def __init__(self, pairs: Pairs, *, is_symmetric: bool) -> None:
+        self._is_symmetric = is_symmetric
+        order = np.argsort(keys := self._keys_of(pairs))
+        self._keys = np.append(keys[order], np.iinfo(np.int64).max)
+        self._counts = np.append(pairs.count[order], 0)
+
+    def counts_of(self, pairs: Pairs) -> Int64s:
+        """The count that is held for each pair, or 0."""
+        places = np.searchsorted(self._keys, keys := self._keys_of(pairs))
+        return np.where(self._keys[places] == keys, self._counts[places], 0)
+
+    def _keys_of(self, pairs: Pairs) -> Int64s:
+        a, b = pairs.word, pairs.related
+        a, b = (np.maximum(a, b), np.minimum(a, b)) if self._is_symmetric else (a, b)
+        return a.astype(np.int64) << 32 | b
 
 
 def _highest(

@@ -55,6 +55,10 @@ class Spans:
     def __getitem__(self, chosen: slice | Indices) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.ends[chosen])
 
+    def copy(self) -> "Spans":
+        """Kernels need this of a slice with a step."""
+        return Spans(self.data, self.starts.copy(), self.ends.copy())
+
     def text(self) -> pa.Array:
         return strings_from(*self._copied(gap=0))
 
@@ -230,6 +234,13 @@ def code_point_order(values: pa.Array) -> Int64s:
         _windows(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
     )
     return rough[to_numpy(pc.sort_indices(values.take(to_arrow(rough))))]
+
+
+def code_point_ranks(values: pa.Array) -> Int32s:
+    """Each value's place in that order."""
+    ranks = np.empty(len(values), np.int32)
+    ranks[code_point_order(values)] = np.arange(len(values))
+    return ranks
 
 
 def hashes(values: pa.Array) -> Int64s:

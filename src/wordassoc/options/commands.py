@@ -5,20 +5,25 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from wordassoc.options.declaring import FORMATS, Format, Options, PathLike, flag, option
-from wordassoc.options.reading import HidingOptions, InputOptions
+from wordassoc.options.reading import HidingOptions, InputOptions, PairingOptions
 from wordassoc.options.running import (
+    DecayOptions,
     EngineOptions,
+    GroupOptions,
     LimitOptions,
     ListOptions,
+    NestingOptions,
     OutputOptions,
     PeopleOptions,
+    PeriodOptions,
     ScoreOptions,
-    WindowOptions,
 )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RankOptions(EngineOptions, WindowOptions, InputOptions, OutputOptions, ScoreOptions):
+class RankOptions(
+    EngineOptions, PeriodOptions, InputOptions, NestingOptions, OutputOptions, ScoreOptions
+):
     pass
 
 
@@ -68,7 +73,7 @@ class ExpireOptions(Options):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TickOptions(AddOptions, OutputOptions, ScoreOptions):
+class TickOptions(AddOptions, NestingOptions, OutputOptions, ScoreOptions):
     heading: ClassVar = "Tick"
     period: str | None = option("The period that is due. [the last one that has ended]", "PERIOD")
     last: int = option("How many periods to rank.", "N", 7, kind=int, least=1)
@@ -84,7 +89,9 @@ class TickOptions(AddOptions, OutputOptions, ScoreOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TrendsOptions(EngineOptions, OutputOptions, HidingOptions, PeopleOptions):
+class TrendsOptions(
+    EngineOptions, PairingOptions, NestingOptions, OutputOptions, HidingOptions, PeopleOptions
+):
     last: int = option("Periods in the recent window.", "N", 1, kind=int, least=1)
     against: int = option("Periods before it to compare with.", "M", 7, kind=int, least=1)
     until: str | None = option("The recent window's last period. [the newest]", "PERIOD")
@@ -100,14 +107,16 @@ class InspectOptions(InputOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ExplainOptions(LimitOptions, WindowOptions, InputOptions, ScoreOptions):
+class ExplainOptions(GroupOptions, LimitOptions, PeriodOptions, InputOptions, ScoreOptions):
     examples: int | None = option(
         "How many documents to show. [3; none under --min-users]", "N", kind=int, least=0
     )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class CompareOptions(LimitOptions, WindowOptions, InputOptions, ListOptions):
+class CompareOptions(
+    GroupOptions, DecayOptions, LimitOptions, PeriodOptions, InputOptions, ListOptions
+):
     measures: Sequence[str] = option(
         "The lists to show. [count,pmi,chi2,relatedness]", "NAME,...", (), many=True
     )
@@ -117,7 +126,9 @@ class CompareOptions(LimitOptions, WindowOptions, InputOptions, ListOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SimilarOptions(LimitOptions, WindowOptions, InputOptions, OutputOptions, ListOptions):
+class SimilarOptions(
+    NestingOptions, LimitOptions, PeriodOptions, InputOptions, OutputOptions, ListOptions
+):
     min_count: int = option(
         "Fewest documents shared with a context word.", "N", 3, kind=int, least=1
     )
@@ -126,13 +137,13 @@ class SimilarOptions(LimitOptions, WindowOptions, InputOptions, OutputOptions, L
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RelatedOptions(Options):
+class RelatedOptions(GroupOptions):
     top: int = option("Rows to show. [all that the result holds]", "K", 0, kind=int, least=0)
     format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GraphOptions(Options):
+class GraphOptions(GroupOptions):
     neighbours: int = option("Links to draw from each word.", "K", 10, kind=int, least=1)
     resolution: float = option("Higher gives smaller clusters.", "X", 1.0, kind=float, least=0)
 

@@ -17,7 +17,7 @@ FORMATS = ("parquet", "tsv", "csv", "jsonl", "xlsx")
 
 
 def option(text: str, metavar: str = "", default: Any = None, **rules: Any) -> Any:
-    """Rules: `kind` (str unless given), `choices`, `least`, `most`, `many`, `short`."""
+    """Rules: `kind` (else str), `choices`, `least`, `most`, `many`, `short` and more."""
     return field(default=default, metadata={"help": text, "metavar": metavar, "kind": str, **rules})
 
 
@@ -72,7 +72,9 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
         return int(text) if text.isdecimal() else text.replace(" ", "")
     kind = rules["kind"]
     if kind is str:
-        if isinstance(value, bool | list | tuple | dict) or value == "":
+        if isinstance(value, bool | list | tuple | dict) or (
+            value == "" and not rules.get("may_be_empty")
+        ):
             raise refuse("text")
         value = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
         value = os.fspath(value) if isinstance(value, os.PathLike) else str(value)

@@ -78,7 +78,26 @@ class HidingOptions(Options):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class InputOptions(HidingOptions, TimeOptions, ColumnOptions, FileOptions):
+class PairingOptions(Options):
+    heading: ClassVar = "Kinds of pair"
+    window: int | None = option(
+        "Pair only words within this many positions.", "W", kind=int, least=1, most=10**6
+    )
+    ordered: bool = flag("In a window, the related word is the one that follows.")
+    related_column: Column | None = option(
+        "Pair words with this column's items, and not with each other.", "COLUMN"
+    )
+    related_where: Sequence[str] = option(
+        "Rows that meet this give only related items, and others only words.",
+        "CONDITION",
+        (),
+        many=True,
+    )
+    group_column: Column | None = option("Count each of its values apart.", "COLUMN")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class InputOptions(PairingOptions, HidingOptions, TimeOptions, ColumnOptions, FileOptions):
     heading: ClassVar = "Words and documents"
     verbatim: bool = flag("Keep letter case and width as they are, for ids.")
     tokenize: Literal["words", "ja"] | None = option(

@@ -55,8 +55,30 @@ class ListOptions(PeopleOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ScoreOptions(ListOptions):
+class DecayOptions(Options):
+    heading: ClassVar = "Store"
+    half_life: float | None = option(
+        "Of a store, the periods in which a document's weight halves.", "H", kind=float, least=1e-6
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NestingOptions(Options):
+    heading: ClassVar = "Output"
+    nested: bool = flag("A row for each word, with its rows as a list. Parquet or JSON Lines.")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GroupOptions(Options):
+    group: str | None = option(
+        "The group to look in, where there are groups.", "VALUE", may_be_empty=True
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScoreOptions(DecayOptions, ListOptions):
     heading: ClassVar = "Pairs to list"
+    min_score: float | None = option("Lowest score by --by.", "X", kind=float)
     by: str = option("The measure or formula to rank by.", "NAME", "chi2")
     keep_negative: bool = flag("List pairs at or below expectation too.")
     measures: Sequence[str] = option("More measures, as columns.", "NAME,...", (), many=True)
@@ -68,7 +90,7 @@ class ScoreOptions(ListOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class WindowOptions(Options):
+class PeriodOptions(Options):
     heading: ClassVar = "Store"
     last: int | None = option("Of a store, the newest N periods.", "N", kind=int, least=1)
     since: str | None = option("Of a store, the first period to read.", "PERIOD")

@@ -44,7 +44,7 @@ def as_text(column: Column) -> pa.Array:
         return column.text() if isinstance(column, Coded) else as_spans(column).text()
     if isinstance(column, pa.DictionaryArray):
         return as_coded(column).text()
-    text = _spelled(column.filesystem if isinstance(column, pa.ExtensionArray) else column)
+    text = _spelled(column.storage if isinstance(column, pa.ExtensionArray) else column)
     return text.fill_null("") if text.null_count else text
 
 

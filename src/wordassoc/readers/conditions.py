@@ -27,6 +27,11 @@ class Condition:
     operator: str
     values: tuple[str, ...]  # several only for =, of which any will do
 
+    @property
+    def fault(self) -> str:
+        """Of a cell that it cannot test."""
+        return f"in column {self.column!r} cannot be compared with {self.values[0]}"
+
     def test(self, cells: pa.Array, options: InputOptions) -> tuple[Mask, Mask]:
         """Which cells meet it, and which cannot be compared without a guess."""
         values, nothing = strings(self.values), np.zeros(len(cells), np.bool_)

@@ -43,12 +43,14 @@ def initial_plan(options: InputOptions, **needs: Any) -> ReadPlan:
     plan = ReadPlan(
         options,
         parse_conditions(options.where, "--where"),
+        parse_conditions(options.related_where, "--related-where"),
         read_synonyms(options),
         separator=spelled_separator(options.sep) if options.sep else None,
         time_format=options.time_format,
         **needs,
     )
     _check_together(plan)
+    check_pairing(options, has_times=bool(options.time_column))
     is_utf8(options.encoding)
     if options.pattern:
         check_pattern(options.pattern, "--pattern")
@@ -70,7 +72,9 @@ def _check_together(plan: ReadPlan) -> None:
     is_one_word = (
         options.word_column and len(plan.word_columns) == 1 and ".." not in plan.word_columns[0]
     )
-    if is_one_word and not (options.doc_column or options.tokenize or options.pattern):
+    if is_one_word and not any(
+        [options.doc_column, options.related_column, options.tokenize, options.pattern]
+    ):
         raise WordassocError("--word-column needs --doc-column, or several columns of words")
     for needed in ("doc_column", "time_column") if options.session_gap else ():
         if not getattr(options, needed):
@@ -87,11 +91,29 @@ def _check_together(plan: ReadPlan) -> None:
         raise WordassocError("--header and --no-header are for tables; say which columns to read")
 
 
-def plan_source(source: Source) -> Source:
-    """A refusal points to `inspect`, where the input can be read again."""
+def check_pairing(options: InputOptions, *, has_times: bool) -> None:
+    if options.ordered and not options.window:
+        raise WordassocError("--ordered needs --window")
+    if options.window and options.related_column:
+        raise WordassocError("--window pairs words of one kind; drop it, or --related-column")
+    if options.window and options.doc_column and not has_times:
+        raise WordassocError("--window needs --time-column, to put a document's rows in order")
+    if options.window and options.flag_columns:
+        raise WordassocError("--window needs words in order, and those of --flag-columns have none")
+    if options.related_where and not (options.related_column and options.doc_column):
+        raise WordassocError("--related-where needs --related-column and --doc-column")
+
+
+def check_not_empty(source: Source) -> Source:
     if not source.pieces:
         names = ", ".join([*source.names, *source.notes])
         raise WordassocError(f"there are no files to read in {names}")
+    return source
+
+
+def plan_source(source: Source) -> Source:
+    """A refusal points to `inspect`, where the input can be read again."""
+    check_not_empty(source)
     try:
         return planned(source)
     except WordassocError as error:

@@ -1,5 +1,6 @@
 """How a run reads its input. It is settled once, and every parser obeys it."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -30,19 +31,19 @@ class Layout:
 class ReadPlan:
     options: InputOptions
     conditions: tuple[Condition, ...] = ()
+    related_conditions: tuple[Condition, ...] = ()
     synonyms: Synonyms = field(default_factory=Synonyms)
 
     # What the input's first rows showed.
     separator: str | None = None  # of words
     holds_lists: bool = False  # the words of each line or cell stand in brackets
+    holds_related_lists: bool = False
     time_format: str | None = None
     layout: Layout | None = None  # where columns go by number; else each file's header gives it
     json_fields: tuple[str, ...] = ()  # in the order that FIRST..LAST refers to
     folder_columns: frozenset[str] = frozenset()  # which folders named key=value supply
 
     # What the command needs.
-    as_chiword: bool = False  # no trimming or quoting
-    keeps_repeats: bool = False  # and the order of words
     # Set when rows go to a store: an even number for each input, which labels its rows. The next
     # number labels a last line that has no line end, and so may be half written.
     origins: Mapping[str, int] | None = None
@@ -63,9 +64,16 @@ class ReadPlan:
         """All that the options name."""
         options = self.options
         several = (*options.doc_column, *options.time_column, *options.fill_down)
-        single = (options.weight_column, options.user_column, options.label_column)
+        single = (
+            options.weight_column,
+            options.user_column,
+            options.label_column,
+            options.related_column,
+            options.group_column,
+        )
+        tested = (each.column for each in (*self.conditions, *self.related_conditions))
         named = [*self.word_columns, *several, *filter(None, single)]
-        return list(dict.fromkeys([*map(str, named), *(each.column for each in self.conditions)]))
+        return list(dict.fromkeys([*map(str, named), *tested]))
 
     @property
     def file_columns(self) -> list[str]:
@@ -85,8 +93,22 @@ class ReadPlan:
 
     @property
     def uses_times(self) -> bool:
-        wanted = self.options.session_gap or self.origins is not None
+        orders_rows = self.options.window and self.options.doc_column
+        wanted = self.options.session_gap or orders_rows or self.origins is not None
         return bool(wanted and self.options.time_column)
+
+    @property
+    def keeps_repeats(self) -> bool:
+        """And the order of words. A store does, since any later run may ask for windows."""
+        return bool(self.options.window) or self.origins is not None
+
+    @property
+    def max_words(self) -> float:
+        """A window's cost grows only with a document's length, and needs no limit."""
+        return math.inf if self.options.window else self.options.max_words
+
+    def may_hold_lists(self, column: str) -> bool:
+        return column in {"", self.options.related_column, *self.options.words_column}
 
     @property
     def knows_people(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 import pyarrow as pa
@@ -61,7 +61,7 @@ def planned(source: Source) -> Source:
         sketches = (chunk.sketch() for chunk in sample if isinstance(chunk, JsonRecords))
         fields = dict.fromkeys(name for sketch in sketches for name in sketch.header or ())
         plan = replace(plan, json_fields=tuple(fields))
-    if not plan.file_columns and not (plan.as_chiword or plan.options.pattern):
+    if not plan.file_columns and not plan.options.pattern:
         _refuse_tables(sample, plan, where)
 
     frames = [wanted_rows(chunk, replace(plan, is_sampling=True)) for chunk in sample]
@@ -76,6 +76,9 @@ def planned(source: Source) -> Source:
             if plan.holds_lists
             else f"separator: {name_of(plan.separator or '')}"
         )
+    if name := plan.options.related_column:
+        items = [text for frame in frames for text in _first_cells(frame[name], SAMPLE_ROWS)]
+        plan = replace(plan, holds_related_lists=bool(_if_lists(items)))
     if plan.uses_times and not plan.options.time_format:
         times = [t for f in frames for t in _first_cells(time_cells(f, plan), _SAMPLED_TIMES)]
         column = f"{where}, column {plan.options.time_column[0]!r}"
@@ -209,14 +212,19 @@ def _first_cells(column: Column, count: int) -> list[str]:
     return as_spans(column)[:count].text().to_pylist()
 
 
-def _with_separator(plan: ReadPlan, texts: list[str], where: str) -> ReadPlan:
-    if plan.as_chiword:
-        return plan
+def _if_lists(texts: list[str]) -> list[str]:
+    """Those that are lists in brackets, if most are."""
     cells = Spans.of(strings(texts))
-    in_brackets, given = split_lists(cells).is_list, plan.separator
-    bracketed = [text for text, wanted in zip(texts, in_brackets, strict=True) if wanted]
+    bracketed = list(compress(texts, split_lists(cells).is_list))
     has_items = are_lists(cells).any() or all(text.lstrip()[0] in "[{" for text in bracketed)
-    if has_items and 2 * len(bracketed) > np.count_nonzero(~are_missing(cells.text())):
+    return bracketed * bool(
+        has_items and 2 * len(bracketed) > np.count_nonzero(~are_missing(cells.text()))
+    )
+
+
+def _with_separator(plan: ReadPlan, texts: list[str], where: str) -> ReadPlan:
+    given = plan.separator
+    if bracketed := _if_lists(texts):
         if any("," in text for text in bracketed):
             given = ","
         elif not given and any(re.search(r"\d +\d", text) for text in bracketed):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from wordassoc.core.grouping import group_rows
+from wordassoc.core.terms import shown_terms
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.rows import rows_of, wanted_rows
 from wordassoc.readers.source import Source
@@ -19,8 +20,10 @@ def first_documents(source: Source, count: int) -> list[list[str]]:
         frame = wanted_rows(chunk, plan)
         most = _ROWS if plan.options.doc_column else 10 * count
         rows = rows_of(frame.without(np.arange(frame.size) >= most), plan)
-        documents = group_rows(replace(rows, weights=None), plan.session_gap)
-        found += filter(None, documents.word_lists().to_pylist())
+        documents = group_rows(
+            replace(rows, weights=None), plan.session_gap, in_sequence=bool(plan.options.window)
+        )
+        found += map(shown_terms, filter(None, documents.word_lists()[: 10 * count].to_pylist()))
         if len(found) >= count:
             break
     return found[:count]

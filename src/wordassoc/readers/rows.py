@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
+from wordassoc.core.terms import GROUP_END
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Int64s, run_sums, strings, to_arrow
+from wordassoc.kernels.arrays import Int64s, run_sums, strings, to_arrow, to_numpy
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.cells import as_coded, as_text, whole_numbers
 from wordassoc.readers.folders import with_folder_columns
 from wordassoc.readers.frames import Chunk, Column, Frame
 from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.related import with_related_items
 from wordassoc.readers.selection import Selection
 from wordassoc.readers.times import UNREADABLE, parse_times
 from wordassoc.readers.words import words_of
@@ -37,18 +39,16 @@ def wanted_rows(chunk: Chunk, plan: ReadPlan) -> Frame:
     """Those that meet --where. They come first, since no other need be cut into words."""
     frame = with_folder_columns(chunk.frame(plan), plan)
     selection = Selection(frame)
-    for condition in plan.conditions:
-        cells = as_coded(frame[condition.column])
-        meets, is_unclear = condition.test(cells.values, plan.options)
-        fault = f"in column {condition.column!r} cannot be compared with {condition.values[0]}"
-        selection.reject_cells(is_unclear[cells.ids], cells, fault)
-        selection.drop(~meets[cells.ids], "rows outside --where")
+    if plan.conditions:
+        selection.drop(~selection.meeting(plan.conditions, plan.options), "rows outside --where")
     return selection.remaining()
 
 
 def rows_of(frame: Frame, plan: ReadPlan) -> Documents:
     selection = Selection(frame)
     rows = _cleaned(replace(words_of(selection, plan), weights=frame.copies), plan)
+    if plan.options.related_column:
+        rows = with_related_items(rows, selection, plan)
     filled = frame.size if plan.word_columns else (rows.lengths > 0) @ rows.weights_or_ones()
     if plan.word_columns and not plan.options.session_gap:  # where such a row keeps a visit open
         selection.drop(rows.lengths == 0, _NO_WORDS)
@@ -63,9 +63,9 @@ def rows_of(frame: Frame, plan: ReadPlan) -> Documents:
 
 
 def leave_out_long(rows: Documents, selection: Selection, plan: ReadPlan) -> None:
-    if rows.lengths.max(initial=0) <= plan.options.max_words:
+    if rows.lengths.max(initial=0) <= plan.max_words:
         return
-    lengths = rows.lengths if plan.as_chiword else rows.tidied().lengths
+    lengths = rows.tidied().lengths
     is_long = selection.kept & (lengths > plan.options.max_words)
     if is_long.any() and not plan.options.skip_long:
         row = int(is_long.argmax())
@@ -75,10 +75,9 @@ def leave_out_long(rows: Documents, selection: Selection, plan: ReadPlan) -> Non
 
 
 def too_long(place: object, length: int, plan: ReadPlan) -> WordassocError:
-    mend = "" if plan.as_chiword else ", or leave such documents out with --skip-long"
     return WordassocError(
-        f"{place} has {length:,} {'' if plan.as_chiword else 'distinct '}words, over the limit "
-        f"of {plan.options.max_words:,}. Raise --max-words{mend}"
+        f"{place} has {length:,} distinct words, over the limit of {plan.max_words:,}. Raise "
+        "--max-words, or leave such documents out with --skip-long"
     )
 
 
@@ -93,8 +92,7 @@ def time_cells(frame: Frame, plan: ReadPlan) -> Column:
 
 
 def _cleaned(rows: Documents, plan: ReadPlan) -> Documents:
-    if not plan.as_chiword:
-        rows = rows.respelled(clean_words(rows.tokens.values, verbatim=plan.options.verbatim))
+    rows = rows.respelled(clean_words(rows.tokens.values, verbatim=plan.options.verbatim))
     if plan.synonyms.kept_for:
         words, is_changed = plan.synonyms.respelled(rows.tokens.values)
         changed = run_sums(is_changed[rows.tokens.ids], rows.offsets) @ rows.weights_or_ones()
@@ -109,6 +107,10 @@ def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, 
         selection.drop(labels["keys"].blanks(), "rows with no document id")
     if options.user_column:
         labels["users"] = _ids(frame[options.user_column])
+    if options.group_column:
+        labels["groups"] = groups = _ids(frame[options.group_column])
+        has_null = to_numpy(pc.match_substring(groups.values, GROUP_END))[groups.ids]
+        selection.reject_cells(has_null, groups, "holds a null character, which no group may")
     if options.label_column:
         labels["captions"] = _ids(frame[options.label_column])
     if name := options.weight_column:

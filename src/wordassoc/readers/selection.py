@@ -1,6 +1,6 @@
 """Which of a frame's rows are still in, and why the others are not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from wordassoc.core.documents import Dropped
 from wordassoc.kernels.arrays import Mask
-from wordassoc.readers.cells import as_text
+from wordassoc.options.reading import InputOptions
+from wordassoc.readers.cells import as_coded, as_text
+from wordassoc.readers.conditions import Condition
 from wordassoc.readers.frames import Column, Frame
 
 _SHOWN_CHARACTERS = 80
@@ -35,6 +37,16 @@ class Selection:
             self.reject(
                 rows, fault, lambda row: f"{cells[row].as_py()[:_SHOWN_CHARACTERS]!r} {fault}"
             )
+
+    def meeting(self, conditions: Iterable[Condition], options: InputOptions) -> Mask:
+        """Which rows meet them all. One that cannot be compared is a bad line."""
+        meets_all = np.ones(self.frame.size, np.bool_)
+        for condition in conditions:
+            cells = as_coded(self.frame[condition.column])
+            meets, is_unclear = condition.test(cells.values, options)
+            self.reject_cells(is_unclear[cells.ids] & meets_all, cells, condition.fault)
+            meets_all &= meets[cells.ids]
+        return meets_all
 
     def remaining(self) -> Frame:
         return replace(self.frame.without(~self.kept), dropped=self.frame.dropped + self.dropped)

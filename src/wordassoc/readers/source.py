@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from wordassoc.core.documents import Documents
 from wordassoc.filesystems import Location
@@ -29,14 +28,6 @@ class Source:
     @property
     def size(self) -> int:
         return sum(piece.size for piece in self.pieces)
-
-    def cleaning(self) -> dict[str, Any]:
-        """How a word that someone asks about is to be spelled, to match those that were read."""
-        return {
-            "verbatim": self.plan.options.verbatim,
-            "synonyms": self.plan.synonyms.kept_for,
-            "tokenize": self.plan.options.tokenize,
-        }
 
     def in_parts(self, chunk_bytes: int | None = None) -> tuple[list[Piece], ReadPlan]:
         """Call as reading begins. Large files become parts that can be read independently."""

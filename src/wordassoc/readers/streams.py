@@ -54,7 +54,7 @@ def packaging_of(head: bytes, name: str) -> str | None:
 
 def text_kind(head: bytes, name: str, plan: ReadPlan) -> str:
     """words, delimited, jsonl or json."""
-    if plan.as_chiword or plan.options.word_lists:
+    if plan.options.word_lists:
         refuse_foreign(head, name, plan, binary_only=True)
         return "words"
     if re.match(_BOM + rb"\s*\[(?:" + _OBJECT + rb'|\s*\[\s*["\d\]]|\s*\n\s*"|\s*\]\s*$)', head):
@@ -156,7 +156,7 @@ class Stream:
                 for text, start in self.finished_apart(*block, table.last_record_end):
                     yield table.following(text, start)
         elif kind != "delimited":
-            if not plan.as_chiword and (hint := re.match(_BOM + rb"sep=.(?=[\r\n])", head)):
+            if hint := re.match(_BOM + rb"sep=.(?=[\r\n])", head):
                 head = head[hint.end() :]  # Excel's note to itself
             for block in blocks(read, head, place, plan):
                 yield from (line_chunk(kind, *each) for each in self.finished_apart(*block))

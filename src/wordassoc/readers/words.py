@@ -75,18 +75,25 @@ def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
     if isinstance(column, Mixed):
         cells = _several(column.cells, selection, plan)
         return Documents.side_by_side([_of_items(column.items, plan), cells])
-    if isinstance(column, pa.Array) and is_list(column.type):
-        lengths = pc.list_value_length(column)
-        offsets = offsets_of(to_numpy(lengths.fill_null(0) if lengths.null_count else lengths))
-        return _of_items(Documents(as_coded(column.flatten()), offsets), plan)
+    if (items := of_list_column(column)) is not None:
+        return _of_items(items, plan)
     if plan.options.pattern:
         coded = as_coded(column)
         return _of_items(Documents(coded, np.arange(len(coded) + 1)), plan)
     if plan.holds_lists:
-        return _bracketed(as_spans(column), selection, plan)
+        return bracketed(as_spans(column), selection, plan.separator or ",")
     if plan.options.tokenize:
-        return lines_to_words(_as_lines(column, " "), plan.options.tokenize)
-    return _separated(_as_lines(column, plan.separator or ","), selection, plan)
+        return lines_to_words(as_lines(column, " "), plan.options.tokenize)
+    return _separated(as_lines(column, plan.separator or ","), selection, plan)
+
+
+def of_list_column(column: Column) -> Documents | None:
+    """Each row's items, if the column's type is a list."""
+    if not isinstance(column, pa.Array) or not is_list(column.type):
+        return None
+    lengths = pc.list_value_length(column)
+    offsets = offsets_of(to_numpy(lengths.fill_null(0) if lengths.null_count else lengths))
+    return Documents(as_coded(column.flatten()), offsets)
 
 
 def _of_items(items: Documents, plan: ReadPlan) -> Documents:
@@ -96,13 +103,13 @@ def _of_items(items: Documents, plan: ReadPlan) -> Documents:
         found, offsets = matches(items.tokens.values, options.pattern)
         words = Documents(Coded.of(Spans.of(found)), offsets)
         if options.sep and not options.tokenize:
-            words = words.with_each_word_as(_split(_as_lines(words.tokens.values, " "), plan)[0])
+            words = words.with_each_word_as(_split(as_lines(words.tokens.values, " "), plan)[0])
         items = items.with_each_word_as(words)
     return cut_into_words(items, options.tokenize) if options.tokenize else items
 
 
-def _bracketed(cells: Spans, selection: Selection, plan: ReadPlan) -> Documents:
-    lists = split_lists(cells, plan.separator or ",")
+def bracketed(cells: Spans, selection: Selection, separator: str) -> Documents:
+    lists = split_lists(cells, separator)
     others = np.flatnonzero(~lists.is_list)
     is_wrong = np.zeros(len(cells), np.bool_)
     is_wrong[others] = ~are_missing(cells[others].text())
@@ -112,7 +119,7 @@ def _bracketed(cells: Spans, selection: Selection, plan: ReadPlan) -> Documents:
 
 def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
     words, fields = _split(text, plan)
-    if plan.options.sep or plan.as_chiword:
+    if plan.options.sep:
         return words
     # The first rows showed the separator, and plain words. Any row may contradict them.
     separator, lines = plan.separator or ",", Lines(text)
@@ -149,14 +156,14 @@ def are_lists(cells: Spans) -> Mask:
 
 def _split(text: bytes, plan: ReadPlan) -> tuple[Documents, Spans]:
     separator = plan.separator or ","
-    if separator == " " and not plan.as_chiword:
+    if separator == " ":
         for space in OTHER_SPACES[:1] if text.isascii() else OTHER_SPACES:
             text = text.replace(space.encode(), b" ")
-    records = split_records(text, separator, Quoting.NONE if plan.as_chiword else Quoting.LINE)
+    records = split_records(text, separator, Quoting.LINE)
     return Documents(Coded.of(records.fields), records.offsets), records.fields
 
 
-def _as_lines(column: Column, separator: str) -> bytes:
+def as_lines(column: Column, separator: str) -> bytes:
     """A line for each cell. A line end inside one separates words."""
     if isinstance(column, Lines):
         return column.text

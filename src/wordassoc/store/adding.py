@@ -14,7 +14,7 @@ from wordassoc.engines.base import Engine, note_dropped
 from wordassoc.engines.batches import Batches
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s
-from wordassoc.readers.places import UNFINISHED
+from wordassoc.readers.places import UNFINISHED, check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.store.catalog import Form, Input, Part, Segment
 from wordassoc.store.comparing import DISCARD
@@ -121,7 +121,8 @@ class Adding:
         )
         read = self.engine.rows(replace(source, pieces=pieces, plan=plan)).map(intake).keep()
         survey = Survey.total(read.map(itemgetter(1)).collect())
-        note_dropped(survey.dropped, plan.options.max_bad_lines, self.summary)
+        check_bad_lines(survey.dropped, plan.options.max_bad_lines, whole=True)
+        note_dropped(survey.dropped, self.summary)
         unfinished = set(survey.spans.keys[:, 0].tolist())
         for number, entry in self._files.items():
             entry.digests, entry.ends_lines = [survey.digest(number)], number + 1 not in unfinished

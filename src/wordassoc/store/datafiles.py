@@ -26,7 +26,8 @@ from wordassoc.readers.selection import Selection
 from wordassoc.store.catalog import Segment
 
 _DICTIONARY_BYTES = 1 << 30  # words stay dictionary-encoded however many there are
-_CODED_COLUMNS = ["words.list.element", "key", "user", "caption"]
+_CODED_LABELS = ("key", "user", "group", "caption")
+_CODED_COLUMNS = ["words.list.element", *_CODED_LABELS]
 
 
 def file_content(rows: Documents) -> bytes:
@@ -39,6 +40,7 @@ def file_content(rows: Documents) -> bytes:
         "weight": None if rows.weights is None else to_arrow(rows.weights),
         "key": rows.keys and _dictionary(rows.keys),
         "user": rows.users and _dictionary(rows.users),
+        "group": rows.groups and _dictionary(rows.groups),
         "caption": rows.captions and _dictionary(rows.captions),
         "time": to_arrow(rows.times).cast(pa.timestamp("us", "UTC")),
         "part": to_arrow(rows.origins),
@@ -63,7 +65,7 @@ def file_name(period: str, edit: str, content: bytes) -> str:
     return f"{period}_{edit}{hashlib.sha1(content).hexdigest()[:8]}.parquet"
 
 
-def stored_pieces(store: Location, segments: Iterable[Segment], *, to_edit: bool) -> list[Piece]:
+def stored_pieces(store: Location, segments: Iterable[Segment], **reading: Any) -> list[Piece]:
     root = store.filesystem.canonical(store.path)
     return [
         DataFile(
@@ -74,7 +76,7 @@ def stored_pieces(store: Location, segments: Iterable[Segment], *, to_edit: bool
             crc=crc,
             period=segment.period,
             only_part=next(iter(segment.parts)),
-            to_edit=to_edit,
+            **reading,
         )
         for segment in segments
         for path, (size, crc) in segment.files.items()
@@ -87,6 +89,8 @@ class DataFile(FilePiece):
     period: str = ""
     only_part: int = 0  # format 1 has no column for it
     to_edit: bool = False  # then each row gets its time, period and part
+    compartment: int | None = None  # its rows are kept apart from those of any other
+    recency: float | None = None
 
     def parts(self, plan: ReadPlan) -> list[FilePiece]:
         return [self]
@@ -97,11 +101,13 @@ class DataFile(FilePiece):
     def chunks(self, plan: ReadPlan) -> Generator[Any, None, None]:
         yield self
 
-    def to_rank(self, plan: ReadPlan, *, by_period: bool = False) -> Documents:
+    def to_rank(self, plan: ReadPlan) -> Documents:
         """The rows, as reading their input for a ranking would give them."""
         rows = self.rows(plan).tidied(keep_repeats=plan.keeps_repeats)
-        if by_period:
-            rows = replace(rows, periods=np.full(len(rows), parse_period(self.period)[0]))
+        if self.compartment is not None:
+            rows = replace(rows, periods=np.full(len(rows), self.compartment))
+        if self.recency is not None:
+            rows = replace(rows, recency=np.full(len(rows), self.recency))
         if rows.keys is not None:
             return rows
         selection = Selection(Frame(len(rows), {}, Place(self.name, unit="row")))
@@ -130,7 +136,7 @@ class DataFile(FilePiece):
 
     def _rows(self, content: bytes, plan: ReadPlan) -> Iterator[Documents]:
         unwanted = {"period"} | (set() if self.to_edit else {"part", "time"})
-        unwanted -= {"time"} if plan.options.session_gap else set()
+        unwanted -= {"time"} if plan.options.session_gap or plan.options.window else set()
         period, unit = parse_period(self.period)
         buffer = arrow_reader(content)
         leaves = [column.path for column in pq.ParquetFile(buffer).schema]
@@ -155,11 +161,7 @@ class DataFile(FilePiece):
                     labels[label] = to_numpy(columns[name].cast(pa.int64()))
             if "weights" in labels and (labels["weights"] == 1).all():
                 del labels["weights"]
-            labels |= {
-                f"{name}s": _coded(columns[name])
-                for name in ("key", "user", "caption")
-                if name in names
-            }
+            labels |= {f"{name}s": _coded(columns[name]) for name in _CODED_LABELS if name in names}
             words = columns["words"]
             yield Documents(
                 _coded(words.values), to_numpy(words.offsets).astype(np.int64), **labels

@@ -32,6 +32,6 @@ def with_times(timeless: Int64s, rows: Documents) -> Int64s:
 
 
 def _with_labels(mixed: Int64s, rows: Documents) -> Int64s:
-    for coded in filter(None, (rows.keys, rows.users)):
+    for coded in filter(None, (rows.keys, rows.users, rows.groups, rows.captions)):
         mixed = scrambled(mixed) + hashes(coded.values)[coded.ids]
     return scrambled(scrambled(mixed) + rows.weights_or_ones())

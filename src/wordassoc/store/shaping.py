@@ -6,8 +6,7 @@ from typing import Any
 from wordassoc.errors import WordassocError
 from wordassoc.options.declaring import flag_name
 from wordassoc.options.reading import InputOptions
-from wordassoc.readers.lexicons import read_stopwords
-from wordassoc.readers.opening import initial_plan
+from wordassoc.readers.lexicons import read_stopwords, read_synonyms
 from wordassoc.readers.plan import ReadPlan
 
 _AS_GIVEN = ("verbatim", "tokenize", "dedupe", "min_idf", "max_words", "skip_long", "timezone")
@@ -15,7 +14,7 @@ _AS_GIVEN = ("verbatim", "tokenize", "dedupe", "min_idf", "max_words", "skip_lon
 _CHANGEABLE = ("stopwords", "min_idf", "max_words", "skip_long")
 _COLUMNS = (
     "doc_column", "word_column", "words_column", "flag_columns", "weight_column", "user_column",
-    "label_column", "fill_down",
+    "label_column", "fill_down", "related_column", "group_column",
 )  # fmt: skip
 
 
@@ -27,6 +26,7 @@ def shaping_of(plan: ReadPlan) -> dict[str, Any]:
         **{name: _column_names(getattr(options, name)) for name in _COLUMNS},
         "pattern": options.pattern,
         "where": sorted(options.where),
+        "related_where": sorted(options.related_where) or None,
         "session_gap": None
         if plan.session_gap is None
         else f"{plan.session_gap / 1e6:f}".rstrip("0").rstrip(".") + "s",
@@ -40,6 +40,8 @@ def adopt(stored: dict[str, Any], plan: ReadPlan, store: object, *, wholly: bool
     given = shaping_of(plan)
     check_same(stored, given, store)
     stated = _stated(plan.options)
+    if plan.options.window:
+        stored["is_for_windows"] = True  # so it may hold documents of any length
     stored |= {name: given[name] for name in _CHANGEABLE if wholly or name in stated}
 
 
@@ -55,7 +57,7 @@ def check_same(stored: dict[str, Any], given: dict[str, Any], store: object) -> 
 
 def check_not_reshaped(stored: dict[str, Any], options: InputOptions, store: object) -> None:
     """Options that shape words may be repeated when a store is ranked, but not changed."""
-    given = shaping_of(initial_plan(options))
+    given = shaping_of(ReadPlan(options, synonyms=read_synonyms(options)))
     check_same(stored, {name: given[name] for name in given.keys() & _stated(options)}, store)
 
 

@@ -10,18 +10,19 @@ from functools import partial
 import numpy as np
 
 from wordassoc.core.documents import Documents
-from wordassoc.core.periods import period_name
+from wordassoc.core.periods import parse_period, period_name
 from wordassoc.core.tally import check_countable
 from wordassoc.engines.base import Engine, NewFile
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, regrouped
 from wordassoc.kernels.arrays import Int64s, Mask, exact_sum, offsets_of
+from wordassoc.options.reading import InputOptions
 from wordassoc.store.catalog import DATA, Form, Part, Segment
 from wordassoc.store.comparing import DISCARD, Comparison
-from wordassoc.store.datafiles import DataFile, file_content, file_name
+from wordassoc.store.datafiles import file_content, file_name
 from wordassoc.store.editing import Edit
+from wordassoc.store.periods import rows_source, stored_source
 from wordassoc.store.spans import TimeSpans
-from wordassoc.store.window import rows_source, stored_source
 
 BUCKET_BYTES = 64 << 20  # of rows in memory; a bucket gives one file for each of its periods
 _EXPANSION = 6  # of a data file, when it is read
@@ -116,10 +117,12 @@ class Writer:
         kept = set(catalog.periods())
         catalog.documents = {p: 0 if p in periods else catalog.documents.get(p, 0) for p in kept}
         if changed := kept.intersection(periods):
-            source = stored_source(self.edit.store, catalog, changed)
-            source = replace(source, parse=partial(DataFile.to_rank, by_period=True))
+            apart = {name: {"compartment": parse_period(name)[0]} for name in changed}
+            options = InputOptions(window=1 if catalog.options.get("is_for_windows") else None)
+            source = stored_source(self.edit.store, catalog, apart, options)
+            documents = documents_of(self.engine, source, self.engine.rows(source))
             partners = 0.0
-            for counts, more in documents_of(self.engine, source).map(_counts).collect():
+            for counts, more in documents.map(_counts).collect():
                 partners += more
                 for period, count in counts.items():
                     catalog.documents[period_name(period, catalog.unit)] += count

@@ -5,9 +5,11 @@ from typing import BinaryIO
 
 import pyarrow as pa
 
+from wordassoc.core.columns import LIST_KEYS
+
 ROW_GROUP = 1 << 16  # small enough that looking up one word reads little
 # Dictionaries of the other columns take long to build and save little.
-REPEATING_COLUMNS = ["word", "rank", "count", "word_count", "label"]
+REPEATING_COLUMNS = ["group", "word", "word_label", "rank", "count", "word_count", "label"]
 
 
 def write_tables(tables: Iterable[pa.Table], schema: pa.Schema, file: BinaryIO, form: str) -> None:
@@ -15,10 +17,12 @@ def write_tables(tables: Iterable[pa.Table], schema: pa.Schema, file: BinaryIO, 
         import pyarrow.parquet as pq
 
         with pq.ParquetWriter(
-            file, schema, use_dictionary=REPEATING_COLUMNS, write_statistics=schema.names[:1]
+            file, schema, use_dictionary=REPEATING_COLUMNS, write_statistics=list(LIST_KEYS)
         ) as writer:
             for table in tables:
-                writer.write_table(table, ROW_GROUP)
+                writer.write_table(
+                    table, ROW_GROUP // (16 if pa.types.is_list(schema.types[-1]) else 1)
+                )
     elif form == "xlsx":
         from wordassoc.writers.xlsx import write_workbook
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.kernels.arrays import TEXT, bytes_of, strings, strings_from, to_numpy
+from wordassoc.kernels.arrays import TEXT, bytes_of, strings, strings_from, to_arrow, to_numpy
 
 DELIMITERS = {"tsv": "\t", "csv": ","}
 BOM = "\ufeff"  # without it, Excel reads a CSV in the local code page
@@ -21,12 +21,11 @@ _BATCH_ROWS = 1 << 16
 
 def encoded_lines(tables: Iterable[pa.Table], schema: pa.Schema, form: str) -> Iterator[bytes]:
     if form == "jsonl":
-        keys = [json.dumps(name, ensure_ascii=False) for name in schema.names]
-        glue = [("," if i else "{") + key + ":" for i, key in enumerate(keys)] + ["}\n"]
-    else:
-        glue = ["", *DELIMITERS[form] * (len(schema) - 1), "\n"]
-        yield header_line(schema.names, form).encode()
-    spell = {"jsonl": _json_strings, "tsv": _tsv_cells, "csv": _csv_cells}[form]
+        yield from (bytes_of(_json_objects(batch, "\n"))[0].tobytes() for batch in batches(tables))
+        return
+    yield header_line(schema.names, form).encode()
+    glue = ["", *DELIMITERS[form] * (len(schema) - 1), "\n"]
+    spell = {"tsv": _tsv_cells, "csv": _csv_cells}[form]
     for batch in batches(tables):
         cells = [spell(c.cast(TEXT)) if is_text(c) else c.cast(TEXT) for c in batch.columns]
         yield interleave(glue, cells)
@@ -56,10 +55,14 @@ def is_text(column: pa.Array | pa.Field) -> bool:
 
 
 def interleave(glue: list[str], columns: list[pa.Array]) -> bytes:
+    return bytes_of(_glued(glue, columns))[0].tobytes()
+
+
+def _glued(glue: list[str], columns: list[pa.Array]) -> pa.Array:
     """For each row: glue, cell, glue, cell, ..., glue."""
     *marks, nothing = strings([*glue, ""])
     parts = [part for pair in zip(marks, columns, strict=False) for part in pair]
-    return bytes_of(pc.binary_join_element_wise(*parts, marks[-1], nothing))[0].tobytes()
+    return pc.binary_join_element_wise(*parts, marks[-1], nothing)
 
 
 def rewritten(cells: pa.Array, pattern: str, rewrite: Callable[[str], str]) -> pa.Array:
@@ -85,6 +88,21 @@ def _tsv_cells(cells: pa.Array) -> pa.Array:
 def _csv_cells(cells: pa.Array) -> pa.Array:
     escaped = rewritten(cells, f"^{FORMULA_START}", "'".__add__)
     return rewritten(escaped, NEEDS_QUOTES["csv"], _quoted)
+
+
+def _json_objects(rows: pa.RecordBatch, end: str = "") -> pa.Array:
+    keys = [json.dumps(name, ensure_ascii=False) for name in rows.schema.names]
+    glue = [("," if i else "{") + key + ":" for i, key in enumerate(keys)] + ["}" + end]
+    return _glued(glue, list(map(_json_values, rows.columns)))
+
+
+def _json_values(column: pa.Array) -> pa.Array:
+    if not pa.types.is_list(column.type):
+        return _json_strings(column.cast(TEXT)) if is_text(column) else column.cast(TEXT)
+    offsets = to_numpy(column.offsets).astype(np.int64)
+    objects = _json_objects(pa.RecordBatch.from_struct_array(column.flatten()))
+    lists = pa.LargeListArray.from_arrays(to_arrow(offsets - offsets[0]), objects)
+    return _glued(["[", "]"], [pc.binary_join(lists, strings([","])[0])])
 
 
 def _json_strings(cells: pa.Array) -> pa.Array:

@@ -1,116 +1,76 @@
-"""The local engine's stages, from word counts to the shortlist."""
+"""The local engine: threads over one copy of the documents, within a limit on memory."""
 
-from collections import Counter
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
+from wordassoc.core.counting import PairCounter, Tokens
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairs import Corpus, Pairs, Tokens, count_pairs, encode
+from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
-from wordassoc.core.shortlist import Shortlist, no_floors
-from wordassoc.core.significance import BINS, log_p_cutoff, p_value_histogram
-from wordassoc.core.tally import RunningTally, Tally, add_tallies, tally_words
-from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
-from wordassoc.engines.base import NewFile, Sizing, note_vocabulary
-from wordassoc.engines.batches import Batches
-from wordassoc.engines.documents import documents_of, with_people_together
+from wordassoc.core.shortlist import no_floors
+from wordassoc.core.tally import RunningTally, Tally
+from wordassoc.engines import base
+from wordassoc.engines.base import Corpus, NewFile
+from wordassoc.engines.batches import Batches, Shared
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.machine import usable_cores
 from wordassoc.engines.local.ranked import LocalRows
 from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
+from wordassoc.engines.shortlisting import note_passed, shortlisted
 from wordassoc.filesystems import Disk, Location, locate
 from wordassoc.filesystems.disk import sync
-from wordassoc.kernels.arrays import Int32s, even_cuts, ranges
+from wordassoc.kernels.arrays import even_cuts, ranges
+from wordassoc.kernels.interning import Coded
 from wordassoc.options.running import LimitOptions
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
-
-if TYPE_CHECKING:
-    from wordassoc.core.trends import Changes
 
 A = TypeVar("A")
 B = TypeVar("B")
 
 _BUCKET_BYTES = 32 << 20
-_BYTES_PER_WORD = 200  # while the vocabulary is built
-_BYTES_PER_CANDIDATE = 40
+_COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
+_BYTES_PER_CANDIDATE = 48  # with the copies that ranking makes
+_STEPS_PER_RUN = 10  # what finding and fetching a run costs, against counting one pair
 _FEWER_ROWS = ", list fewer pairs (--top, --min-count)"
 
 
+@dataclass(frozen=True)
+class _Held(Generic[A]):
+    value: A
+
+
+@dataclass(frozen=True)
+class _RowRange:
+    """A partition of pairs, which is counted each time that it is gone through."""
+
+    counter: PairCounter
+    bounds: tuple[int, int]
+    min_count: int
+
+    def __iter__(self) -> Iterator[Pairs]:
+        return (block.pairs() for block in self.counter.blocks(self.bounds, self.min_count))
+
+
 class LocalEngine:
-    def __init__(
-        self, options: LimitOptions, summary: Summary, sizing: Sizing | None = None
-    ) -> None:
+    def __init__(self, options: LimitOptions, summary: Summary) -> None:
         self.memory = MemoryLimit(options.memory)
         self.threads = options.threads or usable_cores()
-        self._summary, self._sizing = summary, sizing or Sizing()
+        self.summary, self._sizing = summary, base.SIZING
         self._reader = Reader(self.threads, self.memory, summary)
+        self._counting_bytes = 0  # held while pairs are counted
 
     def locate(self, path: str) -> Location:
         return locate(path)
 
-    def rank(self, source: Source, keep: WordFilter, ranking: Ranking) -> LocalRows:
-        corpus, vocabulary = self.corpus(source, keep, ranking)
-        candidates = self.shortlist(corpus, vocabulary, ranking)
-        del corpus
-        return self.ranked(candidates, vocabulary, ranking)
-
-    def changes(
-        self, recent: Source, before: Source, keep: WordFilter, fdr: float, *, people: bool
-    ) -> tuple["Changes", Vocabulary, Tally]:
-        from wordassoc.core.trends import Changes, find_changes
-
-        batches = self.documents(recent, people=people)
-        recent_words = add_tallies(self.map(tally_words, batches))
-        all_batches = batches + self.documents(before, people=people)
-        if people:
-            apart: Batches[Documents] = LocalBatches([[b] for b in all_batches], self.threads)
-            all_batches = with_people_together(apart, self.partitions(before.size)).collect()
-        vocabulary = self.vocabulary(all_batches, keep)
-        note_vocabulary(vocabulary, recent, self._summary)
-        both, late = self.encode(all_batches, vocabulary), self.encode(batches, vocabulary)
-        share = recent_words.totals.documents / vocabulary.N
-
-        def compare(bounds: tuple[int, int]) -> Changes:
-            frequent = (block.pairs() for block in count_pairs(both, bounds, keep.min_count))
-            return find_changes(
-                frequent, (block.pairs() for block in count_pairs(late, bounds)), share, fdr
-            )
-
-        with self._summary.stage("counting pairs"):
-            found = list(self.map(compare, self._word_ranges(both, vocabulary)))
-        return Changes.concat(found), vocabulary, recent_words
-
-    def corpus(
-        self, source: Source, keep: WordFilter, ranking: Ranking
-    ) -> tuple[Corpus, Vocabulary]:
-        """Word counts are added up as batches arrive, so each distinct word's text is held once."""
-        batches = documents_of(self, source, people=ranking.counts_people)
-        stratified = ranking.fdr is not None
-        running, held, size = RunningTally(), [], 0
-        tallied = batches.map(lambda b: (b.unspelled(), tally_words(b, stratified=stratified)))
-        with self._summary.stage("counting words"):
-            for batch, tally in tallied.stream():
-                held.append((batch, running.add(tally)))
-                size += batch.nbytes + 4 * len(tally)
-                self.memory.check(
-                    size + _BYTES_PER_WORD * len(running), "the documents and their words"
-                )
-        with self._summary.stage("numbering words"):
-            total = running.total()
-            del running
-            self.memory.tidy(size)
-            vocabulary = build_vocabulary(keep.without_rare(total), keep)
-            new_ids = vocabulary.ids_of(total.words)
-            del total
-            self.memory.tidy(size)
-        note_vocabulary(vocabulary, source, self._summary)
-        return self._encoded(held, new_ids, vocabulary), vocabulary
+    def share(self, value: A) -> Shared[A]:
+        return _Held(value)
 
     def rows(self, source: Source) -> Batches[Documents]:
         return LocalBatches(([batch] for batch in self._reader.rows(source)), self.threads)
@@ -121,85 +81,65 @@ class LocalEngine:
             1 if size < SMALLEST_BATCH_BYTES else self.threads * waves
         )
 
-    def documents(self, source: Source, *, people: bool) -> list[Documents]:
-        return documents_of(self, source, people=people).collect()
-
-    def vocabulary(
-        self, batches: list[Documents], keep: WordFilter, *, stratified: bool = False
-    ) -> Vocabulary:
-        with self._summary.stage("counting words"):
-            tally = add_tallies(self.map(partial(tally_words, stratified=stratified), batches))
-            return build_vocabulary(keep.without_rare(tally), keep)
-
-    def encode(self, batches: list[Documents], vocabulary: Vocabulary) -> Corpus:
-        ids = self.map(lambda batch: vocabulary.ids_of(batch.tokens.values), batches)
-        return self._encoded(list(zip(batches, ids, strict=True)), None, vocabulary)
-
-    def over_pairs(
+    def count_words(
         self,
-        corpus: Corpus,
-        vocabulary: Vocabulary,
-        min_count: int,
-        work: Callable[[Iterator[Pairs]], B],
-    ) -> Iterator[B]:
-        """`work` on the pairs of each of several ranges of words."""
+        documents: Batches[Documents],
+        tally: Callable[[Documents], Tally],
+        without_rare: Callable[[Tally], Tally],
+    ) -> tuple[Batches[Documents], Tally]:
+        """Tallies are added up as batches arrive, so each distinct word's text is held once."""
+        running, held, size = RunningTally(), [], 0
+        with self.summary.stage("counting words"):
+            for batch, part in documents.map(lambda b: (b.unspelled(), tally(b))).stream():
+                held.append((batch, running.add(part)))
+                size += batch.nbytes + 4 * len(part)
+                needed = size + _COPIES_OF_WORDS * running.nbytes
+                self.memory.check(needed, "the documents and their words")
+            total = running.total()
+            del running
+            self.memory.tidy(size)
+            terms, frequent = total.terms, without_rare(total)
+        kept = LocalBatches(([each] for each in draining(held)), self.threads)
+        return kept.map(
+            lambda e: replace(e[0], tokens=Coded(terms, e[1].take(e[0].tokens.ids)))
+        ), frequent
 
-        def count(bounds: tuple[int, int]) -> B:
-            return work(block.pairs() for block in count_pairs(corpus, bounds, min_count))
-
-        tasks = self._word_ranges(corpus, vocabulary)
-        with self._summary.stage("counting pairs") as progress:
-            for done, result in enumerate(self.map(count, tasks), 1):
-                progress.state = f"{done / len(tasks):.0%}"
-                yield result
-
-    def _word_ranges(self, corpus: Corpus, vocabulary: Vocabulary) -> list[tuple[int, int]]:
-        """Of even cost, and each with an index of its words' places that fits the workspace."""
-        places = corpus.places
-        cost = vocabulary.pairing_work() + 10 * places
+    def count_pairs(self, corpus: Corpus, min_count: int) -> Batches[Pairs]:
+        """Each thread takes a range of rows through all the documents, so no sums need merging."""
+        with self.summary.stage("encoding"):
+            counter = self._counter(corpus)
+        self._counting_bytes = counter.tokens.nbytes + corpus.vocabulary.nbytes
+        runs = counter.run_counts
+        cost = corpus.vocabulary.row_costs() + _STEPS_PER_RUN * runs
         tasks = self._sizing.partitions or (2 * self.threads if cost.sum() > 1e6 else 1)
-        room = min(self.memory.workspace // (16 * self.threads), 1 << 25)
-        share_of_a_task = np.maximum(cost * tasks / max(cost.sum(), 1), places / room)
-        return ranges(even_cuts(share_of_a_task, 1.001))
+        runs_that_fit = min(self.memory.workspace // (16 * self.threads), 1 << 25)
+        share_of_a_task = np.maximum(cost * tasks / max(cost.sum(), 1), runs / runs_that_fit)
+        bounds = ranges(even_cuts(share_of_a_task, 1.001)) or [(0, 0)]
+        return LocalBatches([_RowRange(counter, each, min_count) for each in bounds], self.threads)
 
-    def log_p_cutoff(
-        self, corpus: Corpus, vocabulary: Vocabulary, ranking: Ranking
-    ) -> float | None:
-        if ranking.fdr is None:
-            return None
-        count = partial(p_value_histogram, vocabulary=vocabulary)
-        histograms = self.over_pairs(corpus, vocabulary, ranking.min_count, count)
-        return log_p_cutoff(sum(histograms, np.zeros(BINS, np.int64)), vocabulary, ranking.fdr)
-
-    def shortlist(self, corpus: Corpus, vocabulary: Vocabulary, ranking: Ranking) -> list[Pairs]:
-        cutoff = self.log_p_cutoff(corpus, vocabulary, ranking)
-        floors = no_floors(vocabulary)
-        shortlisting = ranking if self._sizing.shortlist else replace(ranking, top=0)
-        shortlists: list[Shortlist] = []
-        fixed = corpus.nbytes + vocabulary.nbytes
-
-        def choose(blocks: Iterator[Pairs]) -> list[Pairs]:
-            shortlist = Shortlist(vocabulary, shortlisting, cutoff, floors)
-            shortlists.append(shortlist)
-            for pairs in blocks:
-                shortlist.add(pairs)
-                held = _BYTES_PER_CANDIDATE * sum(map(len, shortlists))
-                self.memory.check(fixed + held, "the pairs to be ranked", _FEWER_ROWS)
-            return shortlist.candidates()
-
-        chosen = list(self.over_pairs(corpus, vocabulary, ranking.min_count, choose))
-        self._summary.pairs = dict(sum((shortlist.passed for shortlist in shortlists), Counter()))
-        return [pairs for candidates in chosen for pairs in candidates]
-
-    def ranked(
-        self, candidates: list[Pairs], vocabulary: Vocabulary, ranking: Ranking
-    ) -> LocalRows:
-        with self._summary.stage("ranking"):
+    def rank(self, corpus: Corpus, ranking: Ranking) -> LocalRows:
+        candidates = self.shortlist(self.count_pairs(corpus, ranking.min_count), corpus, ranking)
+        with self.summary.stage("ranking"):
             rows = LocalRows.of(
-                candidates, vocabulary, ranking, self.threads, self._sizing.part_rows
+                candidates, corpus.vocabulary, ranking, self.threads, self._sizing.part_rows
             )
-        self._summary.rows = rows.count
+        self.summary.rows = rows.count
         return rows
+
+    def shortlist(self, pairs: Batches[Pairs], corpus: Corpus, ranking: Ranking) -> list[Pairs]:
+        held, lock = self._counting_bytes, threading.Lock()
+
+        def on_growth(count: int) -> None:
+            nonlocal held
+            with lock:
+                held += _BYTES_PER_CANDIDATE * count
+            self.memory.check(held, "the pairs to be ranked", _FEWER_ROWS)
+
+        floors = no_floors(corpus.vocabulary, ranking)
+        with self.summary.stage("counting pairs"):
+            found = shortlisted(pairs, corpus.shared, ranking, floors, on_growth).collect()
+        note_passed((each.passed for each in found), ranking, self.summary)
+        return [each.pairs for each in found]
 
     def write_files(self, files: Batches[NewFile[B]], folder: Location) -> list[tuple[str, int, B]]:
         def write(file: NewFile[B]) -> tuple[str, int, B]:
@@ -214,20 +154,23 @@ class LocalEngine:
     def map(self, work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
         return parallel(work, items, self.threads)
 
-    def _encoded(
-        self, held: list[tuple[Documents, Int32s]], new_ids: Int32s | None, vocabulary: Vocabulary
-    ) -> Corpus:
-        """From batches with their words' ids, to which `new_ids` is applied. Empties the list."""
+    def _counter(self, corpus: Corpus) -> PairCounter:
+        vocabulary, size = corpus.vocabulary, corpus.vocabulary.totals.tokens
+        looked_up, lock = (pa.nulls(0), np.empty(0, np.int32)), threading.Lock()
 
-        def part(item: tuple[Documents, Int32s]) -> Tokens:
-            self.memory.tidy(4 * tokens)
-            return encode(item[0], item[1] if new_ids is None else new_ids[item[1]])
+        def encode(batch: Documents) -> Tokens:
+            nonlocal looked_up
+            labels = (
+                8 * (batch.weights is not None)
+                + 8 * (batch.recency is not None)
+                + 4 * (batch.people is not None)
+            )
+            self.memory.check(size * (4 + labels) + vocabulary.nbytes, "the documents")
+            self.memory.tidy(4 * size)
+            with lock:  # batches mostly share one array of terms
+                if looked_up[0] is not batch.tokens.values:
+                    looked_up = batch.tokens.values, vocabulary.ids_of(batch.tokens.values)
+                ids = looked_up[1]
+            return Tokens.of(batch, ids, vocabulary)
 
-        tokens = sum(len(batch.tokens.ids) for batch, _ in held)
-        weighted = any(batch.weights is not None for batch, _ in held)
-        personal = any(batch.people is not None for batch, _ in held)
-        self.memory.check(
-            tokens * (4 + 8 * weighted + 4 * personal) + vocabulary.nbytes, "the documents"
-        )
-        with self._summary.stage("encoding"):
-            return Corpus.of(self.map(part, draining(held)), tokens, len(vocabulary))
+        return PairCounter.of(corpus.documents.map(encode).stream(), size, vocabulary)

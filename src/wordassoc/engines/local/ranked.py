@@ -16,16 +16,16 @@ from wordassoc.core.ranking import (
     score,
     split_bands,
     split_lists,
+    table_ranges,
     top_pairs,
 )
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.base import write_part
 from wordassoc.engines.local.resources import draining, parallel
 from wordassoc.filesystems import Location
-from wordassoc.kernels.arrays import even_cuts
+from wordassoc.kernels.arrays import Int64s, even_cuts
 
 _SMALLEST_PART = 50_000
-_TABLE_ROWS = 1 << 18
 _SAMPLES_PER_BAND = 100
 
 
@@ -48,7 +48,7 @@ class LocalRows:
         """Parts are ranges of words or, of one whole list, bands of scores."""
         sizes = list_sizes(candidates, vocabulary, ranking)
         limit = min(part_rows, max(int(sizes.sum()) // threads + 1, _SMALLEST_PART))
-        if ranking.is_one_whole_list:
+        if ranking.is_one_whole_list(vocabulary):
             step = max(limit // _SAMPLES_PER_BAND, 1)
             sample = Pairs.concat([pairs[::step] for pairs in candidates])
             keys = np.sort(order_keys(score(sample, vocabulary, ranking.by)))
@@ -59,29 +59,31 @@ class LocalRows:
             partial(split, vocabulary=vocabulary, ranking=ranking), draining(candidates), threads
         )
         parts = [list(part) for part in zip(*divided, strict=True) if any(map(len, part))]
-        count = int(np.minimum(sizes, ranking.top or sizes).sum())
+        listed = np.minimum(sizes, 1 if ranking.is_nested else ranking.top or sizes)
+        count = int(listed.sum())
         return LocalRows(parts or [[]], count, vocabulary, ranking, threads)
 
     @property
     def schema(self) -> pa.Schema:
-        return self.ranking.schema
+        return self.ranking.schema(self.vocabulary)
 
     def tables(self) -> Iterator[pa.Table]:
-        parts = parallel(
-            lambda number: list(self._tables(number)), range(len(self.parts)), self.threads
-        )
-        return (table for part in parts for table in part)
+        parts = parallel(self._ranked, range(len(self.parts)), self.threads)
+        return parallel(self._table, (piece for part in parts for piece in part), self.threads)
 
     def write(self, folder: Location, form: str) -> None:
         def write(number: int) -> None:
-            write_part(self._tables(number), self.schema, folder, number, form)
+            write_part(map(self._table, self._ranked(number)), self.schema, folder, number, form)
 
         list(parallel(write, range(len(self.parts)), self.threads))
 
-    def _tables(self, number: int) -> Iterator[pa.Table]:
+    def _ranked(self, number: int) -> list[tuple[Pairs, Int64s]]:
+        """A part's top pairs and their ranks, in pieces that each make a table."""
         pairs, ranks = top_pairs(Pairs.concat(self.parts[number]), self.vocabulary, self.ranking)
-        if self.ranking.as_pairs:
+        if self.ranking.is_one_whole_list(self.vocabulary):
             ranks += sum(len(each) for part in self.parts[:number] for each in part)
-        for start in range(0, len(pairs), _TABLE_ROWS):
-            rows = slice(start, start + _TABLE_ROWS)
-            yield result_rows(pairs[rows], ranks[rows], self.vocabulary, self.ranking)
+        pieces = table_ranges(pairs, ranks, self.vocabulary, self.ranking)
+        return [(pairs[start:end], ranks[start:end]) for start, end in pieces]
+
+    def _table(self, piece: tuple[Pairs, Int64s]) -> pa.Table:
+        return result_rows(*piece, self.vocabulary, self.ranking)

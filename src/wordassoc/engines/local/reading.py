@@ -25,7 +25,7 @@ class Reader:
     summary: Summary
 
     def rows(self, source: Source) -> Iterator[Documents]:
-        regroups = source.plan.regroups and not source.plan.keeps_repeats
+        regroups = source.plan.regroups and source.plan.origins is None
         return self._with_one_vocabulary(source) if regroups else self._held(source)
 
     def _with_one_vocabulary(self, source: Source) -> Iterator[Documents]:

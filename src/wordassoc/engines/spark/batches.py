@@ -47,13 +47,12 @@ class SparkBatches(Batches[T]):
     def exchange(self: "SparkBatches[tuple[int, U]]", count: int) -> "SparkBatches[U]":
         return SparkBatches(self._keyed().partitionBy(count, int).values(), self.cleanup)
 
-    def add_by_key(self: "SparkBatches[tuple[int, U]]", count: int) -> "SparkBatches[U]":
+    def reduce_by_key(self: "SparkBatches[tuple[int, U]]", count: int) -> "SparkBatches[U]":
         """Keys are consecutive numbers, which deal out more evenly than their hashes."""
         return SparkBatches(self._keyed().reduceByKey(add, count, int).values(), self.cleanup)
 
     def union(self, other: Batches[Any]) -> "SparkBatches[Any]":
-        assert isinstance(other, SparkBatches)
-        return SparkBatches(self._items.union(other._items), self.cleanup)
+        return SparkBatches(self._items.union(on_spark(other)._items), self.cleanup)
 
     def keep(self) -> "SparkBatches[T]":
         """The JVM holds the copy, on disk."""
@@ -72,6 +71,11 @@ class SparkBatches(Batches[T]):
 
     def _keyed(self) -> RDD[Any]:
         return self._items.map(lambda item: (-1, item) if isinstance(item, Refusal) else item)
+
+
+def on_spark(batches: Batches[U]) -> SparkBatches[U]:
+    assert isinstance(batches, SparkBatches)
+    return batches
 
 
 def _guarded(work: Callable[[Iterable[Any]], Iterable[Any]], items: Iterable[Any]) -> Iterator[Any]:

@@ -12,41 +12,86 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame, SparkSession
 
+from wordassoc.core.ranking import Ranking
 from wordassoc.core.vocabulary import Vocabulary
-from wordassoc.engines.spark.tasks import Finalists
+from wordassoc.engines.batches import Shared
+from wordassoc.engines.spark.batches import SparkBatches
+from wordassoc.engines.spark.finalists import FinalCounts, Finalists
 from wordassoc.kernels.arrays import Int32s, to_arrow
 
 _RECORD_WORDS = 1 << 16
+_TYPES = {"int32": ("int", "i"), "int64": ("long", "l"), "float64": ("double", "d")}
 
 
-def pairs_frame(spark: SparkSession, finalists: RDD[Finalists], *, users: bool) -> DataFrame:
+def pairs(
+    spark: SparkSession,
+    finalists: SparkBatches[Finalists],
+    vocabulary: Vocabulary,
+    ranking: Ranking,
+) -> DataFrame:
+    types = {"word_id": "int", "related_id": "int", "count": "long", "`rows before`": "int"}
+    types |= {"people": "long"} if ranking.counts_people else {}
+    types |= {"count_by_recency": "double"} if vocabulary.by_recency else {}
+
     def record(some: Finalists) -> tuple[Any, ...]:
-        pairs = some.pairs
-        columns: list[Any] = [pairs.word, pairs.related, pairs.count, some.rows_before, pairs.users]
+        found = some.pairs
+        columns = [
+            found.word,
+            found.related,
+            found.count,
+            some.rows_before,
+            found.users,
+            found.by_recency,
+        ]
         return tuple(_packed(column) for column in columns if column is not None)
 
-    types = {"word_id": "int", "related_id": "int", "count": "long", "`rows before`": "int"}
-    return _unnested(spark, finalists.map(record), types | ({"people": "long"} if users else {}))
+    return _unnested(spark, finalists.rdd.map(record), types)
 
 
-def marginals_frame(spark: SparkSession, broadcast: Any, ids: Int32s) -> DataFrame:
-    """Of the words that are listed. It is made on executors, which hold the vocabulary already."""
+def marginals(
+    spark: SparkSession, shared: Shared[Vocabulary], counts: FinalCounts
+) -> tuple[DataFrame, DataFrame]:
+    """Of the terms that are listed, as words and as related words."""
+    ids, vocabulary = counts.listed_ids(), shared.value
+    if vocabulary.pairing.is_symmetric:  # one frame is broadcast once
+        return (frame := _marginals(spark, shared, ids, "word")), frame
+    items, words = np.split(ids, [np.searchsorted(ids, vocabulary.items)])
+    related = items if vocabulary.pairing.has_kinds else words
+    return _marginals(spark, shared, words, "word"), _marginals(spark, shared, related, "related")
+
+
+def _marginals(
+    spark: SparkSession, shared: Shared[Vocabulary], ids: Int32s, side: str
+) -> DataFrame:
+    """It is made on executors, which hold the vocabulary already."""
 
     def record(some: Int32s) -> tuple[Any, ...]:
-        vocabulary: Vocabulary = broadcast.value
-        words = vocabulary.words.take(to_arrow(some)).to_pylist()
-        return (
-            _packed(some),
-            words,
-            _packed(vocabulary.counts[some]),
-            _packed(vocabulary.partners[some]),
-        )
+        return tuple(map(_packed, _term_columns(shared.value, some, side).values()))
 
     parts = np.array_split(ids, len(ids) // _RECORD_WORDS + 1)
     slices = min(len(parts), spark.sparkContext.defaultParallelism)
-    records = spark.sparkContext.parallelize(parts, slices).map(record)
-    types = {"id": "int", "word": "string", "count": "long", "partners": "double"}
-    return _unnested(spark, records, types)
+    types = {
+        name: _TYPES[column.dtype.name][0] if isinstance(column, np.ndarray) else "string"
+        for name, column in _term_columns(shared.value, ids[:0], side).items()
+    }
+    return _unnested(spark, spark.sparkContext.parallelize(parts, slices).map(record), types)
+
+
+def _term_columns(vocabulary: Vocabulary, ids: Int32s, side: str) -> dict[str, Any]:
+    columns = {"id": ids, "text": vocabulary.words.take(to_arrow(ids))}
+    if vocabulary.labels is not None:
+        columns["label"] = vocabulary.labels.take(to_arrow(ids))
+    if vocabulary.groups:
+        columns["group"] = vocabulary.groups[ids].text()
+    for suffix, marginals in (("", vocabulary.plain), ("_by_recency", vocabulary.by_recency)):
+        if not marginals:
+            continue
+        for name in ("count", "partners"):
+            columns[name + suffix] = getattr(marginals.of_terms, f"{side}_{name}")[ids]
+        if vocabulary.groups:
+            columns["N" + suffix] = marginals.N[vocabulary.group_of(ids)]
+            columns["all" + suffix] = marginals.partners[vocabulary.group_of(ids)]
+    return columns
 
 
 def from_frame(
@@ -77,6 +122,14 @@ def _unnested(spark: SparkSession, records: RDD[Any], types: dict[str, str]) -> 
     return nested.selectExpr(f"inline(arrays_zip({', '.join(types)}))")
 
 
-def _packed(values: NDArray[Any]) -> "array[Any]":
-    """The JVM unpickles these as primitive arrays."""
-    return array({"int32": "i", "int64": "l", "float64": "d"}[values.dtype.name], values.tobytes())
+def _packed(values: NDArray[Any] | pa.Array) -> Any:
+    """The JVM unpickles numbers as primitive arrays."""
+    if not isinstance(values, np.ndarray):
+        return values.to_pylist()
+    code = _TYPES[values.dtype.name][1]
+    # On Windows an array's "l" is half as wide, and the JVM takes no "q".
+    return (
+        array(code, values.tobytes())
+        if array(code).itemsize == values.itemsize
+        else values.tolist()
+    )

@@ -10,11 +10,10 @@ from pyspark import RDD
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from wordassoc.core.ranking import Ranking
 from wordassoc.engines.base import NewFile, write_part
 from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.cluster import Cluster, spark_trying_to
-from wordassoc.engines.spark.ranks import row_in_partition
+from wordassoc.engines.spark.steps import row_in_partition
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Disk, Location
 from wordassoc.filesystems.disk import sync
@@ -35,20 +34,13 @@ _NOT_SHARED = (
 class SparkRows:
     cluster: Cluster
     frame: DataFrame
-    ranking: Ranking
+    schema: pa.Schema
     count: int
-
-    @property
-    def schema(self) -> pa.Schema:
-        return self.ranking.schema
-
-    def in_order(self) -> DataFrame:
-        return self.frame if self.ranking.as_pairs else self.frame.orderBy("word", "rank")
 
     def tables(self) -> Iterator[pa.Table]:
         self.cluster.check_imports(["pandas"])
         with spark_trying_to("return the rows"):
-            yield from frames.arrow_tables(self.in_order(), self.schema)
+            yield from frames.arrow_tables(self.frame, self.schema)
 
     def write(self, folder: Location, form: str) -> None:
         if not self.count:

@@ -32,7 +32,7 @@ class TableChunk:
         ).items():
             found = [(".".join(path), self._column(path)) for path in paths]
             for title, column in found:
-                may_be_list = name in plan.options.words_column or name == WORD_LIST
+                may_be_list = plan.may_hold_lists(name)
                 kind = (
                     column.type.value_type if may_be_list and is_list(column.type) else column.type
                 )

@@ -52,7 +52,7 @@ class JsonRecords:
             span = (
                 find_columns(name, plan.json_fields, self.place.name, plan) if ".." in name else ()
             )
-            may_be_list = name in plan.options.words_column or name == WORD_LIST
+            may_be_list = plan.may_hold_lists(name)
             paths = [plan.json_fields[i] for i in span] or [name]
             columns[name] = [(path, fields.column(path, may_be_list=may_be_list)) for path in paths]
             if len(span) > 1:

@@ -1,18 +1,19 @@
 """Choosing a store's periods, and reading them."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from wordassoc.core.periods import parse_period, period_name, periods_of, span_of, start_of
-from wordassoc.core.vocabulary import WordFilter
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Location
 from wordassoc.options.reading import InputOptions
-from wordassoc.options.running import WindowOptions
+from wordassoc.options.running import PeriodOptions
 from wordassoc.readers.lexicons import Synonyms, read_stopwords
+from wordassoc.readers.opening import check_pairing
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.readers.times import from_wall_clock, wall_clock
@@ -25,24 +26,34 @@ from wordassoc.summary import Summary
 # What grouping the stored rows needs to know, and spelling a word that someone asks about.
 _STILL_NEEDED = (
     "doc_column", "user_column", "label_column", "session_gap", "dedupe", "max_words", "skip_long",
-    "verbatim", "tokenize",
+    "verbatim", "tokenize", "related_column", "group_column", "flag_columns", "min_idf",
 )  # fmt: skip
+_CHOSEN = ("window", "ordered", "max_words", "skip_long", "min_idf")  # by each run
+_MOST_HALVINGS = 200  # past that, products of weights would be too small for a double
 
 
-def open_window(
-    store: Location, window: WindowOptions, options: InputOptions, min_count: int, summary: Summary
-) -> tuple[Source, WordFilter]:
+def open_periods(
+    store: Location,
+    chosen: PeriodOptions,
+    options: InputOptions,
+    half_life: float | None,
+    summary: Summary,
+) -> Source:
     catalog = read_catalog(store)
-    check_not_reshaped(catalog.options, options, store)
-    for name in ("max_words", "skip_long"):  # a document that spans periods may need them
-        if getattr(options, name) != getattr(InputOptions, name):
-            catalog.options[name] = getattr(options, name)
-    source = window_source(store, catalog, choose_window(store, catalog, window, summary), summary)
-    return source, store_filter(catalog, options, min_count)
+    periods = choose_periods(store, catalog, chosen, summary)
+    names = held_within(store, catalog, periods, summary)
+
+    def reading(name: str) -> dict[str, Any]:
+        age = periods[-1] - parse_period(name)[0]
+        return {"recency": 0.5 ** min(age / half_life, _MOST_HALVINGS)} if half_life else {}
+
+    source = stored_source(store, catalog, {name: reading(name) for name in names}, options)
+    check_order_was_kept(store, catalog, names, source.plan.options)
+    return replace(source, notes=[f"periods: {span_name(periods, catalog.unit)}"])
 
 
-def choose_window(
-    store: Location, catalog: Catalog, window: WindowOptions, summary: Summary
+def choose_periods(
+    store: Location, catalog: Catalog, window: PeriodOptions, summary: Summary
 ) -> range:
     held = held_periods(catalog)
     if not held:
@@ -62,19 +73,20 @@ def choose_window(
     return range(last + 1 - window.last if window.last else first, last + 1)
 
 
-def window_source(store: Location, catalog: Catalog, window: range, summary: Summary) -> Source:
-    def named(first: int, last: int) -> str:
-        names = [period_name(period, catalog.unit) for period in sorted({first, last})]
-        return " to ".join(names)
+def span_name(periods: range, unit: str) -> str:
+    return " to ".join(period_name(period, unit) for period in sorted({periods[0], periods[-1]}))
 
-    held, title = [p for p in held_periods(catalog) if p in window], named(window[0], window[-1])
+
+def held_within(store: Location, catalog: Catalog, window: range, summary: Summary) -> list[str]:
+    """Their names. The summary notes them, and any that are missing."""
+    held, title = [p for p in held_periods(catalog) if p in window], span_name(window, catalog.unit)
     if not held:
         raise WordassocError(
             f"{store} holds nothing for {title}; 'wordassoc periods' lists what it does"
         )
     edges = zip([window[0] - 1, *held], [*held, window[-1] + 1], strict=True)
     gaps = [
-        named(a + 1, b - 1)
+        span_name(range(a + 1, b), catalog.unit)
         for a, b in edges
         if b - a > 2 or (b - a == 2 and occurs(a + 1, catalog.unit, catalog.options["timezone"]))
     ]
@@ -83,16 +95,33 @@ def window_source(store: Location, catalog: Catalog, window: range, summary: Sum
     names = [period_name(period, catalog.unit) for period in held]
     summary.periods = sorted({*summary.periods, *names})
     summary.documents_by_period |= {name: catalog.documents[name] for name in names}
-    return replace(stored_source(store, catalog, set(names)), notes=[f"periods: {title}"])
+    return names
 
 
-def stored_source(store: Location, catalog: Catalog, periods: Collection[str]) -> Source:
-    """The periods' rows, to be grouped as their raw input would be."""
-    options = InputOptions(**{k: v for k, v in catalog.options.items() if k in _STILL_NEEDED})
-    plan = ReadPlan(options, synonyms=Synonyms(catalog.options["synonyms"]))
+def stored_source(
+    store: Location, catalog: Catalog, periods: Mapping[str, dict[str, Any]], given: InputOptions
+) -> Source:
+    """Some periods' rows, to be grouped as their raw input would be.
+
+    Each period comes with the fields of `DataFile` that its files are to have.
+    """
+    check_not_reshaped(catalog.options, given, store)
+    options = {name: value for name, value in catalog.options.items() if name in _STILL_NEEDED}
+    options |= {
+        name: vars(given)[name]
+        for name in _CHOSEN
+        if vars(given)[name] != getattr(InputOptions, name)
+    }
+    options |= {
+        "stopwords": [
+            *catalog.options["stopwords"],
+            *read_stopwords(replace(given, verbatim=options["verbatim"])),
+        ]
+    }
+    plan = ReadPlan(InputOptions(**options), synonyms=Synonyms(catalog.options["synonyms"]))
     source = Source([], plan, [store.path], [store], parse=DataFile.to_rank)
     for segment in (segment for segment in catalog.segments if segment.period in periods):
-        pieces = stored_pieces(store, [segment], to_edit=False)
+        pieces = stored_pieces(store, [segment], **periods[segment.period])
         if next(iter(segment.parts.values())).form is Form.DOCUMENTS:
             source.without_ids.setdefault(segment.period, []).extend(pieces)
         else:
@@ -100,24 +129,31 @@ def stored_source(store: Location, catalog: Catalog, periods: Collection[str]) -
     return source
 
 
+def check_order_was_kept(
+    store: Location, catalog: Catalog, periods: Collection[str], options: InputOptions
+) -> None:
+    forms = {part.form: s.period for s, _, part in catalog.parts() if s.period in periods}
+    check_pairing(options, has_times=True)
+    for form, period in forms.items() if options.window else ():
+        if form not in {Form.TIMED, Form.UNTIMED}:
+            raise WordassocError(
+                f"--window needs the order of words, which store format 1 did not keep for "
+                f"{period} of {store}. Add each such period again with --period"
+            )
+        if form is Form.UNTIMED and options.doc_column:
+            raise WordassocError(
+                f"--window needs the order of each document's rows, and {period} of {store} was "
+                "added without --time-column. Add it again with that"
+            )
+
+
 def rows_source(store: Location, segments: Sequence[Segment]) -> Source:
     """The segments' rows as they lie, each with its time, period and part."""
     pieces, plan = (
         stored_pieces(store, segments, to_edit=True),
-        ReadPlan(InputOptions(), keeps_repeats=True),
+        ReadPlan(InputOptions()),
     )
     return Source(pieces, plan, [store.path], parse=DataFile.rows)
-
-
-def store_filter(catalog: Catalog, options: InputOptions, min_count: int) -> WordFilter:
-    """Stop words only hide, so a store keeps them, and a run may hide more."""
-    stored = catalog.options
-    stopwords = read_stopwords(replace(options, verbatim=stored["verbatim"])) | set(
-        stored["stopwords"]
-    )
-    return WordFilter(
-        min_count, stopwords, stored["min_idf"] if options.min_idf is None else options.min_idf
-    )
 
 
 def held_periods(catalog: Catalog) -> list[int]:

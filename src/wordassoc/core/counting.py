@@ -1,0 +1,336 @@
+"""Counting pairs, a row of the matrix at a time, for any pairing.
+
+Terms are numbered from the most frequent, so the counters that are hit most stay in the cache.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairings.base import FIRST, ID
+from wordassoc.core.pairs import Block
+from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
+from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.sorting import by_group
+
+BLOCK_PAIRS = 1 << 17
+_LENGTH_BITS = 24  # a run of tokens is one integer: where it starts, then its length
+_LENGTH = (1 << _LENGTH_BITS) - 1
+_SCANNED_TOKENS = 1 << 18  # at a time, so that those that are picked stay in the cache
+_NO_WEIGHTS, _NO_PEOPLE, _NO_RECENCY = np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Of consecutive documents. Each other array is empty, or has an entry for each token."""
+
+    ids: Int32s  # with the sign bit set on each document's first
+    weights: Int64s
+    # A number from 1 is a person, whose documents are consecutive; 0 is no one; and -n stands for
+    # n people who appear nowhere else.
+    people: Int32s
+    recency: Floats  # times the weight
+
+    @staticmethod
+    def of(documents: Documents, ids: Int32s, vocabulary: Vocabulary) -> "Tokens":
+        """Given the vocabulary's `ids` for the batch's terms."""
+        tokens, offsets = vocabulary.pairing.arranged(documents, ids, vocabulary.items)
+        _mark_firsts.sized(len(offsets))(offsets, tokens)
+        weights, people, recency = documents.weights, documents.people, documents.recency
+        if recency is not None and weights is not None:
+            recency = recency * weights
+        return Tokens(
+            tokens,
+            _NO_WEIGHTS if weights is None else np.repeat(weights, np.diff(offsets)),
+            _NO_PEOPLE if people is None else np.repeat(people, np.diff(offsets)),
+            _NO_RECENCY if recency is None else np.repeat(recency, np.diff(offsets)),
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in vars(self).values())
+
+
+@dataclass(frozen=True)
+class PairCounter:
+    tokens: Tokens
+    run_counts: Int64s  # for each term, how many of its tokens have a run of partners
+    vocabulary: Vocabulary
+
+    @staticmethod
+    def of(parts: Iterable[Tokens], size: int, vocabulary: Vocabulary) -> "PairCounter":
+        """Of at most `size` tokens. Parts are copied in as they come, and so never held twice."""
+        ids, weights, people, recency = (
+            np.empty(size, np.int32),
+            _NO_WEIGHTS,
+            _NO_PEOPLE,
+            _NO_RECENCY,
+        )
+        run_counts, end, last_person = np.zeros(len(vocabulary) + 1, np.int64), 0, 0
+        for part in parts:
+            start, end = end, end + len(part.ids)
+            ids[start:end] = part.ids
+            _count_runs.sized(len(part.ids))(part.ids, _row_mask(vocabulary), run_counts)
+            if len(part.weights):
+                weights = weights if len(weights) else np.ones(size, np.int64)
+                weights[start:end] = part.weights
+            if len(part.people):
+                people = people if len(people) else np.zeros(size, np.int32)
+                people[start:end] = part.people + np.int32(last_person) * (part.people > 0)
+                last_person += int(part.people.max(initial=0))
+            if len(part.recency):
+                recency = recency if len(recency) else np.empty(size)
+                recency[start:end] = part.recency
+        run_counts[: vocabulary.items] = 0
+        tokens = Tokens(ids[:end], weights[:end], people[:end], recency[:end])
+        return PairCounter(tokens, run_counts[:-1], vocabulary)
+
+    def blocks(self, bounds: Sequence[int], min_count: int = 0) -> Iterator[Block]:
+        """Rows `bounds[0]` to `bounds[-1]`, in blocks that cross no bound."""
+        low, high = bounds[0], bounds[-1]
+        offsets = offsets_of(self.run_counts[low:high])
+        if offsets[-1]:
+            runs = self._runs_by_row(low, offsets)
+            pairing = self.vocabulary.pairing
+            width = self.vocabulary.items if pairing.has_kinds else len(self.vocabulary)
+            width = high if pairing.is_symmetric else width
+            yield from _sum_runs(
+                runs,
+                offsets,
+                self.tokens,
+                bounds,
+                min_count,
+                width,
+                is_symmetric=pairing.is_symmetric,
+            )
+
+    def _runs_by_row(self, low: int, offsets: Int64s) -> Int64s:
+        ids, vocabulary = self.tokens.ids, self.vocabulary
+        runs, cursors = np.empty(offsets[-1], np.int64), offsets[:-1].copy()
+        starts, at = np.empty((2, min(len(ids), _SCANNED_TOKENS) + 1), np.int64)
+        wanted, start = (max(low, vocabulary.items), low + len(cursors)), 0
+        for first in range(0, len(ids), _SCANNED_TOKENS):
+            last = min(first + _SCANNED_TOKENS, len(ids))
+            found, start = _pick.sized(last - first)(
+                ids, first, last, start, _row_mask(vocabulary), *wanted, starts, at
+            )
+            if found:
+                partners = vocabulary.pairing.runs(
+                    ids, starts[:found], at[:found], vocabulary.items
+                )
+                _file_runs.sized(found)(ids, at[:found], *partners, low, cursors, runs)
+        return runs
+
+
+def add_blocks(blocks: Sequence[Block], min_count: int = 0) -> Iterator[Block]:
+    """The sum of blocks that cover rows of one range. Each block's row is one more run."""
+    low = min(block.first_row for block in blocks)
+    high = max(block.first_row + len(block.lengths) for block in blocks)
+    rows = np.concatenate([np.arange(len(b.lengths)) + (b.first_row - low) for b in blocks])
+    lengths = np.concatenate([block.lengths for block in blocks], dtype=np.int64, casting="unsafe")
+    order, offsets = by_group(rows.astype(np.int32), high - low)
+    runs = (offsets_of(lengths)[:-1] << _LENGTH_BITS | lengths)[order]
+    users = [_NO_PEOPLE, *(b.users for b in blocks if b.users is not None)]
+    tokens = Tokens(
+        np.concatenate([b.columns for b in blocks], dtype=np.int32, casting="unsafe"),
+        np.concatenate([b.counts for b in blocks], dtype=np.int64, casting="unsafe"),
+        -np.concatenate(users, dtype=np.int32, casting="unsafe"),  # no two blocks share a person
+        np.concatenate([_NO_RECENCY, *(b.by_recency for b in blocks if b.by_recency is not None)]),
+    )
+    return _sum_runs(runs, offsets, tokens, (low, high), min_count, int(tokens.ids.max()) + 1)
+
+
+def _row_mask(vocabulary: Vocabulary) -> int:
+    """Leaves a document's first token negative, and so in no row, if it can have no partners."""
+    return ID if vocabulary.pairing.looks_ahead else -1
+
+
+def _sum_runs(
+    runs: Int64s,
+    offsets: Int64s,
+    tokens: Tokens,
+    bounds: Sequence[int],
+    min_count: int,
+    width: int,
+    *,
+    is_symmetric: bool = False,
+) -> Iterator[Block]:
+    low, high = bounds[0], bounds[-1]
+    steps = int((runs[:100_000] & _LENGTH).sum()) + len(runs) + high - low
+    accumulate, room = _accumulate.sized(2 * steps), BLOCK_PAIRS + width + 1
+    has_people, has_recency = bool(len(tokens.people)), bool(len(tokens.recency))
+    sums, touched = np.zeros(width + 1, np.int64), np.empty(width + 2, np.int32)
+    seen, weighed = np.zeros(len(sums) * has_people, np.int64), np.zeros(len(sums) * has_recency)
+    lengths, columns, counts = (
+        np.empty(high - low, np.int32),
+        np.empty(room, np.int32),
+        np.empty(room, np.int64),
+    )
+    users, by_recency = np.empty(room * has_people, np.int64), np.empty(room * has_recency)
+    row = low
+    for bound in bounds[1:]:
+        while row < bound:
+            rows, size = accumulate(
+                runs, offsets[row - low : bound - low + 1],
+                tokens.ids, tokens.weights, tokens.people, tokens.recency,
+                row, int(is_symmetric), min_count, BLOCK_PAIRS, sums, seen, weighed, touched,
+                lengths, columns, counts, users, by_recency,
+            )  # fmt: skip
+            if size:
+                yield Block(
+                    row,
+                    lengths[:rows].copy(),
+                    columns[:size].copy(),
+                    counts[:size].copy(),
+                    users[:size].copy() if has_people else None,
+                    by_recency[:size].copy() if has_recency else None,
+                )
+            row += rows
+
+
+@Kernel
+def _mark_firsts(offsets: Int64s, ids: Out[Int32s]) -> None:
+    for document in range(len(offsets) - 1):
+        if offsets[document] < len(ids):
+            ids[offsets[document]] |= FIRST
+
+
+@Kernel
+def _count_runs(ids: Int32s, row_mask: int, run_counts: Out[Int64s]) -> None:
+    """A hidden token is counted in the last place, which is no term's."""
+    for at in range(len(ids)):
+        prefetch(run_counts, ids[min(at + 32, len(ids) - 1)] & ID)
+        row = np.uint64(min(ids[at] & ID, len(run_counts) - 1))
+        run_counts[row] += int(np.int64(ids[at]) & row_mask >= 0)
+
+
+@Kernel
+def _pick(
+    ids: Int32s,
+    first: int,
+    last: int,
+    start: int,
+    row_mask: int,
+    low: int,
+    high: int,
+    starts: Out[Int64s],
+    picked: Out[Int64s],
+) -> tuple[int, int]:
+    """The tokens of rows `low` to `high`, and where their documents start. It has no branch."""
+    found = 0
+    for at in range(first, last):
+        token = np.int64(ids[np.uint64(at)])
+        start = at if token < 0 else start
+        starts[np.uint64(found)], picked[np.uint64(found)] = start, at
+        found += int((token & row_mask >= low) & (token & row_mask < high))
+    return found, start
+
+
+@Kernel
+def _file_runs(
+    ids: Int32s,
+    picked: Int64s,
+    starts: Int64s,
+    ends: Int64s,
+    low: int,
+    cursors: Out[Int64s],
+    runs: Out[Int64s],
+) -> None:
+    def row_of(i: int) -> np.uint64:
+        return np.uint64((ids[np.uint64(picked[np.uint64(min(i, len(picked) - 1))])] & ID) - low)
+
+    for i in range(len(picked)):
+        prefetch(cursors, np.int64(row_of(i + 24)))
+        prefetch(runs, cursors[row_of(i + 12)])
+        row = row_of(i)
+        runs[np.uint64(cursors[row])] = starts[i] << _LENGTH_BITS | ends[i] - starts[i]
+        cursors[row] += 1
+
+
+@Kernel
+def _accumulate(  # noqa: C901, PLR0912
+    runs: Int64s,
+    offsets: Int64s,
+    ids: Int32s,
+    weights: Int64s,
+    people: Int32s,
+    recency: Floats,
+    first_row: int,
+    is_symmetric: int,
+    min_count: int,
+    enough: int,
+    sums: Out[Int64s],
+    seen: Out[Int64s],
+    weighed: Out[Floats],
+    touched: Out[Int32s],
+    lengths: Out[Int32s],
+    columns: Out[Int32s],
+    counts: Out[Int64s],
+    users: Out[Int64s],
+    by_recency: Out[Floats],
+) -> tuple[int, int]:
+    """Add up each row's runs until `enough` pairs are out. Unsigned indices spare a sign test.
+
+    What lies past a row's last column is added up in the next one, and thrown away. For each
+    column, `seen` holds the last person who had it, above the number of people so far.
+    """
+    size, is_plain = 0, not len(people) and not len(recency)
+    for index in range(len(offsets) - 1):
+        row, first, last = first_row + index, offsets[index], offsets[index + 1]
+        width = row if is_symmetric else len(sums) - 1
+        work = 0
+        for run in range(first, last):
+            work += runs[run] & _LENGTH
+        dense = work > width  # then sweeping the whole row is cheaper than noting what was touched
+        found = 0
+        for run in range(first, last):
+            soon = runs[min(run + 12, len(runs) - 1)]
+            prefetch(ids, soon >> _LENGTH_BITS)
+            prefetch(ids, (soon >> _LENGTH_BITS) + (soon & _LENGTH))
+            if len(weights):
+                prefetch(weights, soon >> _LENGTH_BITS)
+            start = np.uint64(runs[run] >> _LENGTH_BITS)
+            end = start + np.uint64(runs[run] & _LENGTH)
+            if is_plain:
+                for at in range(start, end):
+                    column = np.uint32(min(ids[at] & ID, width))
+                    if not dense:
+                        touched[np.uint32(found)] = column
+                        found += int(sums[column] == 0)
+                    sums[column] += weights[at] if len(weights) else 1
+                continue
+            if len(people):
+                prefetch(people, soon >> _LENGTH_BITS)
+            if len(recency):
+                prefetch(recency, soon >> _LENGTH_BITS)
+            for at in range(start, end):
+                column = np.uint32(min(ids[at] & ID, width))
+                touched[np.uint32(found)] = column
+                found += int((seen[column] if len(people) else sums[column]) == 0)
+                sums[column] += weights[at] if len(weights) else 1
+                if len(recency):
+                    weighed[column] += recency[at]
+                if len(people):
+                    person = int(people[at])
+                    more = int(seen[column] >> 32 != person + 1) if person > 0 else -person
+                    so_far = min((seen[column] & ID) + more, ID)
+                    seen[column] = np.int64(max(person, 0) + 1) << 32 | so_far
+        row_start = size
+        for i in range(width + 1 if dense else found):
+            column = np.uint32(i if dense else touched[i])
+            columns[np.uint64(size)], counts[np.uint64(size)] = column, sums[column]
+            occurs = sums[column] != 0
+            if len(people):  # a duplicate adds its person, though it has no weight
+                users[np.uint64(size)], occurs = seen[column] & ID, seen[column] != 0
+                seen[column] = 0
+            if len(recency):
+                by_recency[np.uint64(size)], weighed[column] = weighed[column], 0.0
+            size += int(occurs & (sums[column] >= min_count) & (column != row) & (column != width))
+            sums[column] = 0
+        lengths[index] = size - row_start
+        if size >= enough:
+            return index + 1, size
+    return len(offsets) - 1, size

@@ -1,0 +1,48 @@
+"""Benjamini and Hochberg's cut-off for each group, from p-values that lie on many machines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s
+
+BIN_WIDTH = 0.01  # of log p
+_BINS = 10_000
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """Of bins that are not empty. A group's bin i counts p-values just under exp(-i / 100)."""
+
+    keys: Int64s
+    counts: Int64s
+
+    @staticmethod
+    def of(groups: Int32s, log_p: Floats, fdr: float) -> "Histogram":
+        """No p-value over `fdr` can be a discovery."""
+        small = np.flatnonzero(log_p <= np.log(fdr))
+        bins = np.minimum(-log_p[small] / BIN_WIDTH, _BINS - 1).astype(np.int64)
+        return Histogram(*np.unique(groups[small] * np.int64(_BINS) + bins, return_counts=True))
+
+    @staticmethod
+    def empty() -> "Histogram":
+        return Histogram(np.empty(0, np.int64), np.empty(0, np.int64))
+
+    def __add__(self, other: "Histogram") -> "Histogram":
+        keys, places = np.unique(np.concatenate([self.keys, other.keys]), return_inverse=True)
+        counts = np.zeros(len(keys), np.int64)
+        np.add.at(counts, places, np.concatenate([self.counts, other.counts]))
+        return Histogram(keys, counts)
+
+    def cutoffs(self, tests: Floats, fdr: float, *, generous: bool = False) -> Floats:
+        """The highest log p to keep: at most the exact cut-off or, if `generous`, at least."""
+        groups, bins = np.divmod(self.keys, _BINS)
+        reached = np.cumsum(self.counts)
+        discoveries = (
+            reached[np.searchsorted(groups, groups, side="right") - 1] - reached + self.counts
+        )
+        highest = -bins * BIN_WIDTH
+        is_allowed = np.exp(highest - BIN_WIDTH * generous) * tests[groups] <= fdr * discoveries
+        cutoffs = np.full(len(tests), -np.inf)
+        np.maximum.at(cutoffs, groups[is_allowed], highest[is_allowed] + 1e-12)
+        return cutoffs

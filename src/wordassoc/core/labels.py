@@ -1,0 +1,66 @@
+"""--label-column: each word's most frequent label."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.grouping import starts_of
+from wordassoc.core.terms import numbered_with, with_groups_marked
+from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.kernels.arrays import Int32s, Int64s, strings, to_arrow
+from wordassoc.kernels.interning import Coded, code_point_ranks
+
+
+@dataclass(frozen=True)
+class LabelCounts:
+    """How many rows gave each term each label."""
+
+    terms: Int32s
+    labels: Coded
+    counts: Int64s
+
+    @staticmethod
+    def of(rows: Documents, vocabulary: Vocabulary) -> "LabelCounts":
+        rows = with_groups_marked(rows.tidied())
+        captions = rows.captions or Coded(strings([""]), np.zeros(len(rows), np.int32))
+        rows, labels, words = numbered_with(rows, captions)
+        counts = np.zeros(len(labels), np.int64)
+        np.add.at(counts, rows.tokens.ids, np.repeat(rows.weights_or_ones(), rows.lengths))
+        found = LabelCounts(vocabulary.ids_of(words.values)[words.ids], labels, counts)
+        return found.take(np.flatnonzero((found.terms >= 0) & ~labels.blanks()))
+
+    def take(self, rows: Int64s) -> "LabelCounts":
+        return LabelCounts(self.terms[rows], self.labels[rows].compacted(), self.counts[rows])
+
+    def split(self, count: int) -> list["LabelCounts"]:
+        return [self.take(np.flatnonzero(self.terms % count == part)) for part in range(count)]
+
+
+def most_frequent(some: Iterable[LabelCounts]) -> list[LabelCounts]:
+    """One label for each term. Ties go by code point."""
+    if not (parts := list(some)):
+        return []
+    terms, labels = (
+        np.concatenate([p.terms for p in parts]),
+        Coded.concat([p.labels for p in parts]),
+    )
+    keys = terms.astype(np.int64) << 32 | code_point_ranks(labels.values)[labels.ids]
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    counts = np.zeros(len(firsts), np.int64)
+    np.add.at(counts, places, np.concatenate([part.counts for part in parts]))
+    order = np.lexsort((-counts, terms[firsts]))
+    winners = order[starts_of(len(order), terms[firsts][order])]
+    return [LabelCounts(terms[firsts], labels[firsts], counts).take(winners)]
+
+
+def label_column(winners: Sequence[LabelCounts], size: int) -> pa.Array:
+    """For each of `size` terms its label, or an empty one."""
+    labels = pa.concat_arrays([strings([""]), *(part.labels.text() for part in winners)])
+    places = np.zeros(size, np.int64)
+    places[np.concatenate([places[:0], *(part.terms for part in winners)])] = np.arange(
+        1, len(labels)
+    )
+    return labels.take(to_arrow(places))

@@ -1,0 +1,97 @@
+"""What a pairing must say: how a word's marginals add up, and which tokens each token meets."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordassoc.core.documents import Documents
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s
+from wordassoc.kernels.jit import Kernel, Out
+
+Numbers = NDArray[Any]  # whole or, when documents weigh by their age, not
+
+# In an array of tokens, the sign bit marks each document's first, and the rest is a term's id.
+FIRST, ID = -(2**31), 2**31 - 1
+HIDDEN = ID  # a token that only holds a place
+LENGTH_STRATA = 15  # 1 word, 2 to 3, 4 to 7, ... and a last one for all that are longer
+
+
+@dataclass(frozen=True)
+class Margins:
+    """Of each term, as a word and as a related word. Its partners are the tokens that it meets."""
+
+    word_count: Numbers
+    related_count: Numbers
+    word_partners: Numbers
+    related_partners: Numbers
+
+
+@dataclass(frozen=True)
+class Pairing(ABC):
+    has_groups: bool = field(default=False, kw_only=True)  # each is counted as if it were alone
+    unit: ClassVar = "documents"  # what N counts
+    has_kinds: ClassVar = False  # related items are other terms than words are
+    has_partners_by_token: ClassVar = True  # or else by document
+    looks_ahead: ClassVar = False  # so a document's first token has partners too
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Then each pair is counted once, in the row of its rarer word, and mirrored later."""
+        return True
+
+    @abstractmethod
+    def partners(self, documents: Documents) -> Int64s:
+        """How many a token has, in one or two columns. A row is a token's, or a document's."""
+
+    def margins(self, sums: Numbers) -> Margins:
+        """From each term's tokens, and then the sums of the columns of `partners`."""
+        return Margins(sums[:, 0], sums[:, 0], sums[:, 1], sums[:, 1])
+
+    def totals(self, sums: Numbers) -> tuple[Numbers, Numbers]:
+        """N and all partners, from each group's documents and then the sums of `partners`."""
+        margins = self.margins(sums)
+        return margins.word_count, margins.word_partners
+
+    def strata(self, documents: Documents) -> Int32s | None:
+        """Classes of documents within which a significance test reckons chance."""
+        return np.clip(np.frexp(documents.lengths)[1] - 1, 0, LENGTH_STRATA - 1).astype(np.int32)
+
+    @abstractmethod
+    def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
+        """Tokens and offsets, such that each token's partners are one run of them.
+
+        `ids` numbers the batch's terms, with -1 for a hidden one. Ids under `items` are items.
+        """
+
+    @abstractmethod
+    def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:
+        """Where partners start and end, for the tokens `at`, whose documents begin at `starts`."""
+
+    def row_costs(self, partners: Floats) -> Floats:
+        """About how many tokens each term's runs hold."""
+        return partners
+
+
+def ends_of_runs(tokens: Int32s, starts: Int64s, firsts: Int64s, below: int, stop: int) -> Int64s:
+    """From each of `firsts` on: its document's end, the first id not `below` that, or `stop`."""
+    ends = np.empty_like(firsts)
+    _find_ends.sized(8 * len(ends))(tokens, starts, firsts, below, min(stop, len(tokens)), ends)
+    return ends
+
+
+@Kernel
+def _find_ends(
+    tokens: Int32s, starts: Int64s, firsts: Int64s, below: int, stop: int, ends: Out[Int64s]
+) -> None:
+    end = 0
+    for i in range(len(ends)):
+        if i == 0 or starts[i] != starts[i - 1]:
+            end = int(firsts[i])
+            while (
+                end < stop and tokens[end] & ID < below and (tokens[end] >= 0 or end == starts[i])
+            ):
+                end += 1
+        ends[i] = end

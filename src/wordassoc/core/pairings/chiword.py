@@ -1,0 +1,42 @@
+"""As chiword.pl counts: every two positions of a line that hold different words are one event."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairings.base import Margins, Numbers
+from wordassoc.core.pairings.documents import InDocuments
+from wordassoc.kernels.arrays import Int32s, Int64s
+from wordassoc.kernels.jit import Kernel, Out
+
+
+@dataclass(frozen=True)
+class ChiwordEvents(InDocuments):
+    unit: ClassVar = "events"
+    has_partners_by_token: ClassVar = True
+
+    def partners(self, documents: Documents) -> Int64s:
+        ids, repeats = documents.tokens.ids, np.zeros(len(documents.tokens.values), np.int32)
+        others = np.empty(len(ids), np.int64)
+        _count_others.sized(3 * len(ids) + len(documents))(ids, documents.offsets, repeats, others)
+        return others[:, None]
+
+    def margins(self, sums: Numbers) -> Margins:
+        return Margins(*[sums[:, 1]] * 4)
+
+    def totals(self, sums: Numbers) -> tuple[Numbers, Numbers]:
+        return sums[:, 1] // 2, sums[:, 1]
+
+
+@Kernel
+def _count_others(ids: Int32s, offsets: Int64s, repeats: Out[Int32s], others: Out[Int64s]) -> None:
+    for line in range(len(offsets) - 1):
+        start, end = offsets[line], offsets[line + 1]
+        for at in range(start, end):
+            repeats[ids[at]] += 1
+        for at in range(start, end):
+            others[at] = end - start - repeats[ids[at]]
+        for at in range(start, end):
+            repeats[ids[at]] = 0

@@ -1,0 +1,32 @@
+"""Two words anywhere in one document."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairings.base import Pairing
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s
+from wordassoc.kernels.sorting import sort_runs
+
+
+@dataclass(frozen=True)
+class InDocuments(Pairing):
+    """A document is sorted from its most frequent word, and each word meets those before it."""
+
+    has_partners_by_token: ClassVar = False
+
+    def partners(self, documents: Documents) -> Int64s:
+        return documents.lengths[:, None] - 1
+
+    def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
+        tokens, offsets = documents.renumbered(ids, keep_repeats=True)
+        return sort_runs(tokens, offsets), offsets
+
+    def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:
+        return starts, at
+
+    def row_costs(self, partners: Floats) -> Floats:
+        share_before = (np.cumsum(partners) - partners / 2) / max(partners.sum(), 1)
+        return partners * share_before

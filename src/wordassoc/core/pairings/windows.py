@@ -1,0 +1,62 @@
+"""Two words within some positions of each other."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairings.base import HIDDEN, Margins, Numbers, Pairing, ends_of_runs
+from wordassoc.kernels.arrays import Int32s, Int64s
+from wordassoc.kernels.jit import Kernel, Out
+
+
+@dataclass(frozen=True)
+class InWindows(Pairing):
+    """An event is a place where one word follows another by 1 to `width` positions.
+
+    Unless it is `ordered`, each event also counts backwards.
+    """
+
+    width: int
+    ordered: bool
+    unit: ClassVar = "events"
+    looks_ahead: ClassVar = True
+
+    @property
+    def is_symmetric(self) -> bool:
+        return not self.ordered
+
+    def partners(self, documents: Documents) -> Int64s:
+        """The events that start at each token, and those that end there."""
+        events = np.empty((len(documents.tokens.ids), 2), np.int64)
+        _count_events.sized(events.size)(documents.offsets, self.width, events.reshape(-1))
+        return events
+
+    def margins(self, sums: Numbers) -> Margins:
+        starting, ending = sums[:, 1], sums[:, 2]
+        if self.ordered:
+            return Margins(starting, ending, starting, ending)
+        return Margins(*[starting + ending] * 4)
+
+    def strata(self, documents: Documents) -> None:
+        """A long document gives a token no more partners than a short one does."""
+
+    def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
+        return np.where(ids < 0, np.int32(HIDDEN), ids).take(
+            documents.tokens.ids
+        ), documents.offsets
+
+    def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:
+        reach = at + self.width + 1
+        ends = np.minimum(reach, ends_of_runs(tokens, starts, at, HIDDEN + 1, int(reach[-1])))
+        return at + 1 if self.ordered else np.maximum(starts, at - self.width), ends
+
+
+@Kernel
+def _count_events(offsets: Int64s, width: int, events: Out[Int64s]) -> None:
+    for document in range(len(offsets) - 1):
+        start, end = offsets[document], offsets[document + 1]
+        for at in range(start, end):
+            events[2 * at] = min(end - 1 - at, width)
+            events[2 * at + 1] = min(at - start, width)

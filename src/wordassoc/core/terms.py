@@ -1,0 +1,109 @@
+"""Terms: the words that are counted, each marked with its group and its kind.
+
+A word in another group, or as a related item, is simply another term. So every later step counts
+groups and kinds without knowing of them.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.documents import Documents
+from wordassoc.kernels.arrays import Int32s, Int64s, Mask, strings, to_numpy
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.sorting import by_group
+
+RELATED_MARK = "\x1f"  # before a related item. It is white space, so no word starts with it
+GROUP_END = "\0"  # between a group and a word. It sorts first, so terms sort by group
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Taken apart."""
+
+    words: pa.Array
+    is_related: Mask
+    groups: Coded | None
+
+    @staticmethod
+    def of(terms: pa.Array, *, has_groups: bool, has_kinds: bool) -> "Terms":
+        groups, is_related = None, np.zeros(len(terms), np.bool_)
+        if has_groups:
+            halves = Spans.of(pc.split_pattern(terms, GROUP_END, max_splits=1).flatten())
+            terms, groups = halves[1::2].copy().text(), Coded.of(halves[::2].copy())
+        if has_kinds:
+            is_related = are_related(terms)
+            terms = pc.ascii_ltrim(terms, RELATED_MARK)
+        return Terms(terms, is_related, groups)
+
+
+def term_of(word: str, group: str | None, *, is_related: bool = False) -> str:
+    return ("" if group is None else group + GROUP_END) + RELATED_MARK * is_related + word
+
+
+def shown_terms(terms: list[str], *, has_groups: bool = False) -> list[str]:
+    """A document as a person reads it: its words, and then its related items after arrows."""
+    bare = [term.partition(GROUP_END)[2] if has_groups else term for term in terms]
+    items = [f"-> {term[1:]}" for term in bare if term.startswith(RELATED_MARK)]
+    return [*(term for term in bare if not term.startswith(RELATED_MARK)), *items]
+
+
+def as_related(items: pa.Array) -> pa.Array:
+    """An empty item stays empty, and so is no item."""
+    return pc.replace_substring_regex(items, "(?s)^(.)", RELATED_MARK + r"\1")
+
+
+def are_related(terms: pa.Array, *, has_groups: bool = False) -> Mask:
+    if has_groups:
+        return to_numpy(pc.match_substring_regex(terms, f"^[^\\x00]*\\x00{RELATED_MARK}"))
+    return to_numpy(pc.starts_with(terms, RELATED_MARK))
+
+
+def in_groups(groups: pa.Array, words: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(groups, words, strings([GROUP_END])[0])
+
+
+def with_groups_marked(documents: Documents) -> Documents:
+    if documents.groups is None:
+        return documents
+    documents, groups, words = numbered_with(documents, documents.groups)
+    terms = in_groups(groups.text(), words.text())
+    return replace(documents, tokens=Coded(terms, documents.tokens.ids))
+
+
+def numbered_with(documents: Documents, tags: Coded) -> tuple[Documents, Coded, Coded]:
+    """The documents in order of their tags, with an id for each distinct tag and word.
+
+    Also the tag and the word that each id stands for.
+    """
+    order, bounds = by_group(tags.ids, len(tags.values))
+    documents, values = documents.take(order), documents.tokens.values
+    ids, words = documents.tokens.ids, np.empty(len(documents.tokens.ids) + 1, np.int32)
+    firsts = np.zeros(len(bounds), np.int64)
+    _number_by_tag.sized(len(ids) + len(bounds))(
+        documents.offsets[bounds], np.full(len(values), -1, np.int32), ids, words, firsts
+    )
+    tag_ids = np.repeat(np.arange(len(tags.values), dtype=np.int32), np.diff(firsts))
+    return documents, Coded(tags.values, tag_ids), Coded(values, words[: firsts[-1]])
+
+
+@Kernel
+def _number_by_tag(
+    bounds: Int64s, latest: Out[Int32s], ids: Out[Int32s], words: Out[Int32s], firsts: Out[Int64s]
+) -> None:
+    """A word is new to a tag if its `latest` id is from before that tag's first."""
+    size = 0
+    for tag in range(len(bounds) - 1):
+        first = size
+        for at in range(bounds[tag], bounds[tag + 1]):
+            prefetch(latest, ids[min(at + 16, len(ids) - 1)])
+            word = np.uint32(ids[at])
+            is_new = latest[word] < first
+            words[size] = word
+            latest[word] = size if is_new else latest[word]
+            ids[at] = latest[word]
+            size += int(is_new)
+        firsts[tag + 1] = size

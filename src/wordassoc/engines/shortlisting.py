@@ -1,0 +1,71 @@
+"""From all the pairs that were counted to those that can be listed, on either engine."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from wordassoc.core.discoveries import Histogram
+from wordassoc.core.pairs import Pairs
+from wordassoc.core.ranking import Ranking
+from wordassoc.core.rules import rules_of
+from wordassoc.core.shortlist import Candidates, Shortlist
+from wordassoc.core.significance import log_p_values, numbers_of_tests
+from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.engines import base
+from wordassoc.engines.batches import Batches, Shared
+from wordassoc.kernels.arrays import Floats
+from wordassoc.summary import Summary
+
+
+def shortlisted(
+    pairs: Batches[Pairs],
+    vocabulary: Shared[Vocabulary],
+    ranking: Ranking,
+    floors: Floats | None = None,
+    on_growth: Callable[[int], object] = int,
+) -> Batches[Candidates]:
+    """Pairs that pass the rules, in each direction that is listed, and that can reach a top.
+
+    Threads can share `floors`, and are told by how many pairs what they hold has grown.
+    """
+    ranking, loose_pairs = with_cutoffs(pairs, vocabulary, ranking), base.SIZING.loose_pairs
+
+    def choose(blocks: Iterable[Pairs]) -> Iterator[Candidates]:
+        held = Shortlist(vocabulary.value, ranking, loose_pairs, floors)
+        for block in blocks:
+            before = len(held)
+            held.add(block)
+            on_growth(len(held) - before)
+            if not ranking.top and len(held) > loose_pairs:  # nothing can displace them
+                yield held.drain()
+        yield held.drain()
+
+    return pairs.map_partitions(choose)
+
+
+def with_cutoffs(
+    pairs: Batches[Pairs], vocabulary: Shared[Vocabulary], ranking: Ranking
+) -> Ranking:
+    """What --fdr allows depends on every pair, so it takes a pass of its own."""
+    if ranking.fdr is None or ranking.max_log_p is not None:
+        return ranking
+    histogram = pairs.map_partitions(partial(_p_values, vocabulary, ranking.fdr)).total()
+    return replace(
+        ranking, max_log_p=histogram.cutoffs(numbers_of_tests(vocabulary.value), ranking.fdr)
+    )
+
+
+def note_passed(passed: Iterable[Counter[str]], ranking: Ranking, summary: Summary) -> None:
+    total = sum(passed, Counter[str]())
+    summary.pairs = {rule.name: total[rule.name] for rule in rules_of(ranking) if total[rule.name]}
+
+
+def _p_values(
+    shared: Shared[Vocabulary], fdr: float, blocks: Iterable[Pairs]
+) -> Iterator[Histogram]:
+    vocabulary = shared.value
+    parts = (
+        Histogram.of(vocabulary.group_of(p.word), log_p_values(p, vocabulary), fdr) for p in blocks
+    )
+    yield sum(parts, Histogram.empty())

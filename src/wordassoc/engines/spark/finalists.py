@@ -1,0 +1,102 @@
+"""Bringing each list's candidates to one partition, and keeping no more than it will show."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordassoc.core.pairs import Pairs
+from wordassoc.core.ranking import Ranking, list_count, list_of, score, split_lists, top_pairs
+from wordassoc.core.shortlist import Candidates
+from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.engines.batches import Batches, Shared
+from wordassoc.engines.spark.batches import SparkBatches, on_spark
+from wordassoc.kernels.arrays import Bytes, Floats, Int32s, Int64s
+
+_RECORD_PAIRS = 1 << 16  # the JVM takes each record whole
+
+
+@dataclass(frozen=True)
+class Finalists:
+    pairs: Pairs
+    rows_before: Int32s  # for each, the rows of earlier lists in its partition
+
+
+@dataclass(frozen=True)
+class FinalCounts:
+    """What the driver needs to know of the finalists."""
+
+    passed: Counter[str]
+    rows: int
+    lists: int
+    listed: Bytes  # a bit for each term
+
+    def __add__(self, other: "FinalCounts") -> "FinalCounts":
+        sizes = (self.rows + other.rows, self.lists + other.lists)
+        return FinalCounts(self.passed + other.passed, *sizes, self.listed | other.listed)
+
+    def listed_ids(self) -> Int32s:
+        return np.flatnonzero(np.unpackbits(self.listed)).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Finals:
+    vocabulary: Shared[Vocabulary]
+    ranking: Ranking
+    bounds: Int64s  # of the ranges of lists that each partition ranks
+    loose_pairs: int
+
+    def of(self, candidates: Batches[Candidates]) -> tuple[SparkBatches[Finalists], FinalCounts]:
+        if not self.ranking.is_one_whole_list(self.vocabulary.value):
+            candidates = candidates.flat_map(self._by_list).exchange(len(self.bounds) - 1)
+        kept = on_spark(candidates).map_partitions(self._finalists).keep()
+        counts = kept.map_partitions(lambda some: (x for x in some if isinstance(x, FinalCounts)))
+        finalists = kept.map_partitions(lambda some: (x for x in some if isinstance(x, Finalists)))
+        return finalists, counts.total()
+
+    def _by_list(self, some: Candidates) -> Iterator[tuple[int, Candidates]]:
+        parts = split_lists(some.pairs, self.bounds, self.vocabulary.value, self.ranking)
+        yield 0, Candidates(parts[0], some.passed)
+        yield from ((key, Candidates(part)) for key, part in enumerate(parts) if key and len(part))
+
+    def _finalists(self, candidates: Iterable[Candidates]) -> Iterator[Finalists | FinalCounts]:
+        """In records of bounded size; and last, their counts."""
+        vocabulary, passed = self.vocabulary.value, Counter[str]()
+        listed, rows, lists = np.zeros(len(vocabulary), np.bool_), 0, 0
+        for pairs, rows_before in self._tops(candidates, passed):
+            for formula in self.ranking.formulas:
+                score(pairs, vocabulary, formula)  # which names a pair that it cannot score
+            listed[pairs.word] = listed[pairs.related] = True
+            rows, lists = (
+                rows + len(pairs),
+                lists + int(np.count_nonzero(np.diff(rows_before, prepend=-1))),
+            )
+            for start in range(0, len(pairs), _RECORD_PAIRS):
+                part = slice(start, start + _RECORD_PAIRS)
+                yield Finalists(pairs[part], rows_before[part])
+        yield FinalCounts(passed, rows, lists, np.packbits(listed))
+
+    def _tops(
+        self, candidates: Iterable[Candidates], passed: Counter[str]
+    ) -> Iterator[tuple[Pairs, Int32s]]:
+        vocabulary, ranking, held = self.vocabulary.value, self.ranking, list[Pairs]()
+        for some in candidates:
+            passed += some.passed
+            if ranking.is_one_whole_list(vocabulary):
+                yield some.pairs, np.zeros(len(some.pairs), np.int32)
+                continue
+            held.append(some.pairs)
+            if ranking.top and sum(map(len, held[1:])) > len(held[0]) + 2 * self.loose_pairs:
+                held = [top_pairs(Pairs.concat(held), vocabulary, ranking)[0]]
+        pairs, ranks = top_pairs(Pairs.concat(held), vocabulary, ranking)
+        yield pairs, (np.arange(1, len(pairs) + 1) - ranks).astype(np.int32)
+
+
+def most_rows(vocabulary: Vocabulary, ranking: Ranking) -> Floats:
+    """That each list could have, known before any pair is counted."""
+    ids, top = np.arange(vocabulary.items, len(vocabulary), dtype=np.int32), ranking.top or np.inf
+    partners = vocabulary.plain.of_terms.word_partners[ids]
+    lists = list_of(Pairs(ids, ids, partners), vocabulary, ranking)
+    sizes = np.minimum(partners / ranking.min_count, len(vocabulary))
+    return np.minimum(np.bincount(lists, sizes, list_count(vocabulary, ranking)), top)

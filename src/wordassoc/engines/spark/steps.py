@@ -1,0 +1,110 @@
+"""The job's steps on DataFrames. Each takes frames and returns one."""
+
+from typing import Any
+
+import numpy as np
+from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import functions as F
+
+import wordassoc.engines.spark.columns  # noqa: F401
+from wordassoc.core.columns import LIST_KEYS
+from wordassoc.core.measures import Table
+from wordassoc.core.ranking import Ranking, order_key
+from wordassoc.core.vocabulary import Marginals, Vocabulary
+
+BAND_ROWS = 1 << 21
+_ROW_IN_PARTITION = 2**33 - 1  # the low bits of Spark's increasing ids
+
+
+def with_marginals(pairs: DataFrame, words: DataFrame, related: DataFrame) -> DataFrame:
+    """Each side's frame has an `id`, its `text` and its marginals, which take the side's name."""
+    for side, terms in (("word", words), ("related", related)):
+        named = terms.toDF(
+            *(side if name == "text" else f"{side}_{name}" for name in terms.columns)
+        )
+        pairs = pairs.join(F.broadcast(named), f"{side}_id", "inner")
+    return pairs
+
+
+def with_scores(joined: DataFrame, vocabulary: Vocabulary, ranking: Ranking) -> DataFrame:
+    table = _table("", vocabulary.plain, vocabulary)
+    if vocabulary.by_recency:
+        table = _table("_by_recency", vocabulary.by_recency, vocabulary).with_empty_cells_of(table)
+    scores: dict[str, Any] = {name: measure(table) + 0 for name, measure in ranking.scores.items()}
+    scores |= {"by score": ranking.by(table)} | (
+        {"group": F.col("word_group")} if vocabulary.groups else {}
+    )
+    kept = [name for name in ranking.columns(vocabulary) if name not in {*scores, "rank"}]
+    scored = joined.select(
+        *kept, "rows before", *(score.alias(name) for name, score in scores.items())
+    )
+    key: Any = order_key(F.col("by score"))
+    return scored.withColumn("order key", key)
+
+
+def ranked(scored: DataFrame, vocabulary: Vocabulary, ranking: Ranking, size: int) -> DataFrame:
+    """Each list must lie whole in one partition, unless it is the only one."""
+    is_spread = ranking.is_one_whole_list(vocabulary)
+    numbered = _as_one_list(scored, size) if is_spread else _within_partitions(scored)
+    rows = numbered.where(F.col("rank") <= (ranking.top or size)).select(
+        ranking.columns(vocabulary)
+    )
+    return _nested(rows) if ranking.is_nested else rows
+
+
+def row_in_partition() -> Column:
+    """0, 1, 2, ... in the order in which a partition's rows lie."""
+    return F.monotonically_increasing_id().bitwiseAND(_ROW_IN_PARTITION)
+
+
+def _table(suffix: str, marginals: Marginals, vocabulary: Vocabulary) -> Table:
+    def column(name: str) -> Any:
+        return F.col(name + suffix).cast("double")
+
+    return Table(
+        count=column("count"),
+        word_count=column("word_count"),
+        related_count=column("related_count"),
+        N=column("word_N") if vocabulary.groups else float(marginals.N[0]),
+        word_partners=column("word_partners"),
+        related_partners=column("related_partners"),
+        partners=column("word_all") if vocabulary.groups else float(marginals.partners[0]),
+        users=F.col("people"),
+    )
+
+
+def _nested(rows: DataFrame) -> DataFrame:
+    keys = [name for name in rows.columns if name in LIST_KEYS]
+    row = F.struct(*(name for name in rows.columns if name not in keys))
+    in_order = F.array_sort(F.collect_list(F.struct("rank", row.alias("row"))))
+    return rows.groupBy(keys).agg(in_order.getField("row").alias("related")).orderBy(keys)
+
+
+def _within_partitions(scored: DataFrame) -> DataFrame:
+    """A window would shuffle rows that are already where they belong, and take twice as long.
+
+    Each row knows how many rows of earlier words its partition holds, so its place is its rank.
+    """
+    ordered = scored.sortWithinPartitions("rows before", *_order())
+    return ordered.withColumn("rank", row_in_partition() - F.col("rows before") + 1)
+
+
+def _as_one_list(scored: DataFrame, size: int) -> DataFrame:
+    """A global rank with no single partition: bands of scores are ranked apart, then offset."""
+    bands = size // BAND_ROWS + 1
+    shares = [i / bands for i in range(1, bands)]
+    cuts = sorted(set(scored.approxQuantile("order key", shares, 0.1 / bands))) if shares else []
+    higher = F.filter(F.lit([-np.inf, *cuts]), lambda cut: cut > F.col("order key"))
+    banded = scored.withColumn("score band", F.size(higher))
+    sizes = (
+        {row[0]: row[1] for row in banded.groupBy("score band").count().collect()} if cuts else {}
+    )
+    before = np.cumsum([0, *(sizes.get(band, 0) for band in range(len(cuts)))]).tolist()
+    offset = F.array(*(F.lit(rows).cast("long") for rows in before))[F.col("score band")]
+    place = F.row_number().over(Window.partitionBy("score band").orderBy(*_order()))
+    ranked = banded.repartitionByRange(len(before), "score band").withColumn("rank", offset + place)
+    return ranked.sortWithinPartitions("rank")
+
+
+def _order() -> list[Column]:
+    return [F.desc("order key"), F.desc("count"), F.asc("word"), F.asc("related")]

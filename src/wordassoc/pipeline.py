@@ -1,0 +1,87 @@
+"""The steps that every command takes, on either engine.
+
+    a plan for reading -> documents -> words -> pairs -> shortlist -> scores -> rows to write
+
+A command settles the plan, and chooses the pairing and the ending.
+"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import pyarrow as pa
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.labels import LabelCounts, label_column, most_frequent
+from wordassoc.core.pairings.base import Pairing
+from wordassoc.core.ranking import Ranking
+from wordassoc.core.tally import Tally, tally_words
+from wordassoc.core.terms import with_groups_marked
+from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
+from wordassoc.engines.base import Corpus, Engine, Rows, note_dropped
+from wordassoc.engines.batches import Batches
+from wordassoc.engines.documents import documents_of
+from wordassoc.readers.places import check_bad_lines
+from wordassoc.readers.source import Source
+from wordassoc.summary import Summary
+
+
+@dataclass(frozen=True)
+class Counting:
+    """What is to be counted."""
+
+    source: Source
+    pairing: Pairing
+    word_filter: WordFilter
+
+
+def rank(engine: Engine, counting: Counting, ranking: Ranking) -> Rows:
+    corpus = read_corpus(engine, counting, ranking)
+    return engine.rank(corpus, ranking)
+
+
+def read_corpus(engine: Engine, counting: Counting, ranking: Ranking) -> Corpus:
+    """The steps before pairs, for those commands too that end otherwise."""
+    source, has_labels = counting.source, bool(counting.source.plan.options.label_column)
+    rows = engine.rows(source).keep() if has_labels else engine.rows(source)
+    documents, tally = count_words(engine, counting, ranking, rows)
+    with engine.summary.stage("numbering words"):
+        vocabulary = build_vocabulary(tally, counting.pairing, counting.word_filter)
+    _note(vocabulary, engine.summary)
+    if has_labels:
+        vocabulary = replace(vocabulary, labels=_labels(engine, source, rows, vocabulary))
+    return Corpus(documents, engine.share(vocabulary))
+
+
+def count_words(
+    engine: Engine, counting: Counting, ranking: Ranking, rows: Batches[Documents]
+) -> tuple[Batches[Documents], Tally]:
+    """The documents that the rows make, and the counts of their words that are frequent enough."""
+    source, pairing = counting.source, counting.pairing
+    documents = documents_of(engine, source, rows, people=ranking.counts_people)
+    documents, tally = engine.count_words(
+        documents.map(with_groups_marked),
+        partial(tally_words, pairing=pairing, stratified=ranking.fdr is not None),
+        partial(counting.word_filter.without_rare, pairing=pairing),
+    )
+    check_bad_lines(tally.totals.dropped, source.plan.options.max_bad_lines, whole=True)
+    return documents, tally
+
+
+def _labels(
+    engine: Engine, source: Source, rows: Batches[Documents], vocabulary: Vocabulary
+) -> pa.Array:
+    shared, count = engine.share(vocabulary), engine.partitions(source.size // 8)
+    keyed = rows.flat_map(lambda batch: enumerate(LabelCounts.of(batch, shared.value).split(count)))
+    winners = keyed.exchange(count).map_partitions(most_frequent).collect()
+    return label_column(winners, len(vocabulary))
+
+
+def _note(vocabulary: Vocabulary, summary: Summary) -> None:
+    totals = vocabulary.totals
+    note_dropped(totals.dropped, summary)
+    summary.N, summary.documents = int(vocabulary.plain.N.sum()), totals.documents
+    summary.words, summary.unit = totals.words, vocabulary.pairing.unit
+    meetings = int(vocabulary.plain.partners.sum())
+    summary.cooccurrences = meetings // (1 + vocabulary.pairing.is_symmetric)
+    if vocabulary.groups:
+        summary.groups = vocabulary.group_count

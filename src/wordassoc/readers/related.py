@@ -1,0 +1,48 @@
+"""--related-column: a second kind of word, which joins a row's own under a mark."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from wordassoc.core.cleaning import trimmed
+from wordassoc.core.documents import Documents
+from wordassoc.core.terms import as_related
+from wordassoc.kernels.arrays import Mask, offsets_of
+from wordassoc.kernels.interning import Coded
+from wordassoc.parsers.fields import Quoting, split_records
+from wordassoc.readers.cells import as_coded, as_spans
+from wordassoc.readers.frames import Column, Mixed
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.selection import Selection
+from wordassoc.readers.words import are_lists, as_lines, bracketed, of_list_column
+
+
+def with_related_items(words: Documents, selection: Selection, plan: ReadPlan) -> Documents:
+    items = _items(selection.frame[plan.options.related_column], selection, plan)
+    items = items.respelled(as_related(trimmed(items.tokens.values))).tidied()
+    if plan.related_conditions:
+        is_related = selection.meeting(plan.related_conditions, plan.options)
+        words, items = _emptied(words, is_related), _emptied(items, ~is_related)
+    return replace(Documents.side_by_side([words, items]), dropped=words.dropped)
+
+
+def _items(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
+    if isinstance(column, Mixed):
+        return Documents.side_by_side([column.items, _items(column.cells, selection, plan)])
+    if (items := of_list_column(column)) is not None:
+        return items
+    if plan.holds_related_lists:
+        return bracketed(as_spans(column), selection, ",")
+    cells = as_coded(column)
+    is_list = are_lists(as_spans(cells.values))[cells.ids]
+    selection.reject_cells(is_list, cells, "is a list in brackets, unlike the first rows")
+    # Names hold spaces and commas, so only another mark is taken to stand between items.
+    if plan.options.sep and plan.separator and plan.separator not in {" ", ","}:
+        records = split_records(as_lines(column, plan.separator), plan.separator, Quoting.LINE)
+        return Documents(Coded.of(records.fields), records.offsets)
+    return Documents(cells, np.arange(len(cells) + 1))
+
+
+def _emptied(rows: Documents, unwanted: Mask) -> Documents:
+    tokens = rows.take(np.flatnonzero(~unwanted)).tokens
+    return replace(rows, tokens=tokens, offsets=offsets_of(rows.lengths * ~unwanted))
