@@ -60,6 +60,7 @@ EXPORTS = {
     "one-hot digits": one_hot("1", "0"),
     "one-hot quantities": one_hot("2.0", "0.0"),
     "one-hot words": one_hot("Yes", "FALSE"),
+    "one-hot marks": one_hot("○", "×"),
     "one-hot blanks": one_hot("x", ""),
     "an id on its first row": (
         table("order,item", [(n if i == BASKETS[n][0] else "", i) for n, i in SALES]),
@@ -99,6 +100,11 @@ EXPORTS = {
                    for n, i in SALES),
         LONG,
     ),
+    "ids as pandas and dumps write them": (
+        table("order,item", [*((f"{n}.0" if i == "tea" else n, i) for n, i in SALES),
+                             (r"\N", "tea"), (r"\N", "fig"), (1, r"\N")]),
+        LONG,
+    ),
     "no-break spaces": (lines(BASKETS, "\xa0"), {"sep": "space"}),
     "thousands of columns": (
         table(",".join([*(f"column {i}" for i in range(7000)), "order,item"]),
@@ -136,6 +142,38 @@ def test_an_export_on_spark(spark, name, tmp_path):
 def test_conditions(where, kept):
     columns = {"n": [1, 2, 9, 10, 100], "code": ["A1", "C1", "B2", "B3", "C2"], "w": BASKETS}
     assert_reads_as(columns, [BASKETS[i] for i in kept], words_column="w", where=where)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "documents"),
+    [
+        ("1,2,3\n2,3,\n1,3,\n1,2,\n3,4,5\n", {}, ["123", "23", "13", "12", "345"]),
+        ("order,7,8\n1,1,1\n2,0,1\n", {"flag_columns": "2..3"}, ["78", "8"]),
+        ("order,7,8\n1,1,1\n2,0,1\n", {"flag_columns": "7..8"}, ["78", "8"]),
+        ("C9,a\nC9,b\n" + "1,a\n" * 12, {"doc_column": 1, "word_column": 2}, ["ab", "a"]),
+        ("けいおん！,進撃の巨人\n", {}, [["けいおん!", "進撃の巨人"]]),
+    ],
+)
+def test_what_only_looks_odd(text, options, documents, tmp_path):
+    assert_reads_as(write(tmp_path / "in", text), list(map(list, documents)), **options)
+
+
+def test_a_range_must_mean_the_same_in_every_file(tmp_path):
+    write(tmp_path / "a", "tea,jam,ham\n1,1,1\n")
+    write(tmp_path / "b", "jam,tea,ham\n1,1,1\n")
+    with refuses("'jam' lies within tea..ham in some files"):
+        wordassoc.rank(tmp_path, flag_columns="tea..ham")
+
+
+def test_arrows_newer_types():
+    ids = [uuid.UUID(int=n) for n, _ in SALES]
+    table = pa.table({"order": ids, "item": pa.array([i for _, i in SALES], pa.string_view())})
+    assert_reads_as(
+        table,
+        [["tea", "jam"]] * 2 + [["rice"], ["rice", "tea"], ["jam"]],
+        where="item!=bun",
+        **LONG,
+    )
 
 
 def test_a_zip_is_read_as_a_folder_is(engine, tmp_path):
@@ -232,6 +270,15 @@ def test_a_thesaurus_of_vosviewer_merges_into_its_second_column(tmp_path):
         ('{"q":"a,b"}{"q":"c,d"}\n{"q":"a"}\n', {"words_column": "q"}, "line 1: not valid JSON"),
         ('{"q":' * 400 + "1" + "}" * 400, {"words_column": "q"}, "holds an object"),
         ("id,q\n1,\"['a', 'b']\"\n2,\"['a']\"\n3,b\n", {"words_column": "q"}, "line 4.*not a list"),
+        ("n,q\n¥30,a\n", {"words_column": "q", "where": "n>1"}, "line 2.*cannot be compared"),
+        ("order,item\n4.9E+12,a\n", LONG, "line 2.*rounded"),
+        ('{"a":1,"b":1,"c":1}\n{"b":1,"a":1,"c":1}\n', {"flag_columns": "a..c"}, "line 2.*range"),
+        ('{"b":1,"a":1,"c":1}\n{"a":1,"b":1,"c":1}\n', {"flag_columns": "a..c"}, "line 2.*range"),
+        ("Q1,Q2\nfig,tea\ntea,jam\n", {"word_column": "1..2"}, "--no-header"),
+        ("[{'name': 'tea'}, {'name': 'jam'}]\n", {}, "nested values.*--pattern"),
+        (json.dumps({"rows": [{"q": "a,b"}] * 40}), {"words_column": "rows.q"}, "jq -c '.rows"),
+        ("".join(f"1\t{n}\t4.0\t96498270{n}\n" for n in range(9)), {}, "looks like a table"),
+        ("a,b\n", {"sheet": "x"}, "for workbooks"),
         ("n,q\n1.2.3,a\n", {"words_column": "q", "where": "n>1"}, "line 2.*cannot be compared"),
     ],
 )  # fmt: skip

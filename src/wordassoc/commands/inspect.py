@@ -1,5 +1,6 @@
 """inspect: how an input would be read, and a command that reads it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from wordassoc.commands.run import Run
 from wordassoc.errors import UnclearError, WordassocError, redacted
 from wordassoc.explore.inspection import Inspection
 from wordassoc.options.commands import InspectOptions
+from wordassoc.readers.folders import folder_values
 from wordassoc.readers.frames import Sketch
 from wordassoc.readers.opening import SEE_INSPECT, initial_plan, paths_in, plan_source
 from wordassoc.readers.preview import first_documents
@@ -36,7 +38,7 @@ def inspect(documents: Any, options: InspectOptions) -> Inspection:
         sketch = source.sample[0].sketch() if source.sample else Sketch("empty", None, [])
         return Inspection(
             dict(_plan_lines(source, sketch)),
-            _examples(sketch) if source.plan.file_columns else {},
+            (_examples(sketch) if source.plan.file_columns else {}) | _folder_examples(source),
             first_documents(source, _DOCUMENTS),
             guessed,
             command_line(["rank", *map(redacted, paths or ["INPUT"])], chosen),
@@ -70,3 +72,11 @@ def _examples(sketch: Sketch) -> dict[str, list[str]]:
         name: list(dict.fromkeys(filter(None, cells[number] if cells else ())))[:_EXAMPLES]
         for number, name in enumerate(sketch.header or ())
     }
+
+
+def _folder_examples(source: Source) -> dict[str, list[str]]:
+    found = defaultdict[str, dict[str, None]](dict)
+    for piece in source.pieces:
+        for key, value in folder_values(getattr(piece, "path", "")).items():
+            found[key][value] = None
+    return {key: list(values)[:_EXAMPLES] for key, values in found.items()}

@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from wordassoc.commands.inputs import open_input
 from wordassoc.commands.run import Run
-from wordassoc.core.cleaning import clean_word
+from wordassoc.core.cleaning import clean_ids
 from wordassoc.core.periods import parse_period, span_of
 from wordassoc.databases import is_database
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Location, locate
+from wordassoc.kernels.arrays import strings
 from wordassoc.options.commands import AddOptions, ExpireOptions, ForgetOptions
 from wordassoc.options.running import EngineOptions
 from wordassoc.readers.opening import paths_in
@@ -156,7 +157,7 @@ def remove(store_path: str, paths: Sequence[str], options: EngineOptions) -> int
 
 
 def forget(store_path: str, options: ForgetOptions) -> int:
-    ids = {clean_word(str(each), verbatim=True) for each in options.user} - {""}
+    ids = set(clean_ids(strings(list(map(str, options.user)))).to_pylist()) - {""}
     if not ids:
         raise WordassocError("say whom to forget: --user ID...")
     with Run(options) as run, editing(run.engine.locate(store_path)) as edit:

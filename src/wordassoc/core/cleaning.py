@@ -65,3 +65,11 @@ def are_missing(values: pa.Array) -> Mask:
 def without_thousands(numbers: pa.Array) -> pa.Array:
     grouped = pc.match_substring_regex(numbers, r"^[-+]?\d{1,3}(,\d{3})+(\.\d+)?$")
     return pc.if_else(grouped, pc.replace_substring(numbers, ",", ""), numbers)
+
+
+def clean_ids(ids: pa.Array) -> pa.Array:
+    """Trimmed, and 7.0 as 7: pandas writes that in each file where the column has a gap."""
+    ids = trimmed(ids)
+    if not pc.ends_with(ids, ".0").true_count:
+        return ids
+    return pc.replace_substring_regex(ids, r"^(-?\d+)\.0$", r"\1")

@@ -51,9 +51,9 @@ class Options:
 def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     if rules.get("many"):
         if isinstance(value, Mapping):
-            allowed = {k: v if isinstance(v, list | tuple | set) else [v] for k, v in value.items()}
+            allowed = {k: v if _is_several(v) else [v] for k, v in value.items()}
             value = [f"{key}={item}" for key, items in allowed.items() for item in items]
-        items = value if isinstance(value, list | tuple) else [value]
+        items = value if _is_several(value) else [value]
         return tuple(_checked(name, item, {"kind": str}) for item in dict.fromkeys(items))
     if rules.get("words") and isinstance(value, Iterable) and not isinstance(value, str):
         return dict(value) if isinstance(value, Mapping) else list(value)
@@ -70,18 +70,29 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
         if not re.fullmatch(r"\d+|(100|\d\d?(\.\d+)?|\.\d+) ?%", text := str(value).strip()):
             raise refuse("a whole number, or a share such as 0.1%")
         return int(text) if text.isdecimal() else text.replace(" ", "")
-    kind = rules["kind"]
-    if kind is str:
-        if isinstance(value, bool | list | tuple | dict) or (
-            value == "" and not rules.get("may_be_empty")
-        ):
-            raise refuse("text")
-        value = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
-        value = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
-        if "choices" in rules and (value := value.lower()) not in rules["choices"]:
-            raise refuse("one of " + ", ".join(rules["choices"]))
-        return value
-    return _checked_number(name, value, rules, refuse)
+    return (_checked_text if rules["kind"] is str else _checked_number)(name, value, rules, refuse)
+
+
+def _checked_text(
+    name: str, value: Any, rules: Mapping[str, Any], refuse: Callable[[str], WordassocError]
+) -> str:
+    if isinstance(value, re.Pattern):
+        value = "(?i)" * bool(value.flags & re.IGNORECASE) + value.pattern
+    if (
+        isinstance(value, bool)
+        or _is_several(value)
+        or (value == "" and not rules.get("may_be_empty"))
+    ):
+        raise refuse("text")
+    value = f"{value.total_seconds():f}s" if isinstance(value, timedelta) else value
+    text = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    if "choices" in rules and (text := text.lower()) not in rules["choices"]:
+        raise refuse("one of " + ", ".join(rules["choices"]))
+    return text
+
+
+def _is_several(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
 
 def _checked_number(

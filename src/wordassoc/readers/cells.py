@@ -48,6 +48,14 @@ def as_text(column: Column) -> pa.Array:
     return text.fill_null("") if text.null_count else text
 
 
+def without_nulls(cells: Coded) -> Coded:
+    r"""Database dumps write \N for a missing value. Other markers, such as NA, may be real."""
+    is_null = pc.equal(cells.values, strings(["\\N"])[0])
+    if not is_null.true_count:
+        return cells
+    return cells.respelled(pc.if_else(is_null, strings([""])[0], cells.values))
+
+
 def whole_numbers(column: Column) -> Int64s:
     """As they are written, and a negative one for anything else."""
     if isinstance(column, pa.Array) and pa.types.is_signed_integer(column.type):

@@ -31,8 +31,21 @@ def find_columns(name: str, header: Sequence[str], where: object, plan: ReadPlan
         if first is not None and last is not None:
             if first > last:
                 raise WordassocError(f"{where}: column {ends[0]!r} comes after {ends[1]!r}")
-            return range(first, last + 1)
+            return _agreeing(range(first, last + 1), name, header, where, plan)
     return range(0)
+
+
+def _agreeing(
+    span: range, name: str, header: Sequence[str], where: object, plan: ReadPlan
+) -> range:
+    inside, outside = plan.ranges.get(name, ((), ()))
+    for number, title in enumerate(header if inside else ()):
+        if title and folded(title) in (outside if number in span else inside):
+            raise WordassocError(
+                f"{where}: column {title!r} lies within {name} in some files and not in others. "
+                "Name each column by itself"
+            )
+    return span
 
 
 def is_number(name: str) -> bool:

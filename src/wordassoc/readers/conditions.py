@@ -19,6 +19,8 @@ from wordassoc.readers.times import UNREADABLE, parse_times
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _ARROW_ORDERS = {"<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
 _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,3})?$"
+# With a currency, a unit or another decimal mark. As text, it would be in the wrong order.
+_ALMOST_A_NUMBER = r"^([^a-z\d]*|[a-z]{3} )\d[\d., ]*([^a-z\d]+[a-z]{0,4}|[a-z]{2,3})?$"
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Condition:
     @property
     def fault(self) -> str:
         """Of a cell that it cannot test."""
-        return f"in column {self.column!r} cannot be compared with {self.values[0]}"
+        hint = "; for dates, see --time-format" * bool(re.match(r"\s*\d{4}\D\d+\D", self.values[0]))
+        return f"in column {self.column!r} cannot be compared with {self.values[0]}{hint}"
 
     def test(self, cells: pa.Array, options: InputOptions) -> tuple[Mask, Mask]:
         """Which cells meet it, and which cannot be compared without a guess."""
@@ -53,11 +56,11 @@ class Condition:
         as_text = to_numpy(pc.call_function(_ARROW_ORDERS[self.operator], [text, bound[0]]))
         if not np.isnan(number := _numbers(bound)[0]):
             numbers = _numbers(text)
-            unclear = np.isnan(numbers) & has_match(text, r"^[-+]?\d[\d., ]*$", ignore_case=False)
+            unclear = np.isnan(numbers) & has_match(text, _ALMOST_A_NUMBER, ignore_case=True)
             return np.where(np.isnan(numbers), as_text, compare(numbers, number)) & known, unclear
         if (moment := parse_times(value, None, options.timezone)[0]) != UNREADABLE:
-            form = options.time_format if self.column in options.time_column else None
-            times = parse_times(cells, form, options.timezone)
+            is_own = self.column in options.time_column or not options.time_column
+            times = parse_times(cells, options.time_format if is_own else None, options.timezone)
             return compare(times, moment) & known, (times == UNREADABLE) & known
         return as_text & (np.diff(bytes_of(text)[1]) > 0), np.zeros(len(cells), np.bool_)
 
@@ -81,10 +84,11 @@ def parse_conditions(texts: Iterable[str], option: str) -> tuple[Condition, ...]
 
 
 def _comparable(values: pa.Array, options: InputOptions) -> pa.Array:
-    """Cleaned like words, with 5.0 as 5, and a date's midnight as the date."""
+    """Cleaned like words, with 5.0 as 5, a date's midnight as the date, and 9:05 as 09:05."""
     cleaned = clean_words(values, verbatim=options.verbatim)
     whole = pc.replace_substring_regex(cleaned, r"^(-?\d+|[-\d]{10} [:\d]{8})\.0+$", r"\1")
-    return pc.replace_substring_regex(whole, r"^([-\d]{10}) 00:00:00$", r"\1")
+    dates = pc.replace_substring_regex(whole, r"^([-\d]{10}) 00:00:00$", r"\1")
+    return pc.replace_substring_regex(dates, r"^(\d(:\d\d){1,2})$", r"0\1")
 
 
 def _numbers(text: pa.Array) -> Floats:

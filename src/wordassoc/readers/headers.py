@@ -35,9 +35,15 @@ def layout_by_header(
     raise WordassocError(f"{name} has no header that names the column {closest[3]!r}")
 
 
-def layout_by_numbers(tables: dict[str, Rows], name: str, plan: ReadPlan) -> Layout:
-    """From the first rows of the input under each delimiter."""
-    needed = max(int(end) for column in plan.file_columns for end in column.split(".."))
+def layout_by_numbers(tables: dict[str, Rows], name: str, plan: ReadPlan) -> Layout | None:
+    """From the first rows under each delimiter. None if the numbers are the columns' names."""
+    ends = {end.strip() for column in plan.file_columns for end in column.split("..")}
+    needed, header = max(map(int, ends)), plan.options.header
+    if header is None and plan.options.flag_columns:  # whose names are the words
+        header = True
+    for first in (rows[0] for rows in tables.values() if rows and header is not False):
+        if ends <= {cell.strip() for cell in first} and (header or needed > len(first)):
+            return None
     fitting = {}
     for delimiter, rows in tables.items():
         widths = Counter(len(row) for row in rows if "".join(row).strip())
@@ -55,7 +61,7 @@ def layout_by_numbers(tables: dict[str, Rows], name: str, plan: ReadPlan) -> Lay
         raise WordassocError(f"{name}: both {names} could separate columns; give --sep")
     width = fitting[splitting[0]]
     rows = [list(row) for row in tables[splitting[0]] if len(row) == width and "".join(row).strip()]
-    is_header = has_header(rows) if plan.options.header is None else plan.options.header
+    is_header = has_header(rows) if header is None else header
     if is_header is None:
         raise UnclearError(
             f"{name}: its first row ({', '.join(rows[0])[:80]}) may or may not be a header; give "

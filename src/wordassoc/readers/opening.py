@@ -76,6 +76,14 @@ def _check_together(plan: ReadPlan) -> None:
         [options.doc_column, options.related_column, options.tokenize, options.pattern]
     ):
         raise WordassocError("--word-column needs --doc-column, or several columns of words")
+    if (
+        options.flag_columns
+        and not (options.word_column or options.words_column)
+        and (options.pattern or options.tokenize)
+    ):
+        raise WordassocError(
+            "--pattern and --tokenize cut up cells, and --flag-columns reads names"
+        )
     for needed in ("doc_column", "time_column") if options.session_gap else ():
         if not getattr(options, needed):
             raise WordassocError(f"--session-gap needs {flag_name(needed)}")
@@ -117,7 +125,7 @@ def plan_source(source: Source) -> Source:
     try:
         return planned(source)
     except WordassocError as error:
-        if all(piece.identity for piece in source.pieces):
+        if all(piece.identity for piece in source.pieces) and "--encoding" not in str(error):
             error.args = (f"{error}{SEE_INSPECT}{shlex.join(source.names[:3])}",)
         raise
 
@@ -136,6 +144,8 @@ def list_source(
             [NAME],
         )
     files = [path for path in paths if path != "-" and not is_database(path)]
+    if (plan.options.table or plan.options.query) and not any(map(is_database, paths)):
+        raise WordassocError("--table and --query are for a database URL, and the input is not one")
     listing = list_files(files, locate, missing_ok=missing_ok)
     pieces: list[Piece] = list(file_pieces(listing, cleanup))
     if "-" in paths:

@@ -8,11 +8,12 @@ from itertools import islice
 from typing import Any
 
 from wordassoc.core.documents import BAD_LINES, KEPT_BAD_LINES, Dropped
-from wordassoc.errors import WordassocError
+from wordassoc.errors import UnclearError, WordassocError
 from wordassoc.filesystems import FileSystem
 from wordassoc.parsers.fields import count_lines
 
 UNFINISHED = "unfinished last lines"
+ESCAPES = "escapes"  # a kind of bad line that an option mends
 _BLOCK_BYTES = 8 << 20
 
 
@@ -79,7 +80,9 @@ def check_bad_lines(dropped: Dropped, allowed: int | str, *, whole: bool = False
         return
     if not allowed:
         mend = "Mend it, or let such lines pass with --max-bad-lines N"
-        raise WordassocError(f"{dropped.bad_lines[0]}. {mend}")
+        first = dropped.bad_lines[0]
+        options = {"escape": "backslash"} if first.kind == ESCAPES else {}
+        raise UnclearError(f"{first}. {mend}", **options)
     typical = max(dropped.bad_lines, key=lambda line: dropped.faults[line.kind])
     share = f" ({count:,} of {dropped.rows_read:,})" * isinstance(allowed, str)
     raise WordassocError(

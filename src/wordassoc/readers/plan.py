@@ -40,7 +40,9 @@ class ReadPlan:
     holds_related_lists: bool = False
     time_format: str | None = None
     layout: Layout | None = None  # where columns go by number; else each file's header gives it
-    json_fields: tuple[str, ...] = ()  # in the order that FIRST..LAST refers to
+    json_fields: tuple[str, ...] = ()  # of the fullest record, to which FIRST..LAST refers
+    # Of each FIRST..LAST, the columns that were seen within it, and those seen outside it.
+    ranges: Mapping[str, tuple[frozenset[str], frozenset[str]]] = field(default_factory=dict)
     folder_columns: frozenset[str] = frozenset()  # which folders named key=value supply
 
     # What the command needs.

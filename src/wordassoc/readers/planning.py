@@ -17,7 +17,7 @@ from wordassoc.options.reading import InputOptions
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.parsers.lists import split_lists
 from wordassoc.readers.cells import as_spans, is_list
-from wordassoc.readers.columns import are_numbered, folded, no_such_column
+from wordassoc.readers.columns import are_numbered, find_columns, folded, no_such_column
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.fill_down import chunks_of
 from wordassoc.readers.folders import folder_values, may_have_rows
@@ -33,9 +33,11 @@ from wordassoc.readers.separators import choose_separator, name_of
 from wordassoc.readers.signs import (
     SKETCH_ROWS,
     is_lone_header,
+    refuse_nested,
     refuse_prose,
     sign_of_table,
     table_in,
+    without_title,
 )
 from wordassoc.readers.source import Source
 from wordassoc.readers.suggestions import table_without_columns
@@ -57,10 +59,9 @@ def planned(source: Source) -> Source:
     if are_numbered(plan):
         plan = _with_layout(source, where)
     sample = _sample(source.pieces, plan)
+    _check_used(plan, sample)
     if any(".." in name for name in plan.word_columns):
-        sketches = (chunk.sketch() for chunk in sample if isinstance(chunk, JsonRecords))
-        fields = dict.fromkeys(name for sketch in sketches for name in sketch.header or ())
-        plan = replace(plan, json_fields=tuple(fields))
+        plan = _with_ranges(plan, sample)
     if not plan.file_columns and not plan.options.pattern:
         _refuse_tables(sample, plan, where)
 
@@ -84,6 +85,33 @@ def planned(source: Source) -> Source:
         column = f"{where}, column {plan.options.time_column[0]!r}"
         plan = replace(plan, time_format=settle_time_format(times, column))
     return replace(source, plan=plan, notes=notes, sample=sample)
+
+
+def _check_used(plan: ReadPlan, sample: list[Chunk]) -> None:
+    options, first = plan.options, sample[0] if sample else None
+    if options.sheet and first and not any(chunk.place.name.endswith("]") for chunk in sample):
+        raise WordassocError(f"--sheet is for workbooks, and {first.place.name} is not one")
+    if len(sample) == 1 and isinstance(first, JsonRecords) and (field := first.only_wraps()):
+        raise WordassocError(
+            f"{first.place.name} is one JSON object, with its rows in {field!r}. Give them as JSON "
+            f"Lines or an array, as jq -c '.{field}[]' makes of it"
+        )
+
+
+def _with_ranges(plan: ReadPlan, sample: list[Chunk]) -> ReadPlan:
+    records = [chunk.fullest_record() for chunk in sample if isinstance(chunk, JsonRecords)]
+    fullest = max([[], *records], key=len)
+    plan, ranges = replace(plan, json_fields=tuple(fullest)), {}
+    tables = [chunk for chunk in sample if not isinstance(chunk, JsonRecords) and not plan.layout]
+    headers = [plan.json_fields, *(chunk.sketch().header or () for chunk in tables)]
+    for name in (name for name in plan.word_columns if ".." in name):
+        inside, outside = set[str](), set[str]()
+        for header in headers:
+            span = find_columns(name, header, sample[0].place.name, plan) if sample else ()
+            for number, title in enumerate(header if span else ()):
+                (inside if number in span else outside).add(folded(title))
+        ranges[name] = (frozenset(inside), frozenset(outside))
+    return replace(plan, ranges=ranges)
 
 
 def _sample(pieces: list[Piece], plan: ReadPlan) -> list[Chunk]:
@@ -145,6 +173,10 @@ def _with_layout(source: Source, where: str) -> ReadPlan:
 
 
 def _refuse_tables(sample: list[Chunk], plan: ReadPlan, where: str) -> None:
+    for text in (c for c in sample if isinstance(c, WordLines) and plan.origins is None):
+        check_bad_lines(
+            text.frame(replace(plan, is_sampling=True)).dropped, plan.options.max_bad_lines
+        )
     lines = [line for c in sample if isinstance(c, WordLines) for line in head_lines(c.text)]
     is_bracketed = lines and 2 * are_lists(Spans.of(strings(lines[:SKETCH_ROWS]))).sum() > len(
         lines[:SKETCH_ROWS]
@@ -153,7 +185,7 @@ def _refuse_tables(sample: list[Chunk], plan: ReadPlan, where: str) -> None:
     for chunk in (chunk for chunk in sample if not isinstance(chunk, WordLines)):
         sketch = chunk.sketch()
         if sketch.header is None:
-            tables.append((chunk.place.name, sketch.rows))
+            tables.append((chunk.place.name, without_title(sketch.rows)))
         elif len(sketch.header) > 1 or (sketch.header and not _is_words(chunk, plan)):
             sign = "JSON fields" if isinstance(chunk, JsonRecords) else "its columns"
             raise table_without_columns(chunk.place.name, sign, sketch.header, sketch.rows)
@@ -224,6 +256,8 @@ def _if_lists(texts: list[str]) -> list[str]:
 
 def _with_separator(plan: ReadPlan, texts: list[str], where: str) -> ReadPlan:
     given = plan.separator
+    if not plan.options.word_lists:
+        refuse_nested(texts, where)
     if bracketed := _if_lists(texts):
         if any("," in text for text in bracketed):
             given = ","

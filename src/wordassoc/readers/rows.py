@@ -1,6 +1,6 @@
 """From a chunk of any format to rows of cleaned words, each labelled with what it belongs to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.core.cleaning import clean_words, trimmed
+from wordassoc.core.cleaning import clean_ids, clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.terms import GROUP_END
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Int64s, run_sums, strings, to_arrow, to_numpy
+from wordassoc.kernels.arrays import Int64s, bytes_of, run_sums, strings, to_arrow, to_numpy
 from wordassoc.kernels.interning import Coded, Spans
-from wordassoc.readers.cells import as_coded, as_text, whole_numbers
+from wordassoc.readers.cells import as_coded, as_text, whole_numbers, without_nulls
 from wordassoc.readers.folders import with_folder_columns
 from wordassoc.readers.frames import Chunk, Column, Frame
 from wordassoc.readers.places import check_bad_lines
@@ -103,16 +103,16 @@ def _cleaned(rows: Documents, plan: ReadPlan) -> Documents:
 def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, Any]:
     frame, options, labels = selection.frame, plan.options, dict[str, Any]()
     if options.doc_column:
-        labels["keys"] = _key([_ids(frame[name]) for name in options.doc_column])
+        labels["keys"] = _key([_ids(name, selection) for name in options.doc_column])
         selection.drop(labels["keys"].blanks(), "rows with no document id")
     if options.user_column:
-        labels["users"] = _ids(frame[options.user_column])
+        labels["users"] = _ids(options.user_column, selection)
     if options.group_column:
-        labels["groups"] = groups = _ids(frame[options.group_column])
+        labels["groups"] = groups = _names(frame[options.group_column], trimmed)
         has_null = to_numpy(pc.match_substring(groups.values, GROUP_END))[groups.ids]
         selection.reject_cells(has_null, groups, "holds a null character, which no group may")
     if options.label_column:
-        labels["captions"] = _ids(frame[options.label_column])
+        labels["captions"] = _names(frame[options.label_column], trimmed)
     if name := options.weight_column:
         weights = whole_numbers(frame[name])
         fault = f"in column {name!r} is not a whole number of documents"
@@ -131,9 +131,18 @@ def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, 
     return labels
 
 
-def _ids(column: Column) -> Coded:
-    cells = as_coded(column)
-    values = trimmed(cells.values)
+def _ids(name: object, selection: Selection) -> Coded:
+    ids = _names(selection.frame[name], clean_ids)
+    if ord("+") in bytes_of(ids.values)[0]:
+        is_rounded = to_numpy(pc.match_substring_regex(ids.values, r"^\d(\.\d+)?E\+\d\d$"))
+        fault = f"in column {name!r} is an id that a spreadsheet has rounded; export it as text"
+        selection.reject_cells(is_rounded[ids.ids], ids, fault)
+    return ids
+
+
+def _names(column: Column, clean: Callable[[pa.Array], pa.Array]) -> Coded:
+    cells = without_nulls(as_coded(column))
+    values = clean(cells.values)
     return cells if values.equals(cells.values) else cells.respelled(values)
 
 

@@ -36,10 +36,11 @@ def choose_separator(lines: Sequence[str], where: str) -> str:
     spaced = between.pop(" ", 0)
     (best, most), (rival, second), *_ = [*(between or padding).most_common(2), (",", 0), ("", 0)]
     if second * 2 > most:
+        likelier = rival if best == "," else best  # names hold commas
         raise UnclearError(
             f"{where}: both {name_of(best)} and {name_of(rival)} stand between words; say which "
-            f"separates them, as in --sep {argument_for(best)}",
-            sep=_spelling(best),
+            f"separates them, as in --sep {argument_for(likelier)}",
+            sep=_spelling(likelier),
         )
     # Japanese input methods mix the two kinds of space, so neither settles the matter.
     if spaced > (most / 2 if best == "\u3000" else most * 10):

@@ -9,8 +9,12 @@ from wordassoc.readers.plan import ReadPlan
 
 SKETCH_ROWS = 200
 TABLE_DELIMITERS = ("\t", ",", ";", "|")
-NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?|[A-Za-z]{1,4}[-_]?\d+")
+NUMBER = re.compile(r"[-+#]?\d[\d,]*(\.\d+)?|[A-Za-z]{1,4}[-_]?\d+")
 DATE = re.compile(r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d\b).*")
+_MEASUREMENT = re.compile(
+    r"-?\d+\.\d+|(9\d{8}|1\d{9})(000)?|\S+@\S+\.\w+"
+)  # or a time, or an address
+_VALUE = re.compile(rf"{DATE.pattern}|[-+]?\d[\d.,:]*")
 FLAG = re.compile(r"(?i)[01](\.0+)?|true|false|yes|no|t|f|y|n|")
 KEY_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|no\.?|date|time|timestamp|datetime|ts))|.*[a-z](Id|ID|No|Date|Time)"
@@ -27,6 +31,11 @@ _OTHER_PROSE = re.compile(
     r"(\w+ ){3}\S*[a-zà-ÿ][.!?][\"”’)]?(\s|$)"
     r"|(\w+ ){2}(is|was|are|were|has|have|had|not|but|that|very) (\w+ ){2}"
     r"|^(I|We|It|They) (\w+ ){3}"
+)
+_LISTING = re.compile(r"\S[\t|]\S|[^\s\d],[^\s\"”]")  # titles may read like sentences
+_NESTED = re.compile(
+    r"\s*(\[\s*[\[({]|\[np\.\w+\(|\([^()\[]*, \["
+    r"|\{['\"][^'\"]*['\"]: |\w{3,}\((\[|\{|\w+=)|WrappedArray\()"
 )
 _BINARY = {
     rb"%PDF-": "is a PDF; save its text as a .txt file",
@@ -98,11 +107,20 @@ def refuse_prose(texts: list[str], where: str) -> None:
         )
 
 
+def refuse_nested(texts: list[str], where: str) -> None:
+    nested = [text for text in texts if _NESTED.match(text)]
+    if 2 * len(nested) > len(texts):
+        raise WordassocError(
+            f"{where} holds nested values, such as {nested[0][:60]!r}. Say where the words are "
+            "with --pattern, or save it as JSON Lines and name a field"
+        )
+
+
 def prose_in(texts: list[str]) -> str | None:
     """The --tokenize that most of the texts call for."""
     for method, sign in (("ja", _JAPANESE_PROSE), ("words", _OTHER_PROSE)):
         some = texts[:: len(texts) // SKETCH_ROWS + 1]
-        if 2 * sum(bool(sign.search(text[:300])) for text in some) > len(some):
+        if 2 * sum(bool(sign.search(t[:300]) and not _LISTING.search(t)) for t in some) > len(some):
             return method
     return None
 
@@ -117,15 +135,21 @@ def table_in(lines: list[str]) -> list[list[str]]:
             ]
         except csv.Error:
             continue
-        for _ in range(10):  # a title or notes above the header
-            if len(rows) > 2 and sum(map(bool, rows[0])) < 2 <= max(map(len, rows)):
-                rows = rows[1:]
+        rows = without_title(rows)
         width, count = Counter(map(len, rows)).most_common(1)[0]
         if rows and is_numbered(rows[0]) and len(rows[0]) >= max(map(len, rows)):
             return [row + [""] * (len(rows[0]) - len(row)) for row in rows]
         if width > 1 and count >= max(2, 0.8 * len(rows)):
             return [row for row in rows if len(row) == width]
     return []
+
+
+def without_title(rows: list[list[str]]) -> list[list[str]]:
+    """Or notes, above the header."""
+    for _ in range(10):
+        if len(rows) > 2 and sum(map(bool, rows[0])) < 2 <= max(map(len, rows)):
+            rows = rows[1:]
+    return rows
 
 
 def sign_of_table(rows: list[list[str]]) -> str:
@@ -142,7 +166,9 @@ def sign_of_table(rows: list[list[str]]) -> str:
         return "it has a column of dates"
     numbered = [holds(NUMBER, column) for column in columns]
     plain = [holds(re.compile(r"[-+\d.,:]+"), column) for column in columns]
-    if len(body) > 3 and any(plain) and not all(numbered):
+    has_text = any(10 * sum(not NUMBER.fullmatch(cell) for cell in c) > len(c) for c in columns)
+    is_measured = [holds(_MEASUREMENT, column) for column in columns]
+    if len(body) > 3 and ((any(plain) and has_text) or 0 < sum(is_measured) < len(columns)):
         return "it has a column of ids or numbers"
     is_checked = all(set(c) <= {n} for n, c in zip(header[1:], columns[1:], strict=True))
     if is_numbered(header) or (is_checked and len(header) > 2 and len(body) > 3):
@@ -167,17 +193,28 @@ def has_header(rows: list[list[str]]) -> bool | None:
     first, body = rows[0], [row for row in rows[1:] if row != rows[0]]
     columns = list(zip(*body, strict=True)) or [()] * len(first)
 
-    def is_value(cell: str) -> bool:
-        return bool(DATE.fullmatch(cell) or re.fullmatch(r"[-+]?\d[\d.,:]*", cell.strip()))
-
-    if any(map(is_value, first)):
+    # Each cell of the row may speak for it, or against.
+    kinds = [
+        (
+            pattern,
+            bool(pattern.fullmatch(cell.strip())),
+            sum(bool(pattern.fullmatch(c.strip())) for c in column) / len(column),
+        )
+        for cell, column in zip(first, columns, strict=True)
+        for pattern in (_VALUE, NUMBER)
+        if column
+    ]
+    stands_out = any(not is_one and share >= 0.9 and p is _VALUE for p, is_one, share in kinds)
+    fits_in = any(is_one and share > 0 for _, is_one, share in kinds) or any(
+        map(_VALUE.fullmatch, first)
+    )
+    if (
+        any(cell and cell in column for cell, column in zip(first, columns, strict=True))
+        or not body
+    ):
         return False
-    if any(column and sum(map(is_value, column)) >= 0.9 * len(column) for column in columns):
-        return True
-    if any(cell and cell in column for cell, column in zip(first, columns, strict=True)):
-        return False
-    if any(map(NUMBER.fullmatch, first)) or not body:
-        return False
+    if stands_out or fits_in:
+        return None if stands_out and fits_in else stands_out
     return are_names(first) or None
 
 
@@ -199,7 +236,7 @@ def is_numbered(header: list[str]) -> bool:
 
 def numbered_columns(header: list[str]) -> list[int]:
     """Such as Item 1, Item 2, Item 3, at its end."""
-    stem = re.fullmatch(r"(\D{4,}|[^\x00-\x7f]+\D*)(\d+)", header[-1]) if header else None
+    stem = re.fullmatch(r"(\D{4,}|V|[^\x00-\x7f]+\D*)(\d+)", header[-1]) if header else None
     if not stem:
         return []
     count = min(int(stem[2][:6]), len(header))

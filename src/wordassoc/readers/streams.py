@@ -128,6 +128,13 @@ class Stream:
                     raise WordassocError(
                         f"{self.place.name} is an Office document; save it as text"
                     )
+                if any(
+                    re.search(r"(^|/)(_delta_log|\.hoodie)/|\.metadata\.json$", name)
+                    for name in archive.namelist()
+                ):
+                    raise WordassocError(
+                        f"{self.place.name} holds a table with its old versions; unpack it"
+                    )
                 for member in archive.infolist():
                     if not member.is_dir() and all(map(is_data, member.filename.split("/"))):
                         place = replace(self.place, name=f"{self.place.name}/{member.filename}")

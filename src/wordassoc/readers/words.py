@@ -10,7 +10,7 @@ from wordassoc.kernels.arrays import Mask, offsets_of, run_sums, strings, to_num
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.parsers.fields import Quoting, count_lines, split_records
 from wordassoc.parsers.lists import split_lists
-from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list
+from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list, without_nulls
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Lines, Mixed
 from wordassoc.readers.patterns import matches
 from wordassoc.readers.plan import ReadPlan
@@ -18,7 +18,7 @@ from wordassoc.readers.selection import Selection
 from wordassoc.readers.separators import OTHER_SPACES, argument_for, name_of, rival_pattern
 from wordassoc.readers.tokens import cut_into_words, lines_to_words
 
-_UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n)$"
+_UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n|off|unchecked|falsch|faux|[?×✕]|いいえ|なし|無し?)$"
 _LIST_STARTS = np.frombuffer(b"[({", np.uint8)
 
 
@@ -31,7 +31,8 @@ def words_of(selection: Selection, plan: ReadPlan) -> Documents:
         if name in options.flag_columns:
             found.append(_flagged(columns, frame))
         elif name in options.word_column and not is_text:
-            found.append(Documents(_row_by_row(columns), np.arange(frame.size + 1) * len(columns)))
+            cells = without_nulls(_row_by_row(columns))
+            found.append(Documents(cells, np.arange(frame.size + 1) * len(columns)))
         else:
             found += [_several(column, selection, plan) for _, column in columns]
     return Documents.side_by_side(found)

@@ -56,7 +56,9 @@ class TableChunk:
         )
 
     def _column(self, path: list[str]) -> pa.Array:
-        return _follow(whole(self.table.column(self.table.schema.names.index(path[0]))), path[1:])
+        root = whole(self.table.column(self.table.schema.names.index(path[0])))
+        plain = _without_views(root.type)
+        return _follow(root if plain == root.type else root.cast(plain), path[1:])
 
 
 def table_chunks(
@@ -118,6 +120,19 @@ def _follow(values: pa.Array, path: Sequence[str]) -> pa.Array:
         lists = values.cast(pa.large_list(values.type.value_type))
         return pa.LargeListArray.from_arrays(lists.offsets, _follow(lists.values, path))
     return _follow(pc.struct_field(values, values.type.get_field_index(path[0])), path[1:])
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    """Few of Arrow's functions take its view types."""
+    if "_view" not in str(kind):
+        return kind
+    if is_list(kind):
+        return pa.large_list(_without_views(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    return {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}.get(
+        kind, kind
+    )
 
 
 def _members(kind: pa.DataType) -> list[pa.Field]:

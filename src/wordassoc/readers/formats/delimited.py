@@ -20,7 +20,7 @@ from wordassoc.readers.headers import (
     layout_by_header,
     title_of,
 )
-from wordassoc.readers.places import Place
+from wordassoc.readers.places import ESCAPES, Place
 from wordassoc.readers.plan import Layout, ReadPlan
 from wordassoc.readers.separators import name_of
 from wordassoc.readers.signs import SKETCH_ROWS, TABLE_DELIMITERS
@@ -64,19 +64,21 @@ class DelimitedRows:
 
         def cause(record: Any) -> str:
             cells = records.cells(record)
-            if b'\\"' in first_lines(text[records.position(record) :], 1) and not self.backslash:
-                return f"it has {_ESCAPES}"
             quotes = f"; a cell that holds a {name_of(layout.delimiter)} needs quotes"
             found = f"{len(cells)} fields where the table has {len(layout.header) or layout.width}"
             return found + quotes * (len(cells) > layout.width)
 
+        whole, escaped = Frame(len(records), {}, self.place, locate_row=place_of), misshapen & False
         if not self.backslash and b'\\"' in text:
-            misshapen |= usable & _has_escaped_quotes(records)
+            escaped = usable & _has_escaped_quotes(records)
+            for record in np.flatnonzero(misshapen).tolist():
+                line = text[(start := records.position(record)) : start + 4096]
+                escaped[record] = b'\\"' in first_lines(line, 1)
+        dropped += whole.rejecting(escaped, ESCAPES, lambda _: f"it has {_ESCAPES}")
+        dropped += whole.rejecting(misshapen & ~escaped, "fields", cause)
         repeats = _repeated_headers(records, usable, layout)
-        whole = Frame(len(records), {}, self.place, locate_row=place_of)
-        dropped += whole.rejecting(misshapen, "fields", cause)
         dropped += Dropped.of("repeated headers", repeats.sum())
-        rows = np.flatnonzero(usable & ~misshapen & ~repeats)
+        rows = np.flatnonzero(usable & ~escaped & ~repeats)
         columns: dict[str, list[tuple[str, Column]]] = {
             name: [(title_of(layout, i), _column(records, rows, i, least)) for i in found]
             for name, found in wanted.items()

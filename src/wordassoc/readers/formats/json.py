@@ -25,6 +25,7 @@ from wordassoc.readers.signs import SKETCH_ROWS
 from wordassoc.readers.text import without_wrong_bytes
 
 _MAX_DEPTH = 8  # of lists within lists, and of the fields that are listed
+_WRAPPER_BYTES = 400  # a shorter one is as likely a log of one event
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,16 @@ class JsonRecords:
         columns: dict[str, list[tuple[str, Column]]] = {}
         for name in plan.file_columns or [WORD_LIST]:
             span = (
-                find_columns(name, plan.json_fields, self.place.name, plan) if ".." in name else ()
+                find_columns(name, plan.json_fields, self.place.name, plan)
+                if ".." in name
+                else range(0)
             )
             may_be_list = plan.may_hold_lists(name)
             paths = [plan.json_fields[i] for i in span] or [name]
             columns[name] = [(path, fields.column(path, may_be_list=may_be_list)) for path in paths]
             if len(span) > 1:
                 fields.reject_others(plan.json_fields)
+                fields.reject_reordered(plan.json_fields, span)
         if plan.file_columns:
             fields.faults["it is not a JSON object"] = tree.kinds[fields.records] != Kind.OBJECT
         absent = frozenset(n for n, found in columns.items() if found[0][0] not in fields.present)
@@ -72,6 +76,18 @@ class JsonRecords:
         columns = [_shown(fields.column(path, may_be_list=True)) for path in paths]
         form = "a JSON array" if self.end_mark == ITEM_END else "JSON Lines"
         return Sketch(form, paths, [list(row) for row in zip(*columns, strict=True)])
+
+    def fullest_record(self) -> list[str]:
+        """The fields of the record that has most."""
+        tree = parse_records(self.text, self.end_mark)
+        sizes = np.diff(records := np.flatnonzero(tree.parents < 0), append=len(tree.parents))
+        return _Fields(tree).paths(records[sizes.argmax()], 1) if len(sizes) else []
+
+    def only_wraps(self) -> str | None:
+        """If it is one object around an array of others, as a web API answers: that field."""
+        found = re.match(rb'[^\n\[]*"(\w+)"\s*:\s*\[\s*\{.*\}\s*,\s*\{', self.text)
+        is_alone = self.end_mark != ITEM_END and b"\n" not in self.text.strip()
+        return found[1].decode() if found and is_alone and len(self.text) > _WRAPPER_BYTES else None
 
     def _why_broken(self, text: bytes, at: int) -> str:
         if re.match(rb'\{\s*\n\s*"', text[at : at + 200]) and self.end_mark != ITEM_END:
@@ -143,15 +159,14 @@ class _Fields:
         offsets = offsets_of(np.bincount(rows[is_item], minlength=len(self.records)))
         return Mixed(cells, Documents(Coded.of(values[np.flatnonzero(is_item)]), offsets))
 
-    def paths(self) -> list[str]:
+    def paths(self, start: int = 0, records: int = SKETCH_ROWS) -> list[str]:
         """Of the first records' values, in the order they first appear."""
         tree, paths, leaves = self._tree, dict[int, tuple[str, ...]]({-1: ()}), dict[str, None]()
-        end = self.records[SKETCH_ROWS] if len(self.records) > SKETCH_ROWS else len(tree.kinds)
-        parents, kinds, keys = (
-            each[:end].tolist() for each in (tree.parents, tree.kinds, self._keys.ids)
-        )
-        for node, parent in enumerate(parents):
-            is_member = parent >= 0 and kinds[parent] == Kind.OBJECT
+        later = self.records[self.records >= start][records : records + 1]
+        nodes = slice(start, later[0] if len(later) else len(tree.kinds))
+        kinds, keys = tree.kinds, self._keys.ids
+        for node, parent in enumerate(tree.parents[nodes].tolist(), start):
+            is_member = bool(parent >= 0 and kinds[parent] == Kind.OBJECT)
             paths[node] = (*paths[parent], *[self._names[keys[node]]] * is_member)[:_MAX_DEPTH]
             if kinds[node] < Kind.ARRAY:
                 leaves[".".join(paths[node])] = None
@@ -164,6 +179,23 @@ class _Fields:
             nodes = self._with_keys(self._spellings[spelling])
             fault = f"it has a field {spelling!r}, unlike the first rows, which a range could hold"
             self._note(self._rows_of(nodes[self._is_record[self._tree.parents[nodes]]]), fault)
+
+    def reject_reordered(self, paths: tuple[str, ...], span: range) -> None:
+        """Records in which other fields lie between a range's ends."""
+
+        def places(path: str) -> Int64s:
+            nodes = self._follow(self.records, np.zeros(len(self.records), np.bool_), path)[0]
+            found = np.full(len(self.records), -1)
+            found[self._rows_of(nodes)] = nodes
+            return found
+
+        first, last = places(paths[span[0]]), places(paths[span[-1]])
+        for number, path in enumerate(paths):
+            own = places(path)
+            is_within = ((own >= first) & (own <= last)) | (own == first) | (own == last)
+            is_wrong = (is_within != (number in span)) & (np.minimum(first, last) >= 0) & (own >= 0)
+            fault = f"its field {path!r} lies otherwise in a range than in the first rows"
+            self._note(np.flatnonzero(is_wrong), f"{fault}; name each field by itself")
 
     def _follow(self, nodes: Int64s, is_item: Mask, path: str) -> tuple[Int64s, Mask]:
         """Also which were reached through an array. A key may itself hold dots."""
