@@ -95,12 +95,13 @@ def check_rows(ours: Path, theirs: Path) -> str:
         f"'{path}/*.parquet'" if path.is_dir() else f"read_parquet('{path}')"
         for path in (ours, theirs)
     )
+    groups = ' AND a."group" = b.g' * ("group" in duckdb.sql(f"FROM {a}").columns)
     wrong, swapped = duckdb.sql(f"""
         SELECT count(*) FILTER (a.chi2 IS NULL OR b.chi2 IS NULL
                                 OR abs(a.chi2 - b.chi2) > 1e-9 * a.chi2
                                 OR (a.related = b.related AND a.count != b.count)),
                count(*) FILTER (a.related != b.related)
-        FROM {a} a FULL JOIN {b} b USING (word, rank)
+        FROM {a} a FULL JOIN {b} b ON a.word = b.word AND a.rank = b.rank{groups}
     """).fetchall()[0]
     if wrong:
         sys.exit(f"{theirs.name} disagrees with us on {wrong:,} rows")

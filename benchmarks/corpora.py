@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from wordassoc.kernels.interning import hashes
 from wordassoc.parsers.fields import joined_lines
 from wordassoc.writers.formats import write_tables
 
@@ -33,6 +34,8 @@ SHAPES = {
     "seven": Shape(7, 7, 6),
     "text": Shape(200_000, 150_000, 46),  # over 200M pairs
     "logs": Shape(5_000_000, 500_000, 5),
+    "prose": Shape(450_000, 150_000, 46),  # over 20M words, for windows
+    "documents": Shape(1_000_000, 200_000, 20),
     "baskets": Shape(2_000_000, 2_000, 10),
     "repeats": Shape(5_000_000, 100_000, 6, distinct_lines=100_000),
     "text-1b": Shape(900_000, 300_000, 46),
@@ -104,6 +107,25 @@ def searches(folder: Path, rows: int) -> Path:
             })
             for batch in documents(Shape(rows, 100_000, 3))
         ]  # fmt: skip
+        options = pyarrow.csv.WriteOptions(quoting_style="none")
+        pyarrow.csv.write_csv(pa.concat_tables(tables), path, options)
+    return path
+
+
+def clicks(folder: Path, rows: int) -> Path:
+    """A table of queries in 200 shops, each with the item that was then clicked."""
+    path = folder / f"clicks-{rows}.csv"
+    if not path.exists():
+        rng, tables = np.random.default_rng(3), []
+        for batch in documents(Shape(rows, 200_000, 5)):
+            topics = hashes(batch.values.take(batch.offsets[:-1])) % 100_000
+            items = (topics + _zipf(rng, 30, len(batch))) % 100_000
+            columns = {
+                "shop": np.char.add("s", _zipf(rng, 200, len(batch)).astype(str)),
+                "query": pc.binary_join(batch, _text(" ")),
+                "item": np.char.add("P", items.astype(str)),
+            }
+            tables.append(pa.table(columns))
         options = pyarrow.csv.WriteOptions(quoting_style="none")
         pyarrow.csv.write_csv(pa.concat_tables(tables), path, options)
     return path
