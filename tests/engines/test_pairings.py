@@ -39,8 +39,8 @@ PAIRINGS = {
 DAYS = 3
 
 
-def shop_events(seed):
-    rng, events = random.Random(seed), random_events(seed, days=DAYS)
+def shop_events(seed, size=300):
+    rng, events = random.Random(seed), random_events(seed, size, DAYS)
     for event, items in zip(events, random_documents(seed + 1, len(events), 9, 2), strict=True):
         event["minute"] -= event["minute"] % 120  # so that rows tie
         event["ts"] = (
@@ -215,7 +215,7 @@ def test_fdr_finds_a_planted_pair_and_no_other(name):
 @pytest.mark.parametrize("name", PAIRINGS)
 def test_explain_and_related_agree_with_rank(name, tmp_path):
     options = EVENTS | PAIRINGS[name] | GROUPINGS["visits"] | {"group_column": "shop"}
-    wordassoc.add(tmp_path / "store", shop_events(2), **options)
+    wordassoc.add(tmp_path / "store", shop_events(2, size=1500), **options)
     options = PAIRINGS[name] | {"half_life": 2, "min_count": 2, "min_users": 1, "by": "llr"}
     wordassoc.rank(tmp_path / "store", output=tmp_path / "out", **options)
     rows = pq.read_table(tmp_path / "out").to_pylist()
