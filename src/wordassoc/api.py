@@ -11,7 +11,6 @@ from wordassoc.keywords import takes
 from wordassoc.options.commands import (
     AddOptions,
     ChiwordOptions,
-    ClusterOptions,
     CompareOptions,
     ExpireOptions,
     ExplainOptions,
@@ -19,12 +18,12 @@ from wordassoc.options.commands import (
     InspectOptions,
     MutualInfoOptions,
     RankOptions,
-    ReportOptions,
     SimilarOptions,
     TickOptions,
     TrendsOptions,
 )
 from wordassoc.options.declaring import PathLike
+from wordassoc.options.network import ClusterOptions, ReportOptions
 from wordassoc.options.running import EngineOptions
 from wordassoc.summary import Summary
 
@@ -195,8 +194,8 @@ def cluster(result: PathLike, options: ClusterOptions) -> Any:
 
 
 @takes(ReportOptions)
-def report(result: PathLike, options: ReportOptions) -> None:
-    """Write a page for exploring a result folder."""
+def report(result: Any, options: ReportOptions) -> Any:
+    """A page for exploring a result, or any input that `rank` takes."""
     from wordassoc.commands.network import report
 
-    report(os.fspath(result), options)
+    return report(result, options)

@@ -12,7 +12,6 @@ from wordassoc.cli.harness import inputs_or_stdin, run_group, store_or_configure
 from wordassoc.options.commands import (
     AddOptions,
     ChiwordOptions,
-    ClusterOptions,
     CompareOptions,
     ExpireOptions,
     ExplainOptions,
@@ -21,12 +20,12 @@ from wordassoc.options.commands import (
     MutualInfoOptions,
     RankOptions,
     RelatedOptions,
-    ReportOptions,
     SimilarOptions,
     TickOptions,
     TrendsOptions,
 )
 from wordassoc.options.declaring import Options
+from wordassoc.options.network import ClusterOptions, ReportOptions
 from wordassoc.options.running import EngineOptions, OutputOptions
 
 inputs_argument = click.argument("inputs", nargs=-1, metavar="INPUT...")
@@ -243,9 +242,9 @@ def cluster(result: str, options: ClusterOptions) -> None:
 
 
 @verb(cli, ReportOptions)
-@click.argument("result")
-def report(result: str, options: ReportOptions) -> None:
-    """Write a page for exploring a result folder, usable offline."""
+@inputs_argument
+def report(inputs: Sequence[str], options: ReportOptions) -> None:
+    """Write a page for exploring an input or a result folder, usable offline."""
     from wordassoc.commands.network import report
 
-    report(result, options)
+    report(inputs_or_stdin(inputs, options), options)

@@ -17,7 +17,8 @@ from wordassoc.explore.report import render
 from wordassoc.explore.result import ResultFiles, groups_in, of_group, with_group
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
-from wordassoc.options.commands import ClusterOptions, ReportOptions
+from wordassoc.options.network import ClusterOptions, ReportOptions
+from wordassoc.readers.opening import paths_in
 from wordassoc.summary import log
 
 
@@ -49,7 +50,8 @@ def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
         return deliver(run, "cluster", compute, [locate(path)], receive)
 
 
-def report(path: str, options: ReportOptions) -> None:
+def report(source: Any, options: ReportOptions) -> Any:
+    (path,) = paths_in(source) or []
     result, page = ResultFiles.at(path), _own_file(options.output, [path, options.trends])
     trends = ResultFiles.at(str(options.trends), ["trends"]).rows() if options.trends else None
     group = chosen_group(options.group, groups_in(lists := result.lists()), required=True)

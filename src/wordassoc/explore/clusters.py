@@ -21,7 +21,7 @@ from wordassoc.kernels.arrays import (
     whole,
 )
 from wordassoc.kernels.sorting import by_group
-from wordassoc.options.commands import GraphOptions
+from wordassoc.options.network import GraphOptions
 from wordassoc.printable import printable
 
 LABEL_WORDS = 3

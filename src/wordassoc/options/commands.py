@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from wordassoc.options.declaring import FORMATS, Format, Options, PathLike, flag, option
+from wordassoc.options.declaring import FORMATS, Format, Options, flag, option
 from wordassoc.options.reading import HidingOptions, InputOptions, PairingOptions
 from wordassoc.options.running import (
     DecayOptions,
@@ -140,21 +140,3 @@ class SimilarOptions(
 class RelatedOptions(GroupOptions):
     top: int = option("Rows to show. [all that the result holds]", "K", 0, kind=int, least=0)
     format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class GraphOptions(GroupOptions):
-    neighbours: int = option("Links to draw from each word.", "K", 10, kind=int, least=1)
-    resolution: float = option("Higher gives smaller clusters.", "X", 1.0, kind=float, least=0)
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class ClusterOptions(OutputOptions, GraphOptions):
-    graphml: PathLike | None = option("Also write the network, for Gephi.", "FILE")
-    output_table: str = option("The table to fill at a database URL.", "NAME", "word_clusters")
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
-class ReportOptions(GraphOptions):
-    output: PathLike = option("The page to write.", "FILE", "report.html", short="-o")
-    trends: PathLike | None = option("A folder that 'trends' wrote, to show too.", "DIR")
