@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wordassoc.keywords import takes
+from wordassoc.options.arguments import takes
 from wordassoc.options.commands import (
     AddOptions,
     ChiwordOptions,
