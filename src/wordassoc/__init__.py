@@ -18,6 +18,7 @@ from wordassoc.api import (
     remove,
     report,
     similar,
+    summary_of,
     tick,
     trends,
 )
@@ -46,6 +47,7 @@ __all__ = [
     "remove",
     "report",
     "similar",
+    "summary_of",
     "tick",
     "trends",
 ]

@@ -147,18 +147,25 @@ def trends(store: PathLike, options: TrendsOptions) -> Any:
     return trends(os.fspath(store), options, _receiver(store))
 
 
-def related(result: PathLike, *words: str, top: int = 0, group: str | None = None) -> "pa.Table":
-    """A word's rows in a result folder or, for several words, one combined list."""
+def related(result: Any, *words: str, top: int = 0, group: str | None = None) -> "pa.Table":
+    """A word's rows in a result folder or in what `rank` returned. Several words give one list."""
     from wordassoc.explore.lookup import look_up
 
-    return look_up(os.fspath(result), words, top, group)
+    return look_up(result, words, top, group)
 
 
-def open_result(result: PathLike) -> "Result":
-    """A result folder, read into memory for many look-ups."""
+def open_result(result: Any) -> "Result":
+    """A result folder or what `rank` returned, held ready for many look-ups."""
     from wordassoc.explore.lookup import Result
 
-    return Result(os.fspath(result))
+    return Result(result)
+
+
+def summary_of(result: Any) -> Summary:
+    """What the run that made a table, or a result folder, read, dropped and warned of."""
+    from wordassoc.explore.result import needed_result
+
+    return needed_result(result, None).summary
 
 
 @takes(CompareOptions)
@@ -186,11 +193,13 @@ def similar(documents: Any, options: SimilarOptions) -> Any:
 
 
 @takes(ClusterOptions)
-def cluster(result: PathLike, options: ClusterOptions) -> Any:
-    """Each word of a result folder with its cluster, as an Arrow table."""
+def cluster(result: Any, options: ClusterOptions) -> Any:
+    """Each word of a result with its cluster, as an Arrow table."""
     from wordassoc.commands.network import cluster
 
-    return cluster(os.fspath(result), options, _receiver(result))
+    return cluster(
+        os.fspath(result) if isinstance(result, os.PathLike) else result, options, _receiver(result)
+    )
 
 
 @takes(ReportOptions)

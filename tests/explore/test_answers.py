@@ -167,3 +167,19 @@ def test_planted_groups_are_recovered_repeatably(count, size, tmp_path):
     assert dict(zip(graph.vs["label"], graph.vs["cluster"], strict=True)) == {
         r["word"]: r["cluster"] for r in rows.to_pylist()
     }
+
+
+@pytest.mark.parametrize("options", [{}, {"pairs": True}, {"nested": True}])
+def test_what_rank_returns_answers_as_its_folder_does(options, tmp_path):
+    options = {"synonyms": {"first": "w0"}, **options}
+    written = wordassoc.rank(DOCUMENTS, output=tmp_path, **options)
+    table = wordassoc.rank(DOCUMENTS, **options)
+    backwards = table.take(list(reversed(range(len(table)))))
+    assert wordassoc.related(backwards, "FIRST") == wordassoc.related(tmp_path, "w0")
+    assert wordassoc.open_result(table).related("w5") == wordassoc.related(tmp_path, "w5")
+    for summary in map(wordassoc.summary_of, (table, tmp_path)):
+        assert (summary.documents, summary.rows, summary.pairs) == (400, len(table), written.pairs)
+    with refuses("is not a result"):
+        wordassoc.related(table.replace_schema_metadata(), "w0")
+    with refuses("lost its column 'word'"):
+        wordassoc.related(wordassoc.rank(DOCUMENTS).drop_columns("word"), "w0")

@@ -15,6 +15,7 @@ from wordassoc.core.columns import flat_names
 from wordassoc.databases import is_database
 from wordassoc.engines.base import Rows
 from wordassoc.errors import WordassocError, redacted
+from wordassoc.explore.result import with_manifest
 from wordassoc.filesystems import Location
 from wordassoc.options.running import OutputOptions
 
@@ -40,14 +41,16 @@ def deliver(
         is_database(output) or options.format in {"tsv", "csv", "xlsx"}
     ):
         raise WordassocError("--nested rows need --format parquet or jsonl")
+    manifest_of = partial(_manifest, run, command, options.format or "parquet", facts or {})
     if not output:
         rows = compute()
         with run.summary.stage("writing"):
             result = receive(rows)
+        if isinstance(result, pa.Table):
+            result = with_manifest(result, manifest_of(rows.schema))
     elif is_database(output):
         publisher.to_table(output, compute)
     else:
-        manifest_of = partial(_manifest, run, command, options.format or "parquet", facts or {})
         publisher.to_folder(run.engine.locate(output), compute, inputs, manifest_of)
     outcome = f"{run.summary}{f' to {redacted(output)}' if output else ''}"
     run.summary.report("done", "\n".join([*run.preview, outcome]))

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_word
 from wordassoc.errors import WordassocError, unknown
-from wordassoc.explore.result import ResultFiles, groups_in, of_group, with_group
+from wordassoc.explore.result import groups_in, needed_result, of_group, with_group
 from wordassoc.kernels.arrays import strings, to_arrow, to_numpy, whole
 from wordassoc.readers.spelling import Spelling
 
@@ -24,9 +24,10 @@ _MAX_COMPARED = 3000
 class Result:
     """A result held in memory, for many look-ups. It stays as it was when opened."""
 
-    def __init__(self, path: str) -> None:
-        files = ResultFiles.at(path)
+    def __init__(self, given: Any) -> None:
+        files = needed_result(given)
         self.manifest: dict[str, Any] = files.manifest
+        self.summary = files.summary
         self.table: pa.Table = files.lists()
         self._spelling = files.spelling
         if "group" in self.table.column_names:  # a word's rows of every group then lie together
@@ -53,9 +54,9 @@ class Result:
         return answer(words, top, group, self._spelling, rows_of, lambda: self._words)
 
 
-def look_up(path: str, words: Sequence[str], top: int, group: str | None) -> pa.Table:
+def look_up(given: Any, words: Sequence[str], top: int, group: str | None) -> pa.Table:
     """The same answer as an opened result gives, reading only what it needs."""
-    files = ResultFiles.at(path)
+    files = needed_result(given)
     return answer(words, top, group, files.spelling, lambda word: files.lists([word]), files.words)
 
 

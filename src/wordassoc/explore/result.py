@@ -1,21 +1,28 @@
-"""Reading a result folder back: all of it, or only the row groups that can hold some words."""
+"""Reading a result back: a table that a command returned, a folder, or some words' part of one."""
 
+import json
+import os
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.core.columns import TEXT_COLUMNS, flattened, nested_schema, schema_of
+from wordassoc.databases import is_database
 from wordassoc.errors import WordassocError, missing_extra
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
-from wordassoc.filesystems.results import current_result
+from wordassoc.filesystems.results import MANIFEST, POINTER, current_result
 from wordassoc.kernels.arrays import arrow_reader, strings
 from wordassoc.readers.spelling import Spelling
+from wordassoc.summary import Summary
 from wordassoc.writers.text import DELIMITERS, FORMULA_START, is_text
 
+RANKINGS = ("rank", "similar", "chiword")
+_MANIFEST_KEY = b"wordassoc"  # in a table's schema metadata
 _MIRRORED = {
     f"{side}{suffix}": f"{other}{suffix}"
     for side, other in (("word", "related"), ("related", "word"))
@@ -23,20 +30,23 @@ _MIRRORED = {
 }
 
 
-@dataclass(frozen=True)
-class ResultFiles:
-    folder: Location
+class AnyResult(ABC):
+    """A command's rows, with the manifest that says how they were made."""
+
     manifest: dict[str, Any]
 
-    @staticmethod
-    def at(path: str, commands: Collection[str] = ("rank", "similar", "chiword")) -> "ResultFiles":
-        folder, manifest = current_result(locate(path))
-        if manifest["command"] not in commands:
-            raise WordassocError(
-                f"{path} was written by '{manifest['command']}'; this needs "
-                f"a result of {' or '.join(commands)}"
-            )
-        return ResultFiles(folder, manifest)
+    @abstractmethod
+    def rows(self, words: Collection[str] | None = None) -> pa.Table:
+        """Flat, even if they were nested."""
+
+    @abstractmethod
+    def tables(self, columns: list[str], *, coded: bool = False) -> Iterator[pa.Table]:
+        """A part at a time."""
+
+    @property
+    def summary(self) -> Summary:
+        known = {spec.name for spec in fields(Summary)} & self.manifest.keys()
+        return Summary(**{name: self.manifest[name] for name in known})
 
     @property
     def is_one_list(self) -> bool:
@@ -76,10 +86,53 @@ class ResultFiles:
                 [_MIRRORED.get(name, name) for name in rows.column_names]
             )
             rows = pa.concat_tables([rows, mirrored.select(rows.column_names)])
-        rows, keys = _of_words(rows, words), ("group", "word", "rank")
-        return rows.take(
-            pc.sort_indices(rows, [(key, "ascending") for key in keys if key in rows.column_names])
-        )
+        return _by_word(_of_words(rows, words))
+
+    def words(self) -> pa.Array:
+        columns = ["word", "related"] if self.is_one_list and self.is_symmetric else ["word"]
+        found = [
+            pc.unique(t[name]).cast(pa.string())
+            for t in self.tables(columns, coded=True)
+            for name in columns
+        ]
+        return pc.unique(pa.chunked_array(found, pa.string()))
+
+
+@dataclass(frozen=True)
+class ResultTable(AnyResult):
+    table: pa.Table
+    manifest: dict[str, Any]
+
+    @staticmethod
+    def of(table: pa.Table) -> "ResultTable":
+        """Its owner may have filtered or sorted it since, or dropped columns."""
+        manifest = json.loads(table.schema.metadata[_MANIFEST_KEY])
+        rows = table.replace_schema_metadata()
+        if "related" in rows.column_names and pa.types.is_list(rows["related"].type):
+            rows = flattened(rows)
+        if lost := [name for name in manifest["columns"] if name not in rows.column_names]:
+            raise WordassocError(f"the table has lost its column {lost[0]!r}; give it with all")
+        rows = rows.select(manifest["columns"])
+        is_ranking = manifest["command"] in RANKINGS
+        return ResultTable(_by_word(rows) if is_ranking else rows, manifest)
+
+    def rows(self, words: Collection[str] | None = None) -> pa.Table:
+        return _of_words(self.table, words)
+
+    def tables(self, columns: list[str], *, coded: bool = False) -> Iterator[pa.Table]:
+        yield self.table.select(columns)
+
+
+@dataclass(frozen=True)
+class ResultFiles(AnyResult):
+    folder: Location
+    manifest: dict[str, Any]
+
+    @staticmethod
+    def at(path: str, commands: Collection[str] | None = RANKINGS) -> "ResultFiles":
+        folder, manifest = current_result(locate(path))
+        _check_command(manifest, commands, f"{path} was written")
+        return ResultFiles(folder, manifest)
 
     def rows(
         self, words: Collection[str] | None = None, columns: list[str] | None = None
@@ -92,18 +145,8 @@ class ResultFiles:
             [empty, *(table.select(empty.column_names).cast(empty.schema) for table in tables)]
         )
 
-    def tables(self, columns: list[str]) -> Iterator[pa.Table]:
-        """A part at a time."""
-        return self._tables(None, columns)
-
-    def words(self) -> pa.Array:
-        columns = ["word", "related"] if self.is_one_list and self.is_symmetric else ["word"]
-        found = [
-            pc.unique(t[name]).cast(pa.string())
-            for t in self._tables(None, columns, coded=True)
-            for name in columns
-        ]
-        return pc.unique(pa.chunked_array(found, pa.string()))
+    def tables(self, columns: list[str], *, coded: bool = False) -> Iterator[pa.Table]:
+        return self._tables(None, columns, coded=coded)
 
     def _schema(self) -> pa.Schema:
         texts = ("direction", "cause") if self.manifest["command"] == "trends" else ()
@@ -125,6 +168,53 @@ class ResultFiles:
                 yield flattened(_of_words(table, words)) if self.is_nested else table
             except pa.ArrowInvalid as error:
                 raise WordassocError(f"{part} is damaged: {error}") from None
+
+
+def result_of(given: Any, commands: Collection[str] | None = RANKINGS) -> AnyResult | None:
+    """A result folder, or a table that a command returned. None for anything else.
+
+    A result of other `commands` is refused.
+    """
+    if isinstance(given, pa.Table) and _MANIFEST_KEY in (given.schema.metadata or {}):
+        result = ResultTable.of(given)
+        _check_command(result.manifest, commands, "the table was made")
+        return result
+    if isinstance(given, list | tuple) and len(given) == 1:  # as the command line gives it
+        given = given[0]
+    if not isinstance(given, str | os.PathLike) or is_database(path := os.fspath(given)):
+        return None
+    with trying_to(f"read {path}"):
+        is_result = any((locate(path) / name).exists() for name in (MANIFEST, POINTER))
+    return ResultFiles.at(path, commands) if is_result else None
+
+
+def needed_result(given: Any, commands: Collection[str] | None = RANKINGS) -> AnyResult:
+    """As `result_of`, but anything else is refused."""
+    if isinstance(given, str | os.PathLike):
+        return ResultFiles.at(os.fspath(given), commands)
+    if result := result_of(given, commands):
+        return result
+    raise WordassocError(
+        f"this {type(given).__name__} is not a result: give a result folder, or the Arrow table "
+        "that rank returned"
+    )
+
+
+def with_manifest(table: pa.Table, manifest: dict[str, Any]) -> pa.Table:
+    """Still a plain Arrow table, but one that `result_of` can open."""
+    return table.replace_schema_metadata({_MANIFEST_KEY: json.dumps(manifest, default=str)})
+
+
+def _check_command(manifest: dict[str, Any], commands: Collection[str] | None, origin: str) -> None:
+    if commands and manifest["command"] not in commands:
+        raise WordassocError(
+            f"{origin} by '{manifest['command']}'; this needs a result of {' or '.join(commands)}"
+        )
+
+
+def _by_word(rows: pa.Table) -> pa.Table:
+    keys = [key for key in ("group", "word", "rank") if key in rows.column_names]
+    return rows.take(pc.sort_indices(rows, [(key, "ascending") for key in keys]))
 
 
 def groups_in(rows: pa.Table) -> list[str] | None:
