@@ -78,7 +78,10 @@ def run_group(
 ) -> None:
     log_as(None)
     try:
-        group.main(arguments, "wordassoc", standalone_mode=False, obj=defaults)
+        # On Windows, click would expand * and %NAME% in words and patterns as well as in paths.
+        group.main(
+            arguments, "wordassoc", standalone_mode=False, windows_expand_args=False, obj=defaults
+        )
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(WordassocError.status)
