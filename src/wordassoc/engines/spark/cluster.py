@@ -88,7 +88,7 @@ def _ship_code(context: SparkContext) -> Any:
         folder = tempfile.TemporaryDirectory(prefix="wordassoc-")
         path = Path(folder.name, "wordassoc-driver.zip")
         with zipfile.ZipFile(path, "w") as archive:
-            for module in package.rglob("*.py"):
+            for module in [*package.rglob("*.py"), *package.glob("kernels/built/*/*")]:
                 archive.write(module, module.relative_to(package.parent))
         context.addPyFile(str(path))
         return folder  # cached, so that it lasts as long as executors may fetch it
