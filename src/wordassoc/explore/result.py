@@ -278,7 +278,7 @@ def _read_whole(file: BinaryIO, form: str, schema: pa.Schema) -> pa.Table:
         except ImportError:
             raise missing_extra("reading an xlsx result", "xlsx") from None
         book = CalamineWorkbook.from_filelike(content)
-        header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+        header, *rows = book.get_sheet_by_index(0).to_python()
         return pa.table({name: [row[i] for row in rows] for i, name in enumerate(header)}).cast(
             schema
         )

@@ -109,7 +109,7 @@ def _sheets(content: bytes, name: str, plan: ReadPlan) -> Iterator[tuple[str, li
         if wanted and not titles:
             raise unknown(f"sheet of {name},", wanted, book.sheet_names)
         for title in titles:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+            sheet = book.get_sheet_by_name(title)
             rows = sheet.to_python(
                 skip_empty_area=False, nrows=SAMPLE_ROWS if plan.is_sampling else None
             )
