@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+from fnmatch import fnmatch, fnmatchcase
 
 from wordassoc.errors import WordassocError
-from wordassoc.filesystems import Entry, FileSystem, Locate, Location
+from wordassoc.filesystems import Disk, Entry, FileSystem, Locate, Location
 from wordassoc.filesystems.base import trying_to
 
 # Hidden files, and what Hadoop, Spark, Office and desktops leave beside data. Listed in the docs.
@@ -112,6 +112,7 @@ def _glob(pattern: Location) -> Iterator[Entry]:
 
 def _matches(filesystem: FileSystem, folder: str, steps: list[str]) -> Iterator[Entry]:
     step, *rest = steps
+    fits = fnmatch if isinstance(filesystem, Disk) else fnmatchcase  # Windows ignores case
     if step == "**":
         yield from _matches(filesystem, folder, rest or ["*"])
     for child in filesystem.children(folder):
@@ -121,5 +122,5 @@ def _matches(filesystem: FileSystem, folder: str, steps: list[str]) -> Iterator[
             above = filesystem.canonical(folder) + "/"
             if child.is_folder and not above.startswith(filesystem.canonical(child.path) + "/"):
                 yield from _matches(filesystem, child.path, steps)
-        elif step == child.name or fnmatchcase(child.name, step):
+        elif step == child.name or fits(child.name, step):
             yield from _matches(filesystem, child.path, rest) if rest else [child]
