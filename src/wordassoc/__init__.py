@@ -10,6 +10,7 @@ from wordassoc.api import (
     files,
     forget,
     inspect,
+    keywords,
     mutual_info,
     open_result,
     periods,
@@ -21,6 +22,7 @@ from wordassoc.api import (
     summary_of,
     tick,
     trends,
+    words,
 )
 from wordassoc.errors import NotPublishedError, TryLaterError, WordassocError
 
@@ -39,6 +41,7 @@ __all__ = [
     "files",
     "forget",
     "inspect",
+    "keywords",
     "mutual_info",
     "open_result",
     "periods",
@@ -50,4 +53,5 @@ __all__ = [
     "summary_of",
     "tick",
     "trends",
+    "words",
 ]

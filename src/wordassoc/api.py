@@ -16,11 +16,13 @@ from wordassoc.options.commands import (
     ExplainOptions,
     ForgetOptions,
     InspectOptions,
+    KeywordsOptions,
     MutualInfoOptions,
     RankOptions,
     SimilarOptions,
     TickOptions,
     TrendsOptions,
+    WordsOptions,
 )
 from wordassoc.options.declaring import PathLike
 from wordassoc.options.network import ClusterOptions, ReportOptions
@@ -166,6 +168,24 @@ def summary_of(result: Any) -> Summary:
     from wordassoc.explore.result import needed_result
 
     return needed_result(result, None).summary
+
+
+@takes(WordsOptions)
+def words(documents: Any, options: WordsOptions) -> Any:
+    """Every word with its documents and occurrences, as an Arrow table."""
+    from wordassoc.commands.delivery import collected
+    from wordassoc.commands.words import words
+
+    return words(documents, options, collected)
+
+
+@takes(KeywordsOptions)
+def keywords(documents: Any, options: KeywordsOptions) -> Any:
+    """The words that set each value of `group_column` apart, as an Arrow table."""
+    from wordassoc.commands.delivery import collected
+    from wordassoc.commands.keywords import keywords
+
+    return keywords(documents, options, collected)
 
 
 @takes(CompareOptions)

@@ -74,7 +74,7 @@ class Summary:
 
     def __str__(self) -> str:
         counts = [f"{self.documents:,} documents", f"{self.words:,} words"]
-        counts += [f"{self.cooccurrences:,} co-occurrences"]
+        counts += [f"{self.cooccurrences:,} co-occurrences"] * bool(self.cooccurrences)
         counts += [f"in {self.groups:,} groups"] if self.groups else []
         lines = [*self.notes, *["read " + ", ".join(counts)] * bool(self.documents), *self.losses()]
         if self.change:

@@ -17,12 +17,14 @@ from wordassoc.options.commands import (
     ExplainOptions,
     ForgetOptions,
     InspectOptions,
+    KeywordsOptions,
     MutualInfoOptions,
     RankOptions,
     RelatedOptions,
     SimilarOptions,
     TickOptions,
     TrendsOptions,
+    WordsOptions,
 )
 from wordassoc.options.declaring import Options
 from wordassoc.options.network import ClusterOptions, ReportOptions
@@ -200,6 +202,24 @@ def related(result: str, words: Sequence[str], options: RelatedOptions) -> None:
     from wordassoc.explore.lookup import look_up
 
     _print(look_up(result, words, options.top, options.group), options.format)
+
+
+@verb(cli, WordsOptions)
+@inputs_argument
+def words(inputs: Sequence[str], options: WordsOptions) -> None:
+    """List every word, the most frequent first."""
+    from wordassoc.commands.words import words
+
+    words(inputs_or_stdin(inputs, options), options, _printer(options))
+
+
+@verb(cli, KeywordsOptions)
+@inputs_argument
+def keywords(inputs: Sequence[str], options: KeywordsOptions) -> None:
+    """List the words that set each group apart."""
+    from wordassoc.commands.keywords import keywords
+
+    keywords(inputs_or_stdin(inputs, options), options, _printer(options))
 
 
 @verb(cli, CompareOptions)

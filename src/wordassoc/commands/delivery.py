@@ -13,7 +13,7 @@ from wordassoc.commands.publishing import Publisher
 from wordassoc.commands.run import Run
 from wordassoc.core.columns import flat_names
 from wordassoc.databases import is_database
-from wordassoc.engines.base import Rows
+from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.explore.result import with_manifest
 from wordassoc.filesystems import Location
@@ -55,6 +55,14 @@ def deliver(
     outcome = f"{run.summary}{f' to {redacted(output)}' if output else ''}"
     run.summary.report("done", "\n".join([*run.preview, outcome]))
     return result
+
+
+def held(run: Run, rows: pa.Table, why_empty: str) -> Rows:
+    """Rows that a command has made in this process."""
+    run.summary.rows = len(rows)
+    if not len(rows):
+        run.summary.warn(f"the result is empty: {why_empty}")
+    return HeldRows(rows)
 
 
 def collected(rows: Rows) -> pa.Table:

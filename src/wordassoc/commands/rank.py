@@ -1,5 +1,6 @@
 """rank: each word's related words. chiword: the same job, counted as the Perl script counts."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -81,7 +82,8 @@ def facts_of(counting: Counting) -> dict[str, Any]:
     return {"cleaning": asdict(Spelling.of(counting.source.plan)), "pairing": pairing}
 
 
-def plan_ranking(given: Options) -> Ranking:
+def plan_ranking(given: Options, always: Sequence[str] = ("chi2", "pmi")) -> Ranking:
+    """The measures in `always` are columns whatever was asked for."""
     options, is_nested = (
         shared_options(given, ScoreOptions),
         shared_options(given, NestingOptions).nested,
@@ -105,7 +107,7 @@ def plan_ranking(given: Options) -> Ranking:
 
     by = known(options.by)
     asked = [known(name) for names in options.measures for name in names.split(",") if name.strip()]
-    columns = ["chi2", "pmi", by, *asked, *(formula.name for formula in formulas)]
+    columns = [*always, by, *asked, *(formula.name for formula in formulas)]
     return Ranking(
         by=available[by],
         scores={name: available[name] for name in columns if name != "count"},

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from wordassoc.options.declaring import FORMATS, Format, Options, flag, option
+from wordassoc.options.declaring import FORMATS, Column, Format, Options, flag, option
 from wordassoc.options.reading import HidingOptions, InputOptions, PairingOptions
 from wordassoc.options.running import (
     DecayOptions,
@@ -134,6 +134,29 @@ class SimilarOptions(
     )
     contexts: int = option("Context words that describe each word.", "N", 200, kind=int, least=1)
     output_table: str = option("The table to fill at a database URL.", "NAME", "similar_words")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class WordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, PeopleOptions):
+    top: int = option("List only the most frequent K. [all]", "K", 0, kind=int, least=0)
+    min_count: int | None = option("Fewest documents with a word. [1]", "N", kind=int, least=1)
+    min_users: int | None = option(
+        "Fewest people behind a word; 1 for no limit. [--min-count, or 3, where people are known]",
+        "K", kind=int, least=1,
+    )  # fmt: skip
+    output_table: str = option("The table to fill at a database URL.", "NAME", "words")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KeywordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, ListOptions):
+    group_column: Column | None = option("Compare each of its values with the others.", "COLUMN")
+    top: int | None = option("Words for each group; 0 lists all. [20]", "K", kind=int, least=0)
+    min_count: int = option("Fewest documents of a group with a word.", "N", 3, kind=int, least=1)
+    by: str = option("The measure to rank by.", "NAME", "llr")
+    measures: Sequence[str] = option("More measures, as columns.", "NAME,...", (), many=True)
+    min_score: float | None = option("Lowest score by --by.", "X", kind=float)
+    keep_negative: bool = flag("List the words that a group uses less than others do, too.")
+    output_table: str = option("The table to fill at a database URL.", "NAME", "keywords")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

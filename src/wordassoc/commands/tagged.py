@@ -1,0 +1,52 @@
+"""Counting words against tags and not against each other, for `keywords`, `words` and `phrases`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from wordassoc.commands.run import Run
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairings.two_kinds import TwoKinds
+from wordassoc.core.pairs import Pairs
+from wordassoc.core.ranking import Ranking, top_pairs
+from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.engines.shortlisting import note_passed, shortlisted
+from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Int64s
+from wordassoc.options.declaring import flag_name
+from wordassoc.pipeline import Counting, read_corpus
+from wordassoc.readers.plan import ReadPlan
+
+
+def check_unpaired(command: str, counting: Counting) -> None:
+    for name in ("window", "related_column"):
+        if getattr(counting.source.plan.options, name):
+            raise WordassocError(
+                f"{command} counts no pairs of words, so it cannot use {flag_name(name)}"
+            )
+
+
+def tagged(counting: Counting, tag: Callable[[Documents], Documents], *, groups: bool) -> Counting:
+    """`groups` is whether the rows still have any, once they are tagged."""
+    untagged = counting.source.parse
+
+    def parse(chunk: Any, plan: ReadPlan) -> Documents:
+        return tag(untagged(chunk, plan))
+
+    source = replace(counting.source, parse=parse)
+    return replace(counting, source=source, pairing=TwoKinds(has_groups=groups))
+
+
+def words_by_tag(
+    run: Run, counting: Counting, ranking: Ranking
+) -> tuple[Pairs, Int64s, Vocabulary]:
+    """Each tag's list, in order and with its ranks. A pair's `word` is the tag."""
+    corpus, summary = read_corpus(run.engine, counting, ranking), run.summary
+    counted = run.engine.count_pairs(corpus, ranking.min_count).map(Pairs.mirrored)
+    with summary.stage("counting pairs"):
+        found = shortlisted(counted, corpus.shared, ranking).collect()
+    note_passed((each.passed for each in found), ranking, summary)
+    summary.words -= corpus.vocabulary.items
+    summary.cooccurrences = 0
+    candidates = Pairs.concat([each.pairs for each in found])
+    return *top_pairs(candidates, corpus.vocabulary, ranking), corpus.vocabulary

@@ -1,0 +1,69 @@
+"""words, keywords and phrases, against counts made in plain Python."""
+
+from collections import Counter
+
+import pytest
+
+import wordassoc
+
+import oracle
+from support import EVENTS, GROUPINGS, random_events, refuses
+
+ROWS = [
+    event | {"shop": "abc"[int(event["order"][1:]) % 3]} for event in random_events(3, size=240)
+]
+
+
+def expected_keywords(rows, min_users=1):
+    documents = [(row["user"], [row["shop"]], row["words"], 1) for row in rows if row["words"]]
+    counted = {(d[0] or n, d[1][0], frozenset(d[2])): d for n, d in enumerate(documents)}.values()
+    ranked = oracle.rank_any(
+        counted if min_users > 1 else documents, documents, {"two_kinds": True}, "llr", top=6,
+        keep_negative=True, min_users=min_users,
+    )  # fmt: skip
+    names = ("word", "related", "rank", "count", "word_count", "related_count")
+    return [(*(row[name] for name in names), pytest.approx(row["llr"])) for row in ranked]
+
+
+def as_tuples(table):
+    return [tuple(row.values()) for row in table.to_pylist()]
+
+
+def test_keywords_are_the_two_kinds_pairing_of_group_and_word(engine):
+    options = {"group_column": "shop", "top": 6, "keep_negative": True, **EVENTS}
+    rows = wordassoc.keywords(ROWS, user_column="user", min_users=5, engine=engine, **options)
+    assert " ".join(rows.column_names) == "group word rank count group_count word_count llr"
+    assert as_tuples(rows) == expected_keywords(ROWS, min_users=5)
+    assert min(rows["llr"].to_pylist()) < 0
+
+
+def test_keywords_of_a_store_and_with_hidden_words(tmp_path):
+    options = {"top": 6, "keep_negative": True}
+    wordassoc.add(tmp_path / "store", ROWS, group_column="shop", **EVENTS)
+    assert as_tuples(wordassoc.keywords(tmp_path / "store", **options)) == expected_keywords(ROWS)
+    rows = wordassoc.keywords(tmp_path / "store", stopwords=["a", "w0"], **options)
+    assert ("a" in rows["group"].to_pylist(), "w0" in rows["word"].to_pylist()) == (True, False)
+    with refuses("groups to compare"):
+        wordassoc.keywords(ROWS, **EVENTS)
+    with refuses("counts no pairs of words"):
+        wordassoc.keywords(tmp_path / "store", window=2)
+
+
+@pytest.mark.parametrize("grouping", GROUPINGS.values(), ids=GROUPINGS)
+def test_words_are_in_the_documents_that_rank_counts(grouping):
+    documents, _ = oracle.documents_of(ROWS, **grouping)
+    held = Counter(word for words in documents for word in words)
+    events = [row | {"items": [], "weight": 1} for row in ROWS]
+    said = Counter(w for each in oracle.sequences_of(events, True, **grouping)[0] for w in each[1])
+    order = sorted(held, key=lambda word: (-held[word], word))
+    rows = wordassoc.words(ROWS, min_users=1, **EVENTS, **grouping)
+    assert as_tuples(rows) == [(word, held[word], said[word]) for word in order]
+
+
+def test_words_by_group_hide_what_few_people_said(engine):
+    said = {"tea tea": "abc", "tea secret": "a", "secret": "ab", "jam": "abc"}
+    rows = [{"text": text, "user": u, "shop": "x"} for text, users in said.items() for u in users]
+    rows += [{"text": "jam", "user": user, "shop": "y"} for user in ("a", "b", "")]
+    options = {"words_column": "text", "sep": " ", "user_column": "user", "group_column": "shop"}
+    found = wordassoc.words(rows, engine=engine, **options)
+    assert as_tuples(found) == [("x", "tea", 4, 7), ("x", "jam", 3, 3)]
