@@ -27,6 +27,7 @@ from wordassoc.options.commands import (
 from wordassoc.options.declaring import PathLike
 from wordassoc.options.network import ClusterOptions, ReportOptions
 from wordassoc.options.running import EngineOptions
+from wordassoc.options.wording import speaking_python
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ def add(store: PathLike, documents: Any, options: AddOptions) -> Summary:
     return add(os.fspath(store), documents, options)
 
 
+@speaking_python()
 def periods(store: PathLike) -> "pa.Table":
     """A store's periods, with their documents and bytes."""
     from wordassoc.commands.store import periods
@@ -102,6 +104,7 @@ def periods(store: PathLike) -> "pa.Table":
     return periods(os.fspath(store))
 
 
+@speaking_python()
 def files(store: PathLike) -> "pa.Table":
     """The inputs that a store holds, with their periods and rows."""
     from wordassoc.commands.store import files
@@ -149,6 +152,7 @@ def trends(store: PathLike, options: TrendsOptions) -> Any:
     return trends(os.fspath(store), options, _receiver(store))
 
 
+@speaking_python()
 def related(result: Any, *words: str, top: int = 0, group: str | None = None) -> "pa.Table":
     """A word's rows in a result folder or in what `rank` returned. Several words give one list."""
     from wordassoc.explore.lookup import look_up
@@ -156,6 +160,7 @@ def related(result: Any, *words: str, top: int = 0, group: str | None = None) ->
     return look_up(result, words, top, group)
 
 
+@speaking_python()
 def open_result(result: Any) -> "Result":
     """A result folder or what `rank` returned, held ready for many look-ups."""
     from wordassoc.explore.lookup import Result
@@ -163,6 +168,7 @@ def open_result(result: Any) -> "Result":
     return Result(result)
 
 
+@speaking_python()
 def summary_of(result: Any) -> Summary:
     """What the run that made a table, or a result folder, read, dropped and warned of."""
     from wordassoc.explore.result import needed_result

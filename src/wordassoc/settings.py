@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from wordassoc.errors import WordassocError, unknown
 from wordassoc.options import commands  # noqa: F401 (a config file may hold any command's options)
-from wordassoc.options.declaring import Options, PathLike, flag_name
+from wordassoc.options.declaring import Options, PathLike, declared, flag_name
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -62,7 +62,7 @@ def read_config(path: PathLike, wanted: Collection[str], *, check: bool = True) 
         cause = getattr(error, "strerror", None) or error
         raise WordassocError(f"--config {path}: {cause}") from None
     settings = {name.lower().replace("-", "_"): value for name, value in table.items()}
-    kinds = {"inputs": str, "store": str, **_all_kinds(Options)}
+    kinds = {"inputs": str, "store": str} | {n: rules["kind"] for n, rules in declared().items()}
     for name in settings.keys() - kinds.keys() if check else ():
         raise unknown(f"option in {path},", name, sorted(kinds))
     return {
@@ -92,10 +92,3 @@ def _expanded(value: Any, kind: type, place: str) -> Any:
     with suppress(ValueError, KeyError):  # the option's own check then names the fault
         return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
     return text
-
-
-def _all_kinds(options: type[Options]) -> dict[str, type]:
-    kinds = {spec.name: spec.metadata["kind"] for spec in fields(options)}
-    for subclass in options.__subclasses__():
-        kinds |= _all_kinds(subclass)
-    return kinds

@@ -14,6 +14,7 @@ from wordassoc.core.cleaning import clean_word
 from wordassoc.errors import WordassocError, unknown
 from wordassoc.explore.result import groups_in, needed_result, of_group, with_group
 from wordassoc.kernels.arrays import strings, to_arrow, to_numpy, whole
+from wordassoc.options.wording import speaking_python
 from wordassoc.readers.spelling import Spelling
 
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
@@ -44,6 +45,7 @@ class Result:
     def __contains__(self, word: str) -> bool:
         return self._spelling.word(word) in self._rows
 
+    @speaking_python()
     def related(self, *words: str, top: int = 0, group: str | None = None) -> pa.Table:
         """A word's rows or, for several words, one combined list."""
 

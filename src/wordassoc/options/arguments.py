@@ -8,6 +8,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from wordassoc.logs import logging_as
 from wordassoc.options.declaring import Options
+from wordassoc.options.wording import speaking_python
 from wordassoc.settings import build_options
 
 P = ParamSpec("P")
@@ -45,9 +46,10 @@ class takes(Generic[P, OptionsT]):
         @wraps(function)
         def call(*arguments: Any, **given: Any) -> R:
             named = {each.name: given.pop(each.name) for each in leading if each.name in given}
-            options = build_options(kind, given)
-            with logging_as(options.log_format):
-                return function(*arguments, **named, options=options)
+            with speaking_python(given):
+                options = build_options(kind, given)
+                with logging_as(options.log_format):
+                    return function(*arguments, **named, options=options)
 
         keywords = inspect.signature(kind).parameters.values()
         vars(call)["__signature__"] = signature.replace(parameters=[*leading, *keywords])

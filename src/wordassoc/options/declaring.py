@@ -48,6 +48,14 @@ class Options:
             setattr(self, spec.name, value)
 
 
+def declared(options: type[Options] = Options) -> dict[str, Mapping[str, Any]]:
+    """The rules of every command's options, by name."""
+    found: dict[str, Mapping[str, Any]] = {spec.name: spec.metadata for spec in fields(options)}
+    for subclass in options.__subclasses__():
+        found |= declared(subclass)
+    return found
+
+
 def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     if rules.get("many"):
         if isinstance(value, Mapping):

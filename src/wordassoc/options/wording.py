@@ -1,0 +1,54 @@
+"""Messages are written with the command line's flags. This rewords them for a Python caller."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from wordassoc.options.declaring import declared
+from wordassoc.summary import log
+
+_PART = re.compile(
+    # What is quoted is the user's own, and a whole command is for a shell.
+    r"""(?<!\w)'[^'\n]*'(?!\w)|(?<!\w)"[^"\n]*"|(?:(?<=: )|(?<=\n  ))wordassoc .*"""
+    r"""|(?<![^\s(])(?:--(?P<no>no-)?(?P<name>[a-z]+(?:-[a-z]+)*)|-o)(?![\w/=-]|\.\w)"""
+    r"""(?: (?!-\D)(?P<value>'[^'\n]*'|\S*[^\s.,:;)]))?"""
+)
+
+
+@contextmanager
+def speaking_python(given: Mapping[str, Any] | None = None) -> Iterator[None]:
+    """Around one call from Python, or as its decorator. `given` are its keyword arguments."""
+
+    def reword(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.WARNING:
+            record.msg = in_python_words(str(record.msg), given)
+        return True
+
+    log.addFilter(reword)
+    try:
+        yield
+    finally:
+        log.removeFilter(reword)
+
+
+def in_python_words(message: str, known: Mapping[str, Any] | None = None) -> str:
+    """`--min-count 3` becomes `min_count=3`. `known` values are told from the words of prose."""
+    options = declared()
+
+    def reworded(found: re.Match[str]) -> str:
+        name = found["name"].replace("-", "_") if found["name"] else "output"
+        if not found[0].startswith("-") or name not in options:
+            return found[0]
+        rules, value = options[name], found["value"] or ""
+        prose = value and f" {value}"
+        if rules["kind"] is bool:
+            return f"{name}={not found['no']}{prose}"
+        if re.fullmatch(r"-?[\d.,]+(e[+-]\d+)?|'.*'|[A-Z]+\b.*", value):  # or a placeholder
+            return f"{name}={value}"
+        likely = {*rules.get("choices", ()), str((known or {}).get(name))}
+        is_value = value in likely or re.search(r"[\d%]", value)
+        return f"{name}={value!r}" if is_value else f"{name}={prose}"
+
+    return _PART.sub(reworded, message)

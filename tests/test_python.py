@@ -1,0 +1,32 @@
+"""What a caller in Python, or in a notebook, sees."""
+
+import pytest
+
+import wordassoc
+from wordassoc.options.wording import in_python_words
+
+
+@pytest.mark.parametrize(
+    ("message", "reworded"),
+    [
+        ("under --min-count 3. Lower --min-count", "under min_count=3. Lower min_count="),
+        ("--window needs --time-column, to", "window= needs time_column=, to"),
+        ("(--top, --min-count)", "(top=, min_count=)"),
+        ("with --skip-long or --no-header", "with skip_long=True or header=False"),
+        ("use --engine spark, or --sep ',' here", "use engine='spark', or sep=',' here"),
+        ("over --max-bad-lines 0.1% bad lines", "over max_bad_lines='0.1%' bad lines"),
+        ("perhaps --doc-column order --dedupe.", "perhaps doc_column='order' dedupe=True."),
+        ("it is a file; -o names a folder", "it is a file; output= names a folder"),
+        ("a document's rows need --period; it's late", "a document's rows need period=; it's late"),
+        ("no document holds 'a --top b' in logs/--top", None),
+        ("ship it with --py-files", None),
+        ("If it is new:\n  wordassoc add store log --if-unsure add", None),
+    ],
+)
+def test_flags_are_reworded_as_arguments(message, reworded):
+    assert in_python_words(message, {"doc_column": "order"}) == (reworded or message)
+
+
+def test_warnings_name_arguments(caplog):
+    wordassoc.rank([["a", "b"]])
+    assert caplog.messages[-1].endswith("Lower min_count=")
