@@ -1,5 +1,7 @@
 """What a caller in Python, or in a notebook, sees."""
 
+from xml.etree import ElementTree
+
 import pytest
 
 import wordassoc
@@ -30,3 +32,24 @@ def test_flags_are_reworded_as_arguments(message, reworded):
 def test_warnings_name_arguments(caplog):
     wordassoc.rank([["a", "b"]])
     assert caplog.messages[-1].endswith("Lower min_count=")
+
+
+def cells_of(shown):
+    page = ElementTree.fromstring(shown._repr_html_())
+    return [[cell.text for cell in row] for row in page.iter("tr")]
+
+
+def test_results_and_explanations_display_words_as_text():
+    tag = "<img src=x onerror=f()>"
+    documents = [[tag, "a&b"]] * 3 + [["tea", "jam"]] * 4 + [["tea"]]
+    assert cells_of(wordassoc.open_result(wordassoc.rank(documents))) == [
+        ["word", "word_count", "related"],
+        ["tea", "5", "jam"],
+        ["jam", "4", "tea"],
+        [tag, "3", "a&b"],
+        ["a&b", "3", tag],
+    ]
+    told = wordassoc.explain(documents, tag, "a&b", min_count=4)
+    assert cells_of(told)[1] == [f"with {tag}", "3", "0", "3"]
+    assert cells_of(told)[-1] == [f"{tag}, a&b"]
+    assert "under min_count=4" in told._repr_html_()

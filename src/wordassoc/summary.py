@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any
 
 log = logging.getLogger("wordassoc")
 
@@ -71,6 +72,10 @@ class Summary:
 
     def losses(self) -> list[str]:
         return ["dropped or merged: " + _listed(self.dropped)] if self.dropped else []
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """In a notebook."""
+        printer.text(str(self))
 
     def __str__(self) -> str:
         counts = [f"{self.documents:,} documents", f"{self.words:,} words"]

@@ -1,7 +1,10 @@
 """All that is known of one pair, and how it reads."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from wordassoc.explore import notebook
+from wordassoc.options.wording import in_python_words
 from wordassoc.printable import printable
 from wordassoc.writers.terminal import aligned_lines, shown
 
@@ -24,32 +27,48 @@ class Explanation:
     examples: list[list[str]]
 
     def __str__(self) -> str:
-        a, b = printable(self.word), printable(self.related)
-        a_only, b_only = self.word_count - self.count, self.related_count - self.count
-        without_a = self.N - self.word_count
-        cells = {
-            f"with {a}": (self.count, a_only, self.word_count),
-            f"without {a}": (b_only, without_a - b_only, without_a),
-            "total": (self.related_count, self.N - self.related_count, self.N),
-        }
-        table = [[self.unit, f"with {b}", f"without {b}", "total"]]
-        table += [[name, *(f"{n:,}" for n in row)] for name, row in cells.items()]
-        scores = [
-            ["expected", shown(self.expected)],
-            *([n, shown(v)] for n, v in self.measures.items()),
-        ]
+        header, *rows = self._contingency()
+        table = [list(map(printable, header))]
+        table += [[printable(name), *(f"{n:,}" for n in counts)] for name, *counts in rows]
+        scores = [[name, shown(value)] for name, value in self._scores().items()]
         sections = [
             list(map(printable, self.verdicts)),
             aligned_lines(table, [True, False, False, False]),
             aligned_lines(scores, [True, False]),
         ]
         if self.examples:
-            sections.append(["documents that hold both:", *map(self._excerpt, self.examples)])
+            excerpts = (f"  {self._excerpt(words)}" for words in self.examples)
+            sections.append(["documents that hold both:", *excerpts])
         return "\n\n".join(map("\n".join, sections))
+
+    def _repr_html_(self) -> str:
+        header, *rows = self._contingency()
+        parts = [notebook.paragraph(in_python_words(verdict)) for verdict in self.verdicts]
+        parts += [
+            notebook.table(header, rows),
+            notebook.table(list(self._scores()), [self._scores().values()]),
+        ]
+        if self.examples:
+            excerpts = ([self._excerpt(words)] for words in self.examples)
+            parts.append(notebook.table(["documents that hold both"], excerpts))
+        return notebook.display(*parts)
+
+    def _contingency(self) -> list[list[Any]]:
+        a_only, b_only = self.word_count - self.count, self.related_count - self.count
+        without_a = self.N - self.word_count
+        return [
+            [self.unit, f"with {self.related}", f"without {self.related}", "total"],
+            [f"with {self.word}", self.count, a_only, self.word_count],
+            [f"without {self.word}", b_only, without_a - b_only, without_a],
+            ["total", self.related_count, self.N - self.related_count, self.N],
+        ]
+
+    def _scores(self) -> dict[str, float]:
+        return {"expected": self.expected, **self.measures}
 
     def _excerpt(self, words: list[str]) -> str:
         kept = [
             w for i, w in enumerate(words) if i < _SHOWN_WORDS or w in {self.word, self.related}
         ]
         more = f" ... ({len(words):,} words)" if len(kept) < len(words) else ""
-        return "  " + printable(", ".join(kept)) + more
+        return printable(", ".join(kept)) + more

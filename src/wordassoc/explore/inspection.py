@@ -18,6 +18,10 @@ class Inspection:
     guessed: dict[str, Any]  # the options that were not given, and that `rank` needs
     command: str
 
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """In a notebook."""
+        printer.text(str(self))
+
     def __str__(self) -> str:
         columns = [(name, excerpt(cells, 70)) for name, cells in self.columns.items()]
         if len(columns) > _SHOWN_COLUMNS:

@@ -12,14 +12,16 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_word
 from wordassoc.errors import WordassocError, unknown
+from wordassoc.explore import notebook
 from wordassoc.explore.result import groups_in, needed_result, of_group, with_group
 from wordassoc.kernels.arrays import strings, to_arrow, to_numpy, whole
-from wordassoc.options.wording import speaking_python
+from wordassoc.options.wording import in_python_words, speaking_python
 from wordassoc.readers.spelling import Spelling
 
 _HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 _KATAKANA = {hiragana: katakana for katakana, hiragana in _HIRAGANA.items()}
 _MAX_COMPARED = 3000
+_SHOWN = 10  # words in a notebook, and related words of each
 
 
 class Result:
@@ -30,7 +32,7 @@ class Result:
         self.manifest: dict[str, Any] = files.manifest
         self.summary = files.summary
         self.table: pa.Table = files.lists()
-        self._spelling = files.spelling
+        self._spelling, self._measure = files.spelling, files.measure
         if "group" in self.table.column_names:  # a word's rows of every group then lie together
             self.table = self.table.take(pc.sort_indices(self.table["word"]))
         runs = pc.run_end_encode(
@@ -40,6 +42,32 @@ class Result:
         self._words = runs.values
         self._rows = dict(
             zip(runs.values.to_pylist(), zip([0, *ends], ends, strict=False), strict=True)
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self._title()}>"
+
+    def _repr_html_(self) -> str:
+        """The most frequent words, each with the head of its list."""
+        keys = [name for name in ("group", "word") if name in self.table.column_names]
+        lists = self.table.group_by(keys, use_threads=False).aggregate(
+            [("word_count", "max"), ("related", "list")]
+        )
+        frequent = lists.sort_by([("word_count_max", "descending")]).slice(0, _SHOWN)
+        rows = (
+            [*map(row.get, keys), row["word_count_max"], ", ".join(row["related_list"][:_SHOWN])]
+            for row in frequent.to_pylist()
+        )
+        return notebook.display(
+            notebook.paragraph(self._title()),
+            *(notebook.paragraph(in_python_words(each)) for each in self.summary.warnings),
+            notebook.table([*keys, "word_count", "related"], rows),
+        )
+
+    def _title(self) -> str:
+        return (
+            f"Result of {self.manifest['command']} by {self._measure}: {len(self.table):,} rows "
+            f"for {len(self._rows):,} words, from {self.summary.documents:,} documents"
         )
 
     def __contains__(self, word: str) -> bool:
