@@ -142,8 +142,3 @@ def test_fdr_keeps_planted_pairs_and_nothing_from_shuffled_documents(engine):
         document += ["salt", "pepper"]
     rows = wordassoc.rank(documents, fdr=0.01, pairs=True, min_count=1, engine=engine).to_pylist()
     assert [(row["word"], row["related"]) for row in rows] == [("pepper", "salt")]
-
-
-def test_the_local_engine_refuses_what_cannot_fit():
-    with refuses("memory limit.*--engine spark"):
-        wordassoc.rank([[str(i) for i in range(3000)], ["x"]], memory="400M", **EVERYTHING)

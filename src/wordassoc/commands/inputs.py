@@ -10,6 +10,8 @@ from wordassoc.core.pairings.two_kinds import TwoKinds
 from wordassoc.core.pairings.windows import InWindows
 from wordassoc.core.vocabulary import WordFilter
 from wordassoc.databases import is_database
+from wordassoc.engines.local.engine import LocalEngine
+from wordassoc.engines.local.reading import within_memory
 from wordassoc.errors import WordassocError
 from wordassoc.options.reading import InputOptions
 from wordassoc.options.running import DecayOptions, PeriodOptions
@@ -17,6 +19,7 @@ from wordassoc.pipeline import Counting
 from wordassoc.printable import excerpt
 from wordassoc.readers.lexicons import read_stopwords
 from wordassoc.readers.opening import initial_plan, list_source, paths_in, plan_source
+from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.preview import first_documents
 from wordassoc.readers.source import Source
 from wordassoc.settings import shared_options
@@ -59,7 +62,7 @@ def open_input(run: Run, documents: Any, **needs: Any) -> Source:
 
 
 def list_input(run: Run, documents: Any, **needs: Any) -> Source:
-    plan = initial_plan(shared_options(run.options, InputOptions), **needs)
+    plan = plan_of(run, **needs)
     for path in paths_in(documents) or []:
         if _is_store(run, path):
             raise WordassocError(f"{path} is a store: give it alone, to a command that ranks")
@@ -68,6 +71,12 @@ def list_input(run: Run, documents: Any, **needs: Any) -> Source:
 
         documents = FramePiece(documents)
     return list_source(documents, plan, run.engine.locate, run)
+
+
+def plan_of(run: Run, **needs: Any) -> ReadPlan:
+    """What the options alone settle, --memory among them."""
+    plan = initial_plan(shared_options(run.options, InputOptions), **needs)
+    return within_memory(plan, run.engine.memory) if isinstance(run.engine, LocalEngine) else plan
 
 
 def noted(run: Run, source: Source) -> Source:

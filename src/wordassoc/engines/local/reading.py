@@ -1,7 +1,8 @@
 """Reading a source on threads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
@@ -15,7 +16,22 @@ from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
 _PARSING_BYTES_PER_BYTE = 10
+_CHUNKS_PER_TASK = 3
+_COPIES_OF_ROWS, _COPIES_FOR_A_STORE = 1.5, 3  # that exist at once while they are regrouped
 SMALLEST_BATCH_BYTES = 1 << 20
+
+_Task = tuple[Iterator[Chunk], int]  # with its size in bytes
+
+
+def within_memory(plan: ReadPlan, memory: MemoryLimit) -> ReadPlan:
+    """A line is parsed whole, and so is a chunk."""
+    most = max(memory.workspace // _PARSING_BYTES_PER_BYTE, SMALLEST_BATCH_BYTES)
+    return replace(
+        plan,
+        chunk_bytes=min(plan.chunk_bytes, most // 4),
+        max_chunk_bytes=min(plan.max_chunk_bytes, most // 4),
+        max_line_bytes=min(plan.max_line_bytes, most),
+    )
 
 
 @dataclass(frozen=True)
@@ -43,45 +59,52 @@ class Reader:
         )
 
     def _held(self, source: Source) -> Iterator[Documents]:
-        size = 0
+        size, copies = 0, _COPIES_OF_ROWS if source.plan.origins is None else _COPIES_FOR_A_STORE
         for batch in self._parsed(source):
             size += batch.nbytes
             if source.plan.regroups or source.plan.keeps_repeats:  # or none is held for long
-                self.memory.check(1.5 * size, "the input's rows")
+                self.memory.check(copies * size, "the input's rows")
             yield batch
 
     def _parsed(self, source: Source) -> Iterator[Documents]:
-        pieces, plan = source.in_parts()
-
-        def work(task: tuple[Iterable[Chunk], int]) -> tuple[list[Documents], int]:
-            return [source.parse(chunk, plan) for chunk in task[0]], task[1]
-
-        room = self.memory.workspace // (_PARSING_BYTES_PER_BYTE * plan.chunk_bytes)
         held: list[Documents] = []
         size, done, total, dropped = 0, 0, max(source.size, 1), Dropped()
         with self.summary.stage("reading") as progress:
-            for batches, read in parallel(
-                work, _tasks(pieces, plan), max(min(self.threads, room), 1)
-            ):
+            for batch, read in self._chunks_parsed(source):
                 done += read
                 progress.state = f"about {min(done / total, 0.99):.0%}"
-                for batch in batches:
-                    dropped += batch.dropped
-                    check_bad_lines(dropped, plan.options.max_bad_lines)
-                    # Thousands of small files would otherwise each pay for every later step.
-                    held.append(batch)
-                    size += batch.nbytes
-                    if size >= SMALLEST_BATCH_BYTES:
-                        yield Documents.concat(held)
-                        held, size = [], 0
+                dropped += batch.dropped
+                check_bad_lines(dropped, source.plan.options.max_bad_lines)
+                # Thousands of small files would otherwise each pay for every later step.
+                held.append(batch)
+                size += batch.nbytes
+                if size >= SMALLEST_BATCH_BYTES:
+                    yield Documents.concat(held)
+                    held, size = [], 0
             if held:
                 yield Documents.concat(held)
 
+    def _chunks_parsed(self, source: Source) -> Iterator[tuple[Documents, int]]:
+        """In order, each with about how many bytes of the input it was."""
+        pieces, plan = source.in_parts()
+        room = self.memory.workspace // (_PARSING_BYTES_PER_BYTE * plan.chunk_bytes)
+        threads = max(min(self.threads, room), 1)
 
-def _tasks(pieces: list[Piece], plan: ReadPlan) -> Iterator[tuple[Iterable[Chunk], int]]:
+        def work(task: _Task) -> tuple[list[Documents], int, Iterator[Chunk] | None]:
+            chunks, size = task
+            batches = [source.parse(chunk, plan) for chunk in islice(chunks, _CHUNKS_PER_TASK)]
+            return batches, size, chunks if len(batches) == _CHUNKS_PER_TASK else None
+
+        for batches, size, unread in parallel(work, _tasks(pieces, plan), threads):
+            yield from ((batch, size // len(batches)) for batch in batches)
+            if unread:  # the piece only looked small, as a tightly compressed file does
+                yield from parallel(lambda chunk: (source.parse(chunk, plan), 0), unread, threads)
+
+
+def _tasks(pieces: list[Piece], plan: ReadPlan) -> Iterator[_Task]:
     """Small pieces are read by whichever thread parses them, and long streams by this one."""
     for piece in pieces:
         if piece.size <= plan.chunk_bytes:
-            yield chunks_of(piece, plan), piece.size
+            yield iter(chunks_of(piece, plan)), piece.size
         else:
-            yield from (([chunk], plan.chunk_bytes) for chunk in chunks_of(piece, plan))
+            yield from ((iter([chunk]), plan.chunk_bytes) for chunk in chunks_of(piece, plan))

@@ -1,0 +1,41 @@
+"""--memory holds within a fifth, or the run is refused."""
+
+import gzip
+import subprocess
+import sys
+
+import pytest
+
+import wordassoc
+
+from support import refuses
+
+# A child's peak starts from its parent's size, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "wordassoc", *sys.argv[1:]])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
+"""
+
+
+def test_too_many_pairs_are_refused():
+    documents = [[str(i) for i in range(3000)], ["x"]]
+    with refuses("memory limit.*--engine spark"):
+        wordassoc.rank(documents, memory="400M", top=0, min_count=1)
+
+
+def test_the_longest_line_depends_on_the_limit(tmp_path):
+    (tmp_path / "long.csv").write_text("a,b\n" * 10 + "ab,cd," * 4_000_000 + "\n")
+    with refuses("long.csv.*a line is over 8 MB long, the most that --memory leaves room for"):
+        wordassoc.rank(tmp_path / "long.csv", memory="500M")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the peak is read as Linux gives it")
+def test_a_small_file_that_unpacks_to_many_rows_is_refused_early(tmp_path):
+    million_rows = gzip.compress(b"1,a\n2,b\n" * 500_000)
+    (tmp_path / "rows.csv.gz").write_bytes(gzip.compress(b"doc,word\n") + million_rows * 80)
+    options = ["--doc-column", "doc", "--word-column", "word", "--memory", "600M"]
+    command = [sys.executable, "-c", MEASURE, "rank", tmp_path / "rows.csv.gz", *options]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "the input's rows would not fit" in done.stderr
+    assert int(done.stdout) < 1.2 * 600
