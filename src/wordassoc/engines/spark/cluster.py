@@ -16,8 +16,8 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 import wordassoc
-from wordassoc.engines.spark.session import first_cause
 from wordassoc.errors import WordassocError
+from wordassoc.filesystems.jvm import first_cause
 
 # The vocabulary is broadcast whole, to each JVM and each Python worker.
 MAX_WORDS = 16_000_000

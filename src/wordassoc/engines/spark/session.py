@@ -1,26 +1,19 @@
 """Getting a Spark session: the one that is there, or else one for this machine."""
 
-import importlib.util
 import os
-import shutil
 import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wordassoc.engines.local.machine import machine_memory
-from wordassoc.errors import WordassocError, missing_extra
+from wordassoc.errors import WordassocError
+from wordassoc.filesystems.jvm import check_jvm, first_cause, jvm_is_running
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 _SITE_SETTINGS = ("SPARK_CONF_DIR", "HADOOP_CONF_DIR", "YARN_CONF_DIR", "PYSPARK_SUBMIT_ARGS")
-
-
-def jvm_is_running() -> bool:
-    """Under spark-submit, or in a program that has started Spark."""
-    pyspark = sys.modules.get("pyspark")
-    return "PYSPARK_GATEWAY_PORT" in os.environ or bool(pyspark and pyspark.SparkContext._gateway)
 
 
 def is_configured() -> bool:
@@ -31,15 +24,7 @@ def is_configured() -> bool:
 
 
 def check_installed() -> None:
-    if not importlib.util.find_spec("pyspark"):
-        raise missing_extra("--engine spark", "spark")
-    home = os.environ.get("JAVA_HOME")
-    if not jvm_is_running() and not shutil.which("java", path=home and os.path.join(home, "bin")):
-        where = f"in JAVA_HOME ({home})" if home else "on PATH"
-        raise WordassocError(
-            f"Spark needs Java, and there is none {where}. Install a JDK (17 or 21) and set "
-            "JAVA_HOME, or use --engine local, which needs none"
-        )
+    check_jvm("--engine spark")
 
 
 def get_session(master: str | None, cleanup: ExitStack) -> "SparkSession":
@@ -61,20 +46,6 @@ def get_session(master: str | None, cleanup: ExitStack) -> "SparkSession":
         ) from error
     cleanup.callback(spark.stop)
     return spark
-
-
-def first_cause(error: BaseException) -> str:
-    """The line of a JVM or executor stack trace that says what went wrong."""
-    lines = [line for line in str(error).splitlines() if line.strip()] or [repr(error)]
-    causes = [line for line in lines if line.startswith((": ", "Caused by: "))]
-    python = [
-        line
-        for line in lines
-        if line[0] != " "
-        and line.partition(": ")[0].endswith("Error")
-        and " " not in line.partition(": ")[0]
-    ]
-    return (python or causes or lines[:1])[-1].removeprefix("Caused by").lstrip(": ")[:500]
 
 
 def _own_settings(master: str) -> dict[str, Any]:

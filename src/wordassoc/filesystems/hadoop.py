@@ -1,0 +1,133 @@
+"""Hadoop's file systems, through PySpark's JVM."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, cast
+
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+
+from wordassoc.filesystems.base import Entry, Location, scheme_of
+from wordassoc.filesystems.jvm import first_cause
+
+# Their renames refuse to replace a file, but an object appears whole when it is closed.
+_OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"}
+_READ_BYTES = 1 << 22
+
+
+class HadoopFiles:
+    is_direct = False
+
+    def __init__(self, gateway: Any, settings: Any) -> None:
+        self._gateway, self._settings = gateway, settings
+        self._fs = self._gateway.jvm.org.apache.hadoop.fs
+
+    def default_scheme(self) -> str:
+        return str(self._fs.FileSystem.getDefaultUri(self._settings).getScheme())
+
+    def stat(self, path: str) -> Entry | None:
+        with self._at(path) as (system, place):
+            return _entry(path, system.getFileStatus(place)) if system.exists(place) else None
+
+    def children(self, path: str) -> list[Entry]:
+        with self._at(path) as (system, place):
+            if not system.isDirectory(place):
+                return []
+            found = [_entry(f"{path}/{s.getPath().getName()}", s) for s in system.listStatus(place)]
+        return sorted(found, key=lambda entry: entry.path)
+
+    def canonical(self, path: str) -> str:
+        with self._at(path) as (system, place):
+            return str(system.makeQualified(place).toString())
+
+    def open(self, path: str) -> BinaryIO:
+        with self._at(path) as (system, place):
+            raw = _Input(
+                system.open(place), system.getFileStatus(place).getLen(), self._gateway.jvm
+            )
+        return cast(BinaryIO, io.BufferedReader(raw, 1 << 16))
+
+    @contextmanager
+    def create(self, path: str) -> Iterator[BinaryIO]:
+        content = io.BytesIO()
+        yield content
+        with self._at(path) as (system, place):
+            stream = system.create(place, True)
+            stream.write(content.getvalue())
+            stream.close()
+
+    def rename(self, path: str, new_path: str) -> None:
+        if scheme_of(path) in _OBJECT_STORES and self.stat(new_path):
+            Location(self, new_path).write(Location(self, path).read())
+            self.delete(path)
+            return
+        with self._at(path) as (system, place):
+            target = self._fs.Path(new_path)
+            if system.rename(place, target):
+                return
+            # HDFS replaces a file in one step only through FileContext.
+            overwrite = self._gateway.new_array(self._fs.Options.Rename, 1)
+            overwrite[0] = self._fs.Options.Rename.OVERWRITE
+            self._fs.FileContext.getFileContext(place.toUri(), self._settings).rename(
+                place, target, overwrite
+            )
+
+    def delete(self, path: str) -> None:
+        with self._at(path) as (system, place):
+            if system.exists(place):
+                system.delete(place, True)
+
+    @contextmanager
+    def _at(self, path: str) -> Iterator[tuple[Any, Any]]:
+        with _as_os_errors():
+            place = self._fs.Path(path)
+            yield place.getFileSystem(self._settings), place
+
+
+class _Input(io.RawIOBase):
+    def __init__(self, stream: Any, size: int, jvm: Any) -> None:
+        self._stream, self._size, self._position = stream, size, 0
+        self._read_fully = jvm.org.apache.commons.io.IOUtils.readFully
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._position = offset + (0, self._position, self._size)[whence]
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        size = max(min(len(buffer), self._size - self._position, _READ_BYTES), 0)
+        if size:
+            with _as_os_errors():
+                self._stream.seek(self._position)
+                buffer[:size] = self._read_fully(self._stream, size)
+        self._position += size
+        return size
+
+    def close(self) -> None:
+        if not self.closed:
+            self._stream.close()
+        super().close()
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except (Py4JError, PySparkException) as error:
+        cause = first_cause(error)
+        if "ClassNotFound" in cause or "No FileSystem for scheme" in cause:
+            cause += (
+                " (this Spark has no driver for that file system; for "
+                "S3, add hadoop-aws and use s3a://)"
+            )
+        raise OSError(cause) from error
+
+
+def _entry(path: str, status: Any) -> Entry:
+    return Entry(path, status.isDirectory(), status.getLen(), status.getModificationTime() / 1000)

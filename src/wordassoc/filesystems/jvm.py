@@ -1,0 +1,40 @@
+"""PySpark's JVM, which also holds Hadoop's clients: whether it can run, and what its errors say."""
+
+import importlib.util
+import os
+import shutil
+import sys
+
+from wordassoc.errors import WordassocError, missing_extra
+
+
+def jvm_is_running() -> bool:
+    """Under spark-submit, or in a program that has started Spark."""
+    pyspark = sys.modules.get("pyspark")
+    return "PYSPARK_GATEWAY_PORT" in os.environ or bool(pyspark and pyspark.SparkContext._gateway)
+
+
+def check_jvm(need: str) -> None:
+    if not importlib.util.find_spec("pyspark"):
+        raise missing_extra(need, "spark")
+    home = os.environ.get("JAVA_HOME")
+    if not jvm_is_running() and not shutil.which("java", path=home and os.path.join(home, "bin")):
+        where = f"in JAVA_HOME ({home})" if home else "on PATH"
+        raise WordassocError(
+            f"{need} needs Java, and there is none {where}. Install a JDK (17 or 21) and set "
+            "JAVA_HOME, or use --engine local and local files, which need none"
+        )
+
+
+def first_cause(error: BaseException) -> str:
+    """The line of a JVM or executor stack trace that says what went wrong."""
+    lines = [line for line in str(error).splitlines() if line.strip()] or [repr(error)]
+    causes = [line for line in lines if line.startswith((": ", "Caused by: "))]
+    python = [
+        line
+        for line in lines
+        if line[0] != " "
+        and line.partition(": ")[0].endswith("Error")
+        and " " not in line.partition(": ")[0]
+    ]
+    return (python or causes or lines[:1])[-1].removeprefix("Caused by").lstrip(": ")[:500]
