@@ -11,7 +11,7 @@ __all__ = ["Disk", "Entry", "FileSystem", "Locate", "Location", "locate", "schem
 
 
 def locate(path: str) -> Location:
-    """A path that this process reaches by itself, with no JVM."""
+    """A path that this process reaches with no Spark application."""
     if not path:
         raise WordassocError("a path is empty")
     scheme = scheme_of(path)
@@ -23,4 +23,11 @@ def locate(path: str) -> Location:
 
         split(path)  # refuses a path with no bucket
         return Location(Cloud(), path.rstrip("/"))
-    raise WordassocError(f"{path}: only Spark reaches {scheme}: paths; add --engine spark")
+    if scheme in {"hdfs", "viewfs"}:
+        from wordassoc.filesystems.jvm import check_jvm
+
+        check_jvm(path)
+        from wordassoc.filesystems.hadoop import site_files
+
+        return Location(site_files(), path.rstrip("/"))
+    raise WordassocError(f"{path}: only commands that take --engine spark reach {scheme}: paths")

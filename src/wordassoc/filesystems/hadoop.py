@@ -1,19 +1,29 @@
 """Hadoop's file systems, through PySpark's JVM."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from subprocess import DEVNULL
 from typing import Any, BinaryIO, cast
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 
-from wordassoc.filesystems.base import Entry, Location, scheme_of
+from wordassoc.errors import WordassocError
+from wordassoc.filesystems.base import Entry, Location, scheme_of, trying_to
 from wordassoc.filesystems.jvm import first_cause
 
 # Their renames refuse to replace a file, but an object appears whole when it is closed.
 _OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"}
-_READ_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 22  # as much as crosses to or from the JVM at once
+_HINTS = {
+    "ClassNotFound|No FileSystem for scheme": (
+        "this Spark has no driver for that file system; for S3, add hadoop-aws"
+    ),
+    "Incomplete HDFS URI": "set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH",
+}
 
 
 class HadoopFiles:
@@ -54,7 +64,9 @@ class HadoopFiles:
         yield content
         with self._at(path) as (system, place):
             stream = system.create(place, True)
-            stream.write(content.getvalue())
+            content.seek(0)
+            while block := content.read(_BLOCK_BYTES):
+                stream.write(block)
             stream.close()
 
     def rename(self, path: str, new_path: str) -> None:
@@ -85,6 +97,28 @@ class HadoopFiles:
             yield place.getFileSystem(self._settings), place
 
 
+@cache
+def site_files() -> HadoopFiles:
+    """As HADOOP_CONF_DIR and Spark's defaults set them up. This starts no Spark application.
+
+    The JVM is not made PySpark's own, so a session that starts later still gets its settings.
+    """
+    from pyspark import SparkConf
+    from pyspark.java_gateway import launch_gateway
+
+    here = [("spark.master", "local"), ("spark.submit.deployMode", "client")]
+    try:
+        gateway = launch_gateway(SparkConf(loadDefaults=False).setAll(here), {"stderr": DEVNULL})
+    except PySparkException as error:
+        raise WordassocError(
+            "Hadoop's client did not start. Check that spark-submit runs, and that Java is 17 or 21"
+        ) from error
+    spark = gateway.jvm.org.apache.spark
+    with trying_to("read Hadoop's settings"), _as_os_errors():
+        settings = spark.deploy.SparkHadoopUtil.get().newConfiguration(spark.SparkConf())
+    return HadoopFiles(gateway, settings)
+
+
 class _Input(io.RawIOBase):
     def __init__(self, stream: Any, size: int, jvm: Any) -> None:
         self._stream, self._size, self._position = stream, size, 0
@@ -96,12 +130,16 @@ class _Input(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
+    def readall(self) -> bytes:
+        """Python's own would ask for 8 kB at a time."""
+        return b"".join(iter(lambda: self.read(_BLOCK_BYTES), b""))
+
     def seek(self, offset: int, whence: int = 0) -> int:
         self._position = offset + (0, self._position, self._size)[whence]
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        size = max(min(len(buffer), self._size - self._position, _READ_BYTES), 0)
+        size = max(min(len(buffer), self._size - self._position, _BLOCK_BYTES), 0)
         if size:
             with _as_os_errors():
                 self._stream.seek(self._position)
@@ -121,12 +159,9 @@ def _as_os_errors() -> Iterator[None]:
         yield
     except (Py4JError, PySparkException) as error:
         cause = first_cause(error)
-        if "ClassNotFound" in cause or "No FileSystem for scheme" in cause:
-            cause += (
-                " (this Spark has no driver for that file system; for "
-                "S3, add hadoop-aws and use s3a://)"
-            )
-        raise OSError(cause) from error
+        cause += "".join(f" ({hint})" for sign, hint in _HINTS.items() if re.search(sign, cause))
+        is_missing = cause.startswith("java.io.FileNotFoundException")
+        raise (FileNotFoundError if is_missing else OSError)(cause) from error
 
 
 def _entry(path: str, status: Any) -> Entry:
