@@ -75,7 +75,7 @@ class HadoopFiles:
             self.delete(path)
             return
         with self._at(path) as (system, place):
-            target = self._fs.Path(new_path)
+            target = self._place(new_path)
             if system.rename(place, target):
                 return
             # HDFS replaces a file in one step only through FileContext.
@@ -90,10 +90,17 @@ class HadoopFiles:
             if system.exists(place):
                 system.delete(place, True)
 
+    def _place(self, path: str) -> Any:
+        """Plain Hadoop knows S3 only as s3a://. A platform's own driver for s3:// stands."""
+        scheme = scheme_of(path)
+        if scheme in {"s3", "s3n"} and not self._settings.get(f"fs.{scheme}.impl"):
+            path = "s3a" + path[len(scheme) :]
+        return self._fs.Path(path)
+
     @contextmanager
     def _at(self, path: str) -> Iterator[tuple[Any, Any]]:
         with _as_os_errors():
-            place = self._fs.Path(path)
+            place = self._place(path)
             yield place.getFileSystem(self._settings), place
 
 
