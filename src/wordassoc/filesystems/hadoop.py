@@ -67,12 +67,13 @@ class HadoopFiles:
             content.seek(0)
             while block := content.read(_BLOCK_BYTES):
                 stream.write(block)
+            if stream.hasCapability("hsync"):  # closing does not take a file to HDFS's disks
+                stream.hsync()
             stream.close()
 
     def rename(self, path: str, new_path: str) -> None:
         if scheme_of(path) in _OBJECT_STORES and self.stat(new_path):
-            Location(self, new_path).write(Location(self, path).read())
-            self.delete(path)
+            self._replace_object(Location(self, path), Location(self, new_path))
             return
         with self._at(path) as (system, place):
             target = self._place(new_path)
@@ -89,6 +90,21 @@ class HadoopFiles:
         with self._at(path) as (system, place):
             if system.exists(place):
                 system.delete(place, True)
+
+    def _replace_object(self, file: Location, target: Location) -> None:
+        """S3A does replace a file that it moves into a folder, by a copy that the server makes.
+
+        Unlike a write, that fails once the file is gone, which is how a lease stops a stalled run.
+        """
+        folder, _, name = target.path.rpartition("/")
+        holder = Location(self, f"{file.path}.moving")
+        (holder / name).write(file.read())
+        with self._at((holder / name).path) as (system, place):
+            moved = file.exists() and system.rename(place, self._place(f"{folder}/"))
+        if not moved:  # at the top of a bucket, or in another kind of store
+            target.write(file.read())
+        holder.delete()
+        file.delete()
 
     def _place(self, path: str) -> Any:
         """Plain Hadoop knows S3 only as s3a://. A platform's own driver for s3:// stands."""
@@ -172,4 +188,6 @@ def _as_os_errors() -> Iterator[None]:
 
 
 def _entry(path: str, status: Any) -> Entry:
-    return Entry(path, status.isDirectory(), status.getLen(), status.getModificationTime() / 1000)
+    if status.isDirectory():  # S3A says that every folder changed just now
+        return Entry(path, is_folder=True)
+    return Entry(path, False, status.getLen(), status.getModificationTime() / 1000)
