@@ -8,7 +8,8 @@ import os
 import sys
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import fields
 from typing import Any
 
@@ -18,6 +19,7 @@ from wordassoc.errors import WordassocError, redacted
 from wordassoc.filesystems.base import trying_to
 from wordassoc.logs import log_as
 from wordassoc.options.declaring import Options, flag_name
+from wordassoc.printable import printable
 from wordassoc.settings import build_options, read_config
 from wordassoc.summary import log
 
@@ -77,11 +79,17 @@ def run_group(
     group: click.Group, arguments: Sequence[str] | None, defaults: dict[str, Any]
 ) -> None:
     log_as(None)
+    is_submitted = defaults.get("engine") == "spark"
     try:
-        # On Windows, click would expand * and %NAME% in words and patterns as well as in paths.
-        group.main(
-            arguments, "wordassoc", standalone_mode=False, windows_expand_args=False, obj=defaults
-        )
+        with _naming_what_the_driver_lacks() if is_submitted else nullcontext():
+            # On Windows, click would expand * and %NAME% in words and patterns as well as in paths.
+            group.main(
+                arguments,
+                "wordassoc",
+                standalone_mode=False,
+                windows_expand_args=False,
+                obj=defaults,
+            )
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(WordassocError.status)
@@ -90,9 +98,26 @@ def run_group(
             error if isinstance(error, WordassocError) else WordassocError(error.format_message())
         )
         log.error(refusal, extra={"facts": {"status": refusal.status}})
+        if is_submitted:
+            from wordassoc.engines.spark.yarn import fail_application
+
+            message = printable(str(refusal), keep="\n")
+            fail_application(f"wordassoc, status {refusal.status}: {message}")
         sys.exit(refusal.status)
     except click.Abort:
         sys.exit(_INTERRUPTED)
+
+
+@contextmanager
+def _naming_what_the_driver_lacks() -> Iterator[None]:
+    """The zip comes with no installer to bring its libraries."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise WordassocError(
+            f"the driver's Python {sys.executable} lacks {error.name}. In cluster mode, ship it "
+            "with --archives and set spark.yarn.appMasterEnv.PYTHONPATH: see docs/spark.md"
+        ) from None
 
 
 class _Command(click.Command):
