@@ -26,6 +26,7 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
+from wordassoc.engines.spark.sending import from_driver
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import whole
 from wordassoc.parsers.fields import joined_lines
@@ -114,14 +115,14 @@ def read_rows(
         if isinstance(piece, FramePiece):
             even.append(piece.spread(plan, partitions))
         elif piece.on_driver and not cluster.is_local:
-            uneven.append(context.parallelize(list(chunks_of(piece, plan)), 1))
+            uneven += from_driver(context, chunks_of(piece, plan), cleanup)
         elif not isinstance(piece, FilePiece):
             (small if piece.on_driver else unordered).append(piece)
         elif piece.filesystem and not piece.filesystem.is_direct:
             hadoop.append(piece)
         else:
             (long if partitions > 1 and piece.size > share / 2 else small).append(piece)
-    uneven += _through_hadoop(cluster, hadoop, plan)
+    uneven += _through_hadoop(cluster, hadoop, plan, cleanup)
     if long:
         uneven.append(context.parallelize(long, len(long)))
     if small or not (even or uneven or unordered):
@@ -166,7 +167,9 @@ def _balanced(pieces: list[Piece], count: int) -> list[list[Piece]]:
     return groups
 
 
-def _through_hadoop(cluster: Cluster, files: list[FilePiece], plan: ReadPlan) -> Iterator[RDD[Any]]:
+def _through_hadoop(
+    cluster: Cluster, files: list[FilePiece], plan: ReadPlan, cleanup: ExitStack
+) -> Iterator[RDD[Any]]:
     """Chunks, or small files with their content."""
     whole_files: dict[str, FilePiece] = {}
     for file in files:
@@ -193,7 +196,7 @@ def _through_hadoop(cluster: Cluster, files: list[FilePiece], plan: ReadPlan) ->
                 "split it, or save it as Parquet or UTF-8 JSON Lines under a plain name"
             )
         elif _UNSAFE_FOR_HADOOP.search(file.path) or not file.file_size:  # which it would skip
-            yield cluster.context.parallelize(list(chunks_of(file, plan)), 1)
+            yield from from_driver(cluster.context, chunks_of(file, plan), cleanup)
         else:
             whole_files[file.filesystem.canonical(file.path)] = replace(file, filesystem=None)
     if whole_files:
