@@ -23,7 +23,7 @@ from pyspark.sql.types import StructField
 from wordassoc.core.documents import Documents
 from wordassoc.core.grouping import route_by_content
 from wordassoc.engines.batches import Batches
-from wordassoc.engines.spark import frames
+from wordassoc.engines.spark import frames, parquet
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
 from wordassoc.engines.spark.sending import from_driver
@@ -32,7 +32,7 @@ from wordassoc.kernels.arrays import whole
 from wordassoc.parsers.fields import joined_lines
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.fill_down import chunks_of
-from wordassoc.readers.formats.arrow import resolve_paths, table_chunks
+from wordassoc.readers.formats.arrow import columns_to_read, resolve_paths, table_chunks
 from wordassoc.readers.frames import Chunk, Piece
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import SAMPLE_ROWS, ReadPlan
@@ -180,12 +180,11 @@ def _through_hadoop(
             if large and not _UNSAFE_FOR_HADOOP.search(file.path)
             else ""
         )
-        if kind == "parquet":
-            yield FramePiece(
-                cluster.spark.read.parquet(file.path), replace(file.place, unit="row of a part")
-            ).spread(plan)
-        elif kind:
-            raw = cluster.spark.read.text(file.path).select(
+        uri = file.filesystem.canonical(file.path)
+        if kind == "parquet" and (parts := _parquet_parts(cluster, file, uri, plan)):
+            yield parts
+        elif kind not in {"", "parquet"}:
+            raw = cluster.spark.read.text(uri).select(
                 F.col("value").cast("binary"), F.input_file_block_start()
             )
             yield frames.from_frame(raw, partial(_line_chunks, kind, file.place, plan.chunk_bytes))
@@ -193,15 +192,30 @@ def _through_hadoop(
             raise WordassocError(
                 f"{file.name} is over {MAX_WHOLE_FILE_BYTES >> 20} "
                 "MB, and Hadoop cannot cut it up: "
-                "split it, or save it as Parquet or UTF-8 JSON Lines under a plain name"
+                "split it, or save it under a plain name as UTF-8 JSON Lines, or as Parquet of "
+                "types that Spark reads"
             )
         elif _UNSAFE_FOR_HADOOP.search(file.path) or not file.file_size:  # which it would skip
             yield from from_driver(cluster.context, chunks_of(file, plan), cleanup)
         else:
-            whole_files[file.filesystem.canonical(file.path)] = replace(file, filesystem=None)
+            whole_files[uri] = replace(file, filesystem=None)
     if whole_files:
         contents = cluster.context.binaryFiles(",".join(whole_files), cluster.slots)
         yield contents.map(lambda file: replace(whole_files[file[0]], content=file[1]))
+
+
+def _parquet_parts(
+    cluster: Cluster, file: FilePiece, uri: str, plan: ReadPlan
+) -> RDD[Chunk] | None:
+    schema, place = parquet.schema_of(file), replace(file.place, unit="row of a part")
+    paths = resolve_paths(plan, schema, file.name)
+    columns = pa.schema(map(schema.field, columns_to_read(paths, schema, plan)))
+
+    def chunks(batches: Iterable[pa.RecordBatch]) -> Iterable[Chunk]:
+        return table_chunks((batch.cast(columns) for batch in batches), place, paths)
+
+    frame = parquet.read_columns(cluster.spark, uri, columns)
+    return None if frame is None else frames.from_frame(frame, chunks)
 
 
 def _line_chunks(

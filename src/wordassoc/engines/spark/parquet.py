@@ -1,0 +1,57 @@
+"""A large Parquet file, cut up by Spark. Arrow reads its schema, since Spark refuses some types."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame, SparkSession
+
+from wordassoc.errors import WordassocError
+from wordassoc.readers.cells import is_list
+from wordassoc.readers.files import FilePiece
+
+
+def schema_of(file: FilePiece) -> pa.Schema:
+    """With the types that its values have once they are read."""
+
+    def as_read(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_dictionary(kind):
+            return kind.value_type
+        return pa.timestamp("us", "UTC") if kind == pa.timestamp("s") else kind
+
+    try:
+        with file.open() as opened:
+            # Parquet has no unit of seconds, so that marks INT96, whose times are instants.
+            found = pq.ParquetFile(opened, coerce_int96_timestamp_unit="s").schema_arrow
+    except (pa.ArrowException, OSError) as error:
+        raise WordassocError(f"{file.name} is cut short or corrupt (Parquet: {error})") from None
+    return pa.schema(_with_leaves(pa.struct(found), as_read))
+
+
+def read_columns(spark: SparkSession, path: str, columns: pa.Schema) -> DataFrame | None:
+    """Nothing if Spark lacks one of their types. Times in nanoseconds come as integers."""
+    from pyspark.sql.pandas.types import from_arrow_type
+
+    def for_spark(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_null(kind) or pa.types.is_time(kind) or pa.types.is_duration(kind):
+            raise TypeError(kind)
+        return pa.int64() if pa.types.is_timestamp(kind) and kind.unit == "ns" else kind
+
+    try:
+        schema: Any = from_arrow_type(
+            _with_leaves(pa.struct(columns), for_spark), prefer_timestamp_ntz=True
+        )
+    except TypeError:
+        return None
+    # A copy of the session, so that the user's stays as it is.
+    copy = SparkSession(spark.sparkContext, spark._jsparkSession.cloneSession())
+    copy.conf.set("spark.sql.legacy.parquet.nanosAsLong", "true")
+    copy.conf.set("spark.sql.caseSensitive", "true")
+    return copy.read.schema(schema).parquet(path)
+
+
+def _with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, _with_leaves(field.type, change)) for field in kind])
+    return pa.list_(_with_leaves(kind.value_type, change)) if is_list(kind) else change(kind)
