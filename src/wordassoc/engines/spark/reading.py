@@ -27,6 +27,7 @@ from wordassoc.engines.spark import frames, parquet
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
 from wordassoc.engines.spark.sending import from_driver
+from wordassoc.engines.spark.session import NO_CONNECT, is_connect
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import whole
 from wordassoc.parsers.fields import joined_lines
@@ -54,6 +55,10 @@ class FramePiece:
     on_driver = False
     identity = ""
     stamp = ()
+
+    def __post_init__(self) -> None:
+        if is_connect(self.frame):
+            raise WordassocError(NO_CONNECT)
 
     @property
     def size(self) -> int:

@@ -13,6 +13,11 @@ from wordassoc.filesystems.jvm import check_jvm, first_cause, jvm_is_running
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+NO_CONNECT = (
+    "Spark Connect has no RDDs, which wordassoc needs. Save the rows as a table or as files and "
+    "run the job with spark-submit (docs/spark.md); or, if they fit this machine, use the local "
+    "engine on frame.toPandas()"
+)
 _SITE_SETTINGS = ("SPARK_CONF_DIR", "HADOOP_CONF_DIR", "YARN_CONF_DIR", "PYSPARK_SUBMIT_ARGS")
 
 
@@ -24,7 +29,13 @@ def is_configured() -> bool:
 
 
 def check_installed() -> None:
+    if {"SPARK_REMOTE", "SPARK_CONNECT_MODE_ENABLED"} & os.environ.keys():
+        raise WordassocError(NO_CONNECT)
     check_jvm("--engine spark")
+
+
+def is_connect(session_or_frame: object) -> bool:
+    return type(session_or_frame).__module__.startswith("pyspark.sql.connect")
 
 
 def get_session(master: str | None, cleanup: ExitStack) -> "SparkSession":
@@ -45,6 +56,8 @@ def get_session(master: str | None, cleanup: ExitStack) -> "SparkSession":
             f"Spark did not start ({first_cause(error)}). Check --master, and that Java is 17 or 21"
         ) from error
     cleanup.callback(spark.stop)
+    if is_connect(spark):
+        raise WordassocError(NO_CONNECT)
     return spark
 
 
