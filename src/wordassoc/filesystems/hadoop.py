@@ -3,24 +3,23 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
-from subprocess import DEVNULL
+from itertools import filterfalse
 from typing import Any, BinaryIO, cast
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 
-from wordassoc.errors import WordassocError
 from wordassoc.filesystems.base import Entry, Location, scheme_of, trying_to
-from wordassoc.filesystems.jvm import first_cause
+from wordassoc.filesystems.jvm import first_cause, open_gateway
 
 # Their renames refuse to replace a file, but an object appears whole when it is closed.
 _OBJECT_STORES = {"s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"}
 _BLOCK_BYTES = 1 << 22  # as much as crosses to or from the JVM at once
 _HINTS = {
     "ClassNotFound|No FileSystem for scheme": (
-        "this Spark has no driver for that file system; for S3, add hadoop-aws"
+        "this Spark has no driver for that file system; for S3, add hadoop-aws and use s3://"
     ),
     "Incomplete HDFS URI": "set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH",
 }
@@ -32,6 +31,8 @@ class HadoopFiles:
     def __init__(self, gateway: Any, settings: Any) -> None:
         self._gateway, self._settings = gateway, settings
         self._fs = self._gateway.jvm.org.apache.hadoop.fs
+        # Some platforms have a driver for s3://. Plain Hadoop knows S3 only as s3a://.
+        self._has_own_s3 = bool(settings.get("fs.s3.impl"))
 
     def default_scheme(self) -> str:
         return str(self._fs.FileSystem.getDefaultUri(self._settings).getScheme())
@@ -45,9 +46,15 @@ class HadoopFiles:
             if not system.isDirectory(place):
                 return []
             found = [_entry(f"{path}/{s.getPath().getName()}", s) for s in system.listStatus(place)]
-        return sorted(found, key=lambda entry: entry.path)
+        return sorted(filterfalse(self._is_leftover, found), key=lambda entry: entry.path)
 
     def canonical(self, path: str) -> str:
+        """S3 is spelled as the local engine spells it, since a store knows its inputs by this."""
+        uri = self.uri(path)
+        return uri if self._has_own_s3 else re.sub("^s3a:", "s3:", uri)
+
+    def uri(self, path: str) -> str:
+        """The spelling for Spark's readers and writers."""
         with self._at(path) as (system, place):
             return str(system.makeQualified(place).toString())
 
@@ -82,14 +89,23 @@ class HadoopFiles:
             # HDFS replaces a file in one step only through FileContext.
             overwrite = self._gateway.new_array(self._fs.Options.Rename, 1)
             overwrite[0] = self._fs.Options.Rename.OVERWRITE
-            self._fs.FileContext.getFileContext(place.toUri(), self._settings).rename(
-                place, target, overwrite
-            )
+            context = self._fs.FileContext.getFileContext(system.getUri(), self._settings)
+            context.rename(system.makeQualified(place), system.makeQualified(target), overwrite)
 
     def delete(self, path: str) -> None:
         with self._at(path) as (system, place):
             if system.exists(place):
                 system.delete(place, True)
+
+    def _is_leftover(self, entry: Entry) -> bool:
+        """Some S3 servers still list Hadoop's work folders a while after they are deleted."""
+        if not (
+            entry.is_folder and entry.name[0] == "_" and scheme_of(entry.path) in _OBJECT_STORES
+        ):
+            return False
+        with suppress(FileNotFoundError), self._at(entry.path) as (system, place):
+            return not system.listFiles(place, True).hasNext()
+        return True
 
     def _replace_object(self, file: Location, target: Location) -> None:
         """S3A does replace a file that it moves into a folder, by a copy that the server makes.
@@ -107,11 +123,7 @@ class HadoopFiles:
         file.delete()
 
     def _place(self, path: str) -> Any:
-        """Plain Hadoop knows S3 only as s3a://. A platform's own driver for s3:// stands."""
-        scheme = scheme_of(path)
-        if scheme in {"s3", "s3n"} and not self._settings.get(f"fs.{scheme}.impl"):
-            path = "s3a" + path[len(scheme) :]
-        return self._fs.Path(path)
+        return self._fs.Path(path if self._has_own_s3 else re.sub("(?i)^s3:", "s3a:", path))
 
     @contextmanager
     def _at(self, path: str) -> Iterator[tuple[Any, Any]]:
@@ -122,20 +134,8 @@ class HadoopFiles:
 
 @cache
 def site_files() -> HadoopFiles:
-    """As HADOOP_CONF_DIR and Spark's defaults set them up. This starts no Spark application.
-
-    The JVM is not made PySpark's own, so a session that starts later still gets its settings.
-    """
-    from pyspark import SparkConf
-    from pyspark.java_gateway import launch_gateway
-
-    here = [("spark.master", "local"), ("spark.submit.deployMode", "client")]
-    try:
-        gateway = launch_gateway(SparkConf(loadDefaults=False).setAll(here), {"stderr": DEVNULL})
-    except PySparkException as error:
-        raise WordassocError(
-            "Hadoop's client did not start. Check that spark-submit runs, and that Java is 17 or 21"
-        ) from error
+    """As HADOOP_CONF_DIR and Spark's defaults set them up. This starts no Spark application."""
+    gateway = open_gateway()
     spark = gateway.jvm.org.apache.spark
     with trying_to("read Hadoop's settings"), _as_os_errors():
         settings = spark.deploy.SparkHadoopUtil.get().newConfiguration(spark.SparkConf())

@@ -4,6 +4,8 @@ import importlib.util
 import os
 import shutil
 import sys
+from subprocess import DEVNULL
+from typing import Any
 
 from wordassoc.errors import WordassocError, missing_extra
 
@@ -24,6 +26,24 @@ def check_jvm(need: str) -> None:
             f"{need} needs Java, and there is none {where}. Install a JDK (17 or 21) and set "
             "JAVA_HOME, or use --engine local and local files, which need none"
         )
+
+
+def open_gateway() -> Any:
+    """To spark-submit's JVM if it started this process, or else to a new one.
+
+    That is not made PySpark's own, so a session that starts later still gets its settings.
+    """
+    from pyspark import SparkConf, java_gateway
+    from pyspark.errors import PySparkException
+
+    launch: Any = java_gateway.launch_gateway
+    here = [("spark.master", "local"), ("spark.submit.deployMode", "client")]
+    try:
+        return launch(SparkConf(loadDefaults=False).setAll(here), {"stderr": DEVNULL})
+    except PySparkException as error:
+        raise WordassocError(
+            "Hadoop's client did not start. Check that spark-submit runs, and that Java is 17 or 21"
+        ) from error
 
 
 def first_cause(error: BaseException) -> str:

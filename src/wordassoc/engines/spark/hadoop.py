@@ -4,6 +4,7 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
+from wordassoc.filesystems import Location
 from wordassoc.filesystems.hadoop import HadoopFiles
 
 
@@ -12,3 +13,11 @@ class Hadoop(HadoopFiles):
         session: Any = spark
         settings = session._jsparkSession.sessionState().newHadoopConf()
         super().__init__(session.sparkContext._gateway, settings)
+
+
+def spark_path(place: Location) -> str:
+    """What Spark's readers and writers call it."""
+    files = place.filesystem
+    if isinstance(files, HadoopFiles):
+        return files.uri(place.path)
+    return f"file:///{files.canonical(place.path).lstrip('/')}"

@@ -26,9 +26,11 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.spark import frames, parquet
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import Cluster
+from wordassoc.engines.spark.hadoop import spark_path
 from wordassoc.engines.spark.sending import from_driver
 from wordassoc.engines.spark.session import NO_CONNECT, is_connect
 from wordassoc.errors import WordassocError
+from wordassoc.filesystems import Location
 from wordassoc.kernels.arrays import whole
 from wordassoc.parsers.fields import joined_lines
 from wordassoc.readers.files import FilePiece
@@ -48,12 +50,12 @@ _UNSAFE_FOR_HADOOP = re.compile(r"/[_.][^/]*$|[*?\[\]{}\\,%]|:[^/]*$")
 
 @dataclass(frozen=True)
 class FramePiece:
-    """A Spark DataFrame as input."""
+    """A Spark DataFrame, or a table in the catalog, as input."""
 
     frame: DataFrame
     place: Place = Place("the DataFrame", unit="row of a partition")
+    identity: str = ""  # of a table in the catalog
     on_driver = False
-    identity = ""
     stamp = ()
 
     def __post_init__(self) -> None:
@@ -185,7 +187,7 @@ def _through_hadoop(
             if large and not _UNSAFE_FOR_HADOOP.search(file.path)
             else ""
         )
-        uri = file.filesystem.canonical(file.path)
+        uri = spark_path(Location(file.filesystem, file.path))
         if kind == "parquet" and (parts := _parquet_parts(cluster, file, uri, plan)):
             yield parts
         elif kind not in {"", "parquet"}:

@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 from wordassoc.engines.base import NewFile, write_part
 from wordassoc.engines.spark import frames
 from wordassoc.engines.spark.cluster import Cluster, spark_trying_to
+from wordassoc.engines.spark.hadoop import spark_path
 from wordassoc.engines.spark.steps import row_in_partition
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Disk, Location
@@ -123,11 +124,6 @@ def check_arrived(parts: list[Location], form: str, count: int) -> None:
 
     if sum(map(rows, parts)) < count:
         raise WordassocError(_NOT_SHARED)
-
-
-def spark_path(folder: Location) -> str:
-    canonical = folder.filesystem.canonical(folder.path)
-    return f"file:///{canonical.lstrip('/')}" if isinstance(folder.filesystem, Disk) else canonical
 
 
 def finished_parts(folder: Location) -> list[str]:

@@ -14,9 +14,10 @@ def fail_application(message: str) -> None:
     if _STAGING not in os.environ:
         return
     from py4j.protocol import Py4JError
-    from pyspark.java_gateway import launch_gateway
 
-    hadoop = launch_gateway().jvm.org.apache.hadoop  # in the JVM that started this process
+    from wordassoc.filesystems.jvm import open_gateway
+
+    hadoop = open_gateway().jvm.org.apache.hadoop
     settings = hadoop.yarn.conf.YarnConfiguration()
     # The refusal is in the log already, and must not be buried under a failure to pass it on.
     with suppress(Py4JError):
