@@ -1,8 +1,8 @@
 """Real servers on loopback. scripts/test installs them; a missing one fails its tests."""
 
 import base64
-import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -157,58 +157,28 @@ def database(request, tmp_path):
     return f"{server}/{name}"
 
 
+@contextmanager
+def cluster(folder, *arguments):
+    """What scripts/cluster prints when it has started."""
+    script = [sys.executable, ROOT / "scripts/cluster", "--state", folder]
+    try:
+        yield subprocess.check_output([*script, "start", *arguments], text=True).strip()
+    finally:
+        subprocess.run([*script, "stop"], check=True)
+
+
+@contextmanager
+def exported(lines):
+    with pytest.MonkeyPatch.context() as patch:
+        for line in lines.splitlines():
+            patch.setenv(*shlex.split(line)[1].split("=", 1))
+        yield
+
+
 @pytest.fixture(scope="session")
-def s3_server():
-    from pyarrow.fs import S3FileSystem
-
-    with scratch() as (folder, _), pytest.MonkeyPatch.context() as patch:
-        keys = {"accessKey": "tester", "secretKey": PASSWORD}
-        identity = {
-            "name": "tester",
-            "credentials": [keys],
-            "actions": ["Admin", "Read", "List", "Write"],
-        }
-        (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-        names = [
-            f"{part}.port{kind}"
-            for part in ("master", "volume", "filer", "s3")
-            for kind in ("", ".grpc")
-        ]
-        ports = {name: free_port() for name in names}
-        command = [
-            program("weed"), "server", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
-            "-s3",
-            "-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0",
-            "-s3.config=s3.json", "-master.telemetry=false",
-            "-master.volumeSizeLimitMB=64", "-volume.max=30", "-volume.minFreeSpace=0",
-            *(f"-{name}={port}" for name, port in ports.items()),
-        ]  # fmt: skip
-        endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-        environment = {
-            "AWS_ENDPOINT_URL": endpoint,
-            "AWS_ACCESS_KEY_ID": "tester",
-            "AWS_SECRET_ACCESS_KEY": PASSWORD,
-            "AWS_REGION": "us-east-1",
-            "AWS_EC2_METADATA_DISABLED": "true",
-        }
-        for name, value in environment.items():
-            patch.setenv(name, value)
-
-        def make_bucket():
-            socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
-            files = S3FileSystem(
-                access_key="tester",
-                secret_key=PASSWORD,
-                region="us-east-1",
-                endpoint_override=endpoint,
-                allow_bucket_creation=True,
-            )
-            files.create_dir("bucket")
-            with files.open_output_stream("bucket/ready") as file:
-                file.write(os.urandom(1 << 16))
-
-        with serving(command, make_bucket, folder, cwd=folder):
-            yield "s3://bucket"
+def s3_server(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("s3"), "s3") as settings, exported(settings):
+        yield "s3://bucket"
 
 
 @contextmanager
@@ -267,13 +237,5 @@ def root(request, tmp_path):
 
 @pytest.fixture(scope="module")
 def standalone_cluster(tmp_path_factory):
-    script = [
-        sys.executable,
-        ROOT / "scripts/cluster",
-        "--state",
-        tmp_path_factory.mktemp("cluster"),
-    ]
-    try:
-        yield subprocess.check_output([*script, "start", "--port", "0"], text=True).strip()
-    finally:
-        subprocess.run([*script, "stop"], check=True)
+    with cluster(tmp_path_factory.mktemp("cluster"), "--port", "0") as master:
+        yield master

@@ -1,0 +1,1 @@
+"""The servers that scripts/cluster starts."""
