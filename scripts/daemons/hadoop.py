@@ -12,17 +12,16 @@ from daemons.processes import HOST, Daemons, address, json_page
 from support import ROOT
 
 TOOLS = ROOT / ".tools"
-DATANODES = 2
 _QUICK_START = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 
 
-def start(daemons: Daemons, more_settings: dict[str, object]) -> dict[str, str]:
+def start(daemons: Daemons, datanodes: int, more_settings: dict[str, object]) -> dict[str, str]:
     """Returns the variables with which spark-submit and wordassoc reach them."""
     data, conf, home = daemons.data, daemons.folder / "conf", _find_spark_home()
     conf.mkdir(exist_ok=True)
     (data / "home").mkdir(parents=True)
     _write_site(conf / "core-site.xml", _core(data) | more_settings)
-    _write_site(conf / "hdfs-site.xml", _hdfs())
+    _write_site(conf / "hdfs-site.xml", _hdfs(datanodes))
     _write_site(conf / "yarn-site.xml", _yarn(data))
     _write_site(conf / "capacity-scheduler.xml", _queues())
     (conf / "spark-defaults.conf").write_text(
@@ -37,7 +36,7 @@ def start(daemons: Daemons, more_settings: dict[str, object]) -> dict[str, str]:
         program = Path(os.environ["JAVA_HOME"], "bin/java") if "JAVA_HOME" in os.environ else "java"
         return [
             program, "-Xmx256m", *_QUICK_START.split(),
-            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED", f"-Djava.io.tmpdir={data}",
             f"-Dlog4j2.configurationFile={data}/log4j2.properties", *properties,
             "-cp", f"{conf}:{TOOLS}/jars/hadoop/*:{home}/jars/*", f"org.apache.hadoop.{role}",
         ]  # fmt: skip
@@ -49,11 +48,11 @@ def start(daemons: Daemons, more_settings: dict[str, object]) -> dict[str, str]:
     with (daemons.folder / "format.log").open("w") as log:
         subprocess.run([*map(str, namenode), "-format"], stdout=log, stderr=log, check=True)
     daemons.launch("namenode", namenode, variables)
-    for name in (f"datanode-{n + 1}" for n in range(DATANODES)):
+    for name in (f"datanode-{n + 1}" for n in range(datanodes)):
         daemons.launch(name, java("hdfs.server.datanode.DataNode", f"-Dnode={name}"), variables)
     daemons.launch("nodemanager", java("yarn.server.nodemanager.NodeManager"), variables)
     daemons.wait_until(
-        lambda: _metric("namenode", "FSNamesystemState", "NumLiveDataNodes") == DATANODES
+        lambda: _metric("namenode", "FSNamesystemState", "NumLiveDataNodes") == datanodes
     )
     daemons.wait_until(lambda: _metric("resourcemanager", "ClusterMetrics", "NumActiveNMs"))
     return variables
@@ -68,9 +67,9 @@ def _core(data: Path) -> dict[str, object]:
     return {"fs.defaultFS": f"hdfs://{address('namenode')}", "hadoop.tmp.dir": data}
 
 
-def _hdfs() -> dict[str, object]:
+def _hdfs(datanodes: int) -> dict[str, object]:
     return {
-        "dfs.replication": DATANODES,
+        "dfs.replication": datanodes,
         "dfs.namenode.http-address": address("namenode page"),
         "dfs.datanode.data.dir": "${hadoop.tmp.dir}/${node}",
         "dfs.datanode.hostname": HOST,
