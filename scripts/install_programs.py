@@ -1,13 +1,18 @@
-"""Install the programs that the tests start, from Debian if we may, or conda-forge, or npm."""
+"""Install the programs that the tests start, from Debian if we may, or conda-forge, or npm.
+
+The jars come from Maven Central. Run it with the Python whose PySpark is to use Hadoop's.
+"""
 
 import asyncio
 import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import rattler
+from pyspark.find_spark_home import _find_spark_home
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
@@ -16,6 +21,7 @@ from support import ROOT, find_program
 # A program: its Debian package, and its conda-forge package.
 PROGRAMS = {
     "java": ("default-jdk-headless", "openjdk 17.*"),
+    "mvn": ("maven", "maven"),
     "postgres": ("postgresql", "postgresql"),
     "mariadbd": ("mariadb-server", None),
     "chromium": ("chromium", None),
@@ -24,6 +30,29 @@ PROGRAMS = {
     "azurite": (None, None),
 }
 AZURITE = "azurite@3.35.0"  # the newest needs Node.js 22
+HADOOP = next(Path(_find_spark_home(), "jars").glob("hadoop-client-api-*")).stem.split("-")[-1]
+# For each folder under .tools/jars, all that it needs besides PySpark's own jars.
+JARS = {
+    "hadoop": [
+        f"org.apache.hadoop:hadoop-client-minicluster:{HADOOP}",
+        *(f"org.bouncycastle:{name}-jdk18on:1.82" for name in ("bcprov", "bcpkix", "bcutil")),
+    ],
+    "s3a": [
+        f"org.apache.hadoop:hadoop-aws:{HADOOP}",
+        "software.amazon.awssdk:bundle:2.35.4",
+        "software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.3.1",
+    ],
+    "catalogs": [  # for Spark 3.5
+        "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.12.0",
+        "io.delta:delta-spark_2.12:3.3.3",
+        "io.delta:delta-storage:3.3.3",
+    ],
+}
+PROJECT = """<project><modelVersion>4.0.0</modelVersion>
+<groupId>wordassoc</groupId><artifactId>jars</artifactId><version>1</version>
+<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>
+<configuration><artifactItems>{}</artifactItems></configuration></plugin></plugins></build>
+</project>"""
 
 
 async def from_conda_forge(packages: list[str]) -> None:
@@ -56,6 +85,31 @@ def from_npm(package: str) -> None:
     subprocess.run(["npm", "install", *flags, package], check=True, env=os.environ | {"PATH": path})
 
 
+def from_maven(folder: Path) -> None:
+    """Each jar by itself, with none of what it depends on. Other versions go."""
+    items = "".join(
+        "<artifactItem><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
+        "<outputDirectory>{}</outputDirectory></artifactItem>".format(*jar.split(":"), name)
+        for name, jars in JARS.items()
+        for jar in jars
+    )
+    project, done = PROJECT.format(items), folder / "fetched.xml"
+    if done.exists() and done.read_text() == project:
+        return
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    (folder / "pom.xml").write_text(project)
+    path = os.pathsep.join([os.environ["PATH"], str(ROOT / ".tools/bin")])  # where Java may be
+    # A download may break off. Without -U, Maven would remember that and not ask again.
+    command = ["mvn", "--batch-mode", "--quiet", "-U", "dependency:copy"]
+    for pause in (0, 5, 30):
+        time.sleep(pause)
+        if subprocess.call(command, cwd=folder, env=os.environ | {"PATH": path}) == 0:
+            (folder / "pom.xml").rename(done)
+            return
+    sys.exit("could not fetch the jars")
+
+
 def missing() -> list[str]:
     return [name for name in PROGRAMS if not find_program(name)]
 
@@ -69,6 +123,8 @@ if packages := [conda for name in missing() if (conda := PROGRAMS[name][1])]:
     asyncio.run(from_conda_forge(packages + list(filter(None, held))))
 if "azurite" in missing():
     from_npm(AZURITE)
+if "mvn" not in missing():
+    from_maven(ROOT / ".tools/jars")
 if missing():
     print(
         f"Install these yourself, or their tests will fail: {', '.join(missing())}", file=sys.stderr
