@@ -12,7 +12,7 @@ import wordassoc
 from wordassoc.commands.publishing import Publisher
 from wordassoc.commands.run import Run
 from wordassoc.core.columns import flat_names
-from wordassoc.databases import is_database
+from wordassoc.databases import is_catalog_table, is_database
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.explore.result import with_manifest
@@ -48,6 +48,8 @@ def deliver(
             result = receive(rows)
         if isinstance(result, pa.Table):
             result = with_manifest(result, manifest_of(rows.schema))
+    elif is_catalog_table(output) and run.spark:
+        publisher.to_catalog(run.spark, output, compute)
     elif is_database(output):
         publisher.to_table(output, compute)
     else:

@@ -9,7 +9,7 @@ from wordassoc.core.pairings.documents import InDocuments
 from wordassoc.core.pairings.two_kinds import TwoKinds
 from wordassoc.core.pairings.windows import InWindows
 from wordassoc.core.vocabulary import WordFilter
-from wordassoc.databases import is_database
+from wordassoc.databases import is_catalog_table, is_database
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.engines.local.reading import within_memory
 from wordassoc.errors import WordassocError
@@ -70,7 +70,16 @@ def list_input(run: Run, documents: Any, **needs: Any) -> Source:
         from wordassoc.engines.spark.reading import FramePiece
 
         documents = FramePiece(documents)
-    return list_source(documents, plan, run.engine.locate, run)
+    return listed(run, documents, plan)
+
+
+def listed(run: Run, documents: Any, plan: ReadPlan, *, missing_ok: bool = False) -> Source:
+    paths = paths_in(documents)
+    if paths and all(map(is_catalog_table, paths)) and run.spark:
+        from wordassoc.engines.spark.catalog import table_source
+
+        return table_source(run.spark, paths, plan)
+    return list_source(documents, plan, run.engine.locate, run, missing_ok=missing_ok)
 
 
 def plan_of(run: Run, **needs: Any) -> ReadPlan:

@@ -20,6 +20,9 @@ from wordassoc.options.running import OutputOptions
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+    from wordassoc.engines.spark.catalog import CatalogTable
     from wordassoc.writers.sql import OutputTable
 
 _PAIR = ["word", "related"]
@@ -70,21 +73,46 @@ class Publisher:
         from wordassoc.writers.sql import OutputTable
 
         table = OutputTable(database, self.options.output_table)
-        columns = table.columns()
-        command = next((name for name, c in _COLUMNS.items() if c <= set(columns)), None)
-        if columns and not command:
-            raise WordassocError(
-                f"{table} is not a wordassoc result (its columns: {', '.join(columns)}); "
-                "name another with --output-table"
-            )
-        has_rows = bool(columns and list(table.read(columns[:1], limit=1)))
-        self._check_command(table, command)
+        _, command, has_rows = self._held_in(table, "--output-table")
         rows = compute()
         self._check_filled(table, has_rows)
         with self.summary.stage("writing"):
             compares = self._is_tick and has_rows and command == self.command
             old = _pair_keys(table.read(_PAIR)) if compares else None
             table.replace(rows.schema, self._compared(rows.tables(), table, old))
+
+    def to_catalog(self, spark: "SparkSession", name: str, compute: Callable[[], Rows]) -> None:
+        from wordassoc.engines.spark.catalog import CatalogTable
+
+        table = CatalogTable(spark, name)
+        columns, command, has_rows = self._held_in(table, "-o")
+        rows = compute()
+        self._check_filled(table, has_rows)
+        lacking = [name for name in rows.schema.names if name not in columns]
+        if columns and lacking:
+            self._refuse(
+                f"{table} has no column {lacking[0]!r}, and would be defined anew, without its "
+                "partitioning and any columns of your own"
+            )
+        if self._is_tick and has_rows and command == self.command:
+            with self.summary.stage("comparing"):
+                self._check_change(table, _pair_keys(table.read(_PAIR)), _pair_keys(rows.tables()))
+        with self.summary.stage("writing"):
+            table.replace(rows, redefine=bool(lacking) or command != self.command)
+
+    def _held_in(
+        self, table: "OutputTable | CatalogTable", option: str
+    ) -> tuple[list[str], str | None, bool]:
+        """Its columns, the command that wrote it, and whether it has rows. It must be ours."""
+        columns = table.columns()
+        command = next((name for name, c in _COLUMNS.items() if c <= set(columns)), None)
+        if columns and not command:
+            raise WordassocError(
+                f"{table} is not a wordassoc result (its columns: {', '.join(columns)}); "
+                f"name another with {option}"
+            )
+        self._check_command(table, command)
+        return columns, command, bool(columns and list(table.read(columns[:1], limit=1)))
 
     @property
     def _is_tick(self) -> bool:

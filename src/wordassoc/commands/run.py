@@ -1,7 +1,7 @@
 """One run of a command: its engine, its summary, and all that it must close when it ends."""
 
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wordassoc.engines.base import Engine
 from wordassoc.engines.local.engine import LocalEngine
@@ -10,6 +10,9 @@ from wordassoc.options.declaring import Options
 from wordassoc.options.running import EngineOptions, LimitOptions
 from wordassoc.settings import shared_options
 from wordassoc.summary import Summary
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
 
 
 class Run(ExitStack):
@@ -24,6 +27,12 @@ class Run(ExitStack):
         """For commands that have no --engine."""
         assert isinstance(self.engine, LocalEngine)
         return self.engine
+
+    @property
+    def spark(self) -> "SparkSession | None":
+        """None on the local engine."""
+        engine: Any = self.engine
+        return None if isinstance(engine, LocalEngine) else engine.cluster.spark
 
     def _choose_engine(self, documents: Any) -> Engine:
         options = shared_options(self.options, EngineOptions)

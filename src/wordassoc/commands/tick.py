@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from wordassoc.commands.delivery import collected
-from wordassoc.commands.inputs import counting_of, noted
+from wordassoc.commands.inputs import counting_of, listed, noted
 from wordassoc.commands.publishing import published_manifest
 from wordassoc.commands.rank import plan_ranking, rank_in
 from wordassoc.commands.run import Run
@@ -20,7 +20,7 @@ from wordassoc.options.commands import TickOptions
 from wordassoc.options.reading import InputOptions
 from wordassoc.options.running import PeriodOptions
 from wordassoc.readers.listing import list_files
-from wordassoc.readers.opening import initial_plan, list_source
+from wordassoc.readers.opening import initial_plan
 from wordassoc.readers.planning import planned
 from wordassoc.settings import shared_options
 from wordassoc.store.catalog import Catalog
@@ -118,7 +118,7 @@ def _add(
     fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
     plan = initial_plan(shared_options(options, InputOptions), origins={})
     every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
-    source = noted(run, planned(list_source(every, plan, run.engine.locate, run, missing_ok=True)))
+    source = noted(run, planned(listed(run, every, plan, missing_ok=True)))
     check_apart(edit.store, source)
     if not source.pieces:
         run.summary.warn(f"there are no files to read in {', '.join(inputs)}")

@@ -82,7 +82,7 @@ def _is_delta_table(filesystem: FileSystem, path: str, names: set[str]) -> bool:
     if ".hoodie" in names or any(each.name.endswith(".metadata.json") for each in metadata):
         raise WordassocError(
             f"{path} looks like an Iceberg or Hudi table, whose files hold deleted rows too. Give "
-            "it to Spark as a DataFrame, or export it"
+            "it to Spark as table:NAME or a DataFrame, or export it"
         )
     return _DELTA_LOG in names
 

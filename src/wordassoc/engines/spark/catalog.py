@@ -1,0 +1,115 @@
+"""Tables in Spark's catalog, written table:CATALOG.DATABASE.NAME: as input, and as the output."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from wordassoc.engines.base import Rows
+from wordassoc.engines.spark import frames
+from wordassoc.engines.spark.cluster import spark_trying_to
+from wordassoc.engines.spark.reading import FramePiece
+from wordassoc.engines.spark.writing import SparkRows
+from wordassoc.errors import WordassocError
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.source import Source
+
+_PART = r"\w+|`(?:[^`]|``)+`"
+_ATOMIC_KINDS = ("iceberg", "delta")  # any other is emptied before it is filled
+
+
+def table_source(spark: SparkSession, names: Sequence[str], plan: ReadPlan) -> Source:
+    if plan.options.table or plan.options.query:
+        raise WordassocError(f"--table and --query are for a database URL, not for {names[0]}")
+    pieces = {piece.identity: piece for piece in (CatalogTable(spark, n).piece() for n in names)}
+    return Source(list(pieces.values()), plan, list(names))
+
+
+@dataclass(frozen=True)
+class CatalogTable:
+    spark: SparkSession
+    given: str
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART}))*", self._name):
+            raise WordassocError(
+                f"{self} is not a table's name: write table:CATALOG.DATABASE.NAME, with backticks "
+                "round a part that has other signs than letters, digits and _"
+            )
+
+    def __str__(self) -> str:
+        return self.given
+
+    def piece(self) -> FramePiece:
+        """A store knows it by its full name, however it was spelled."""
+        with spark_trying_to(f"read {self}"):
+            frame, found = self.spark.table(self._name), self.spark.catalog.getTable(self._name)
+        parts = filter(None, [found.catalog, *(found.namespace or ()), found.name])
+        identity = f"table:{'.'.join(parts)}"
+        place = Place(self.given, unit="row of a partition", path=identity)
+        return FramePiece(frame, place, identity)
+
+    def columns(self) -> list[str]:
+        """None if there is no such table yet. One that cannot be replaced safely is refused."""
+        with spark_trying_to(f"read {self}"):
+            if self._kind not in _ATOMIC_KINDS:
+                raise WordassocError(
+                    f"{self} {'is' if self._exists else 'would be'} of the kind {self._kind!r}, "
+                    "which cannot be replaced in one commit. Name an Iceberg or Delta table, in a "
+                    "catalog that spark.sql.catalog.NAME sets up, or write to a folder"
+                )
+            return self.spark.table(self._name).columns if self._exists else []
+
+    def read(self, names: list[str], limit: int | None = None) -> Iterator[pa.Table]:
+        """Columns of the rows that it holds."""
+        with spark_trying_to(f"read {self}"):
+            frame = self.spark.table(self._name).select(names)
+            some = frame if limit is None else frame.limit(limit)
+            for batch in frames.from_frame(some, iter).toLocalIterator():
+                yield pa.Table.from_batches([batch])
+
+    def replace(self, rows: Rows, *, redefine: bool) -> None:
+        """In one commit. Unless it is redefined, only its rows change."""
+        with spark_trying_to(f"write {self}"):
+            frame = rows.frame if isinstance(rows, SparkRows) else self._frame_of(rows)
+            if not self._exists:  # which fails if someone has made it meanwhile
+                frame.writeTo(self._name).using(self._kind).create()
+            elif redefine:
+                frame.writeTo(self._name).using(self._kind).replace()
+            else:
+                fields = self.spark.table(self._name).schema
+                others = [field for field in fields if field.name not in frame.columns]
+                empty = {field.name: F.lit(None).cast(field.dataType) for field in others}
+                frame.withColumns(empty).writeTo(self._name).overwrite(F.lit(True))
+
+    @property
+    def _name(self) -> str:
+        return self.given.partition(":")[2]
+
+    @cached_property
+    def _exists(self) -> bool:
+        return self.spark.catalog.tableExists(self._name)
+
+    @cached_property
+    def _kind(self) -> str:
+        """Of a new table, the kind that its catalog is made for."""
+        if self._exists:
+            described = self.spark.sql(f"DESCRIBE TABLE EXTENDED {self._name}").collect()
+            return str({row[0]: row[1] for row in described}.get("Provider", "view")).lower()
+        first, *rest = re.findall(_PART, self._name)
+        catalogs = [*[first.strip("`")] * bool(rest), self.spark.catalog.currentCatalog()]
+        classes = (self.spark.conf.get(f"spark.sql.catalog.{name}", None) for name in catalogs)
+        made_by = next(filter(None, classes), "")
+        usual = str(self.spark.conf.get("spark.sql.sources.default")).lower()
+        return next((kind for kind in _ATOMIC_KINDS if kind in made_by), usual)
+
+    def _frame_of(self, rows: Rows) -> DataFrame:
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        records = [tuple(row.values()) for table in rows.tables() for row in table.to_pylist()]
+        return self.spark.createDataFrame(records, from_arrow_schema(rows.schema))
