@@ -22,6 +22,7 @@ LAYERS = [
     {"kernels"},
     {"core", "parsers"},
     {"filesystems", "databases"},
+    {"text"},
     {"readers", "writers"},
     {"engines"},
     {"pipeline", "store", "explore"},

@@ -1,9 +1,9 @@
 """Options that say how the input is read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from wordassoc.options.declaring import (
     Column,
@@ -14,6 +14,24 @@ from wordassoc.options.declaring import (
     flag,
     option,
 )
+
+TOKENIZERS = ("words", "en", "ja")
+Tokenize = Callable[[str], Iterable[str]]
+
+
+class NamedFunction(str):
+    """A program's own tokenizer, which manifests and messages show by its name."""
+
+    function: Tokenize
+
+    @staticmethod
+    def of(function: Tokenize) -> "NamedFunction":
+        named = NamedFunction(getattr(function, "__qualname__", type(function).__name__) + "()")
+        named.function = function
+        return named
+
+    def __deepcopy__(self, _: object) -> "NamedFunction":
+        return self  # a tagger may not be copyable
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -100,8 +118,15 @@ class PairingOptions(Options):
 class InputOptions(PairingOptions, HidingOptions, TimeOptions, ColumnOptions, FileOptions):
     heading: ClassVar = "Words and documents"
     verbatim: bool = flag("Keep letter case and width as they are, for ids.")
-    tokenize: Literal["words", "ja"] | None = option(
-        "Cut raw text into words.", choices=("words", "ja")
+    tokenize: Literal["words", "en", "ja"] | Tokenize | None = option(
+        "Cut raw text into words as they stand, English lemmas, or Japanese content words.",
+        choices=TOKENIZERS,
+    )
+    pos: Sequence[str] = option(
+        "Parts of speech for --tokenize ja. [noun,verb,adjective]", "NAMES", (), many=True
+    )
+    phrases: PathLike | Iterable[str] | None = option(
+        "Terms that --tokenize keeps whole, one a line.", "FILE", words=True
     )
     synonyms: PathLike | Mapping[str, str] | None = option(
         "Spellings to merge: on each line, the one to keep and then the others.", "FILE", words=True
@@ -111,3 +136,10 @@ class InputOptions(PairingOptions, HidingOptions, TimeOptions, ColumnOptions, Fi
         "Refuse a document with more distinct words.", "N", 10_000, kind=int, least=1, most=10**7
     )
     skip_long: bool = flag("Leave out documents over --max-words instead.")
+
+    def __post_init__(self) -> None:
+        given: Any = self.tokenize
+        own: Any = NamedFunction.of(given) if callable(given) else given
+        self.tokenize = None if isinstance(own, NamedFunction) else given
+        super().__post_init__()
+        self.tokenize = self.tokenize or own

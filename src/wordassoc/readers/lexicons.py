@@ -19,9 +19,32 @@ from wordassoc.kernels.interning import Interner, Spans
 from wordassoc.options.reading import InputOptions
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.separators import NAMES
+from wordassoc.text import Tokenizer
+from wordassoc.text.choosing import tokenizer_named
+
+
+def read_tokenizer(options: InputOptions) -> Tokenizer | None:
+    return tokenizer_named(options.tokenize, options.verbatim, read_phrases(options), options.pos)
+
+
+def read_phrases(options: InputOptions) -> list[str]:
+    """One a line, or the first column of a table that `wordassoc phrases` wrote."""
+    given = options.phrases
+    if isinstance(given, str):
+        given = _lines(given, "--phrases")
+        if header := re.match(r'"?phrase"?([\t,])', given[0]):
+            given = [cells[0] for cells in csv.reader(given[1:], delimiter=header[1]) if cells]
+    listed = given if isinstance(given, list | dict) else []
+    cleaned = {clean_word(" ".join(str(p).split()), verbatim=options.verbatim) for p in listed}
+    return sorted(cleaned - {""})
 
 
 def read_stopwords(options: InputOptions) -> frozenset[str]:
+    tokenizer = read_tokenizer(options)
+    return listed_stopwords(options) | (tokenizer.stopwords if tokenizer else frozenset())
+
+
+def listed_stopwords(options: InputOptions) -> frozenset[str]:
     given = options.stopwords
     if isinstance(given, str):
         given = [word for line in _lines(given, "--stopwords") for word in _words(line)]

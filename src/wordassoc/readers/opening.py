@@ -13,11 +13,11 @@ from wordassoc.databases import is_database, open_database
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.filesystems import Disk, Locate
 from wordassoc.options.declaring import flag_name
-from wordassoc.options.reading import InputOptions
+from wordassoc.options.reading import TOKENIZERS, InputOptions
 from wordassoc.readers.conditions import parse_conditions
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.frames import Piece
-from wordassoc.readers.lexicons import read_synonyms
+from wordassoc.readers.lexicons import read_synonyms, read_tokenizer
 from wordassoc.readers.listing import Listing, list_files
 from wordassoc.readers.patterns import check_pattern
 from wordassoc.readers.plan import ReadPlan
@@ -45,21 +45,21 @@ def initial_plan(options: InputOptions, **needs: Any) -> ReadPlan:
         parse_conditions(options.where, "--where"),
         parse_conditions(options.related_where, "--related-where"),
         read_synonyms(options),
+        read_tokenizer(options),
         separator=spelled_separator(options.sep) if options.sep else None,
         time_format=options.time_format,
         **needs,
     )
     _check_together(plan)
+    _check_text_options(options)
     check_pairing(options, has_times=bool(options.time_column))
     is_utf8(options.encoding)
     if options.pattern:
         check_pattern(options.pattern, "--pattern")
     if plan.session_gap is not None or options.time_column or options.timezone != "UTC":
         check_time_options(options.time_format, options.timezone)
-    if options.tokenize == "ja":
-        from wordassoc.readers.tokens import japanese_dictionary
-
-        japanese_dictionary()
+    if plan.tokenizer:
+        plan.tokenizer.load()
     return plan
 
 
@@ -97,6 +97,13 @@ def _check_together(plan: ReadPlan) -> None:
         raise WordassocError("with --no-header, columns go by their numbers, from 1")
     if options.header is not None and not plan.columns:
         raise WordassocError("--header and --no-header are for tables; say which columns to read")
+
+
+def _check_text_options(options: InputOptions) -> None:
+    if options.pos and options.tokenize != "ja":
+        raise WordassocError("--pos needs --tokenize ja")
+    if options.phrases and options.tokenize not in TOKENIZERS:
+        raise WordassocError("--phrases needs --tokenize words, en or ja")
 
 
 def check_pairing(options: InputOptions, *, has_times: bool) -> None:

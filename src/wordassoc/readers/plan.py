@@ -9,6 +9,7 @@ from wordassoc.errors import WordassocError
 from wordassoc.options.reading import InputOptions
 from wordassoc.readers.conditions import Condition
 from wordassoc.readers.lexicons import Synonyms
+from wordassoc.text import Tokenizer
 
 CHUNK_BYTES = 8 << 20
 CHUNK_ROWS = 1 << 18
@@ -33,6 +34,7 @@ class ReadPlan:
     conditions: tuple[Condition, ...] = ()
     related_conditions: tuple[Condition, ...] = ()
     synonyms: Synonyms = field(default_factory=Synonyms)
+    tokenizer: Tokenizer | None = None
 
     # What the input's first rows showed.
     separator: str | None = None  # of words

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from wordassoc.core.cleaning import clean_word
 from wordassoc.readers.plan import ReadPlan
+from wordassoc.text.choosing import tokenizer_named
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,9 @@ class Spelling:
 
     @staticmethod
     def of(plan: ReadPlan) -> "Spelling":
-        return Spelling(plan.options.verbatim, plan.synonyms.kept_for, plan.options.tokenize)
+        return Spelling(
+            plan.options.verbatim, plan.synonyms.kept_for, str(plan.options.tokenize or "") or None
+        )
 
     def word(self, query: object) -> str:
         cleaned = clean_word(str(query).encode(errors="replace").decode(), verbatim=self.verbatim)
@@ -24,9 +27,10 @@ class Spelling:
 
     def words_in(self, query: str) -> list[str]:
         """If the input was raw text, the words of a query as its tokenizer sees them."""
-        if not self.tokenize:
-            return []
-        from wordassoc.readers.tokens import lines_to_words
-
-        lists = lines_to_words(query.encode(errors="replace"), self.tokenize).word_lists()
-        return list(filter(None, map(self.word, lists.flatten().to_pylist())))
+        tokenizer = tokenizer_named(self.tokenize, self.verbatim)
+        found = (
+            tokenizer.words_of_entries([query.encode(errors="replace").decode()])
+            if tokenizer
+            else [[]]
+        )
+        return list(map(self.word, found[0]))

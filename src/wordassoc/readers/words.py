@@ -16,7 +16,7 @@ from wordassoc.readers.patterns import matches
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.selection import Selection
 from wordassoc.readers.separators import OTHER_SPACES, argument_for, name_of, rival_pattern
-from wordassoc.readers.tokens import cut_into_words, lines_to_words
+from wordassoc.text import Tokenizer
 
 _UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n|off|unchecked|falsch|faux|[?×✕]|いいえ|なし|無し?)$"
 _LIST_STARTS = np.frombuffer(b"[({", np.uint8)
@@ -83,9 +83,15 @@ def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
         return _of_items(Documents(coded, np.arange(len(coded) + 1)), plan)
     if plan.holds_lists:
         return bracketed(as_spans(column), selection, plan.separator or ",")
-    if plan.options.tokenize:
-        return lines_to_words(as_lines(column, " "), plan.options.tokenize)
+    if plan.tokenizer:
+        return _cut(column, plan.tokenizer)
     return _separated(as_lines(column, plan.separator or ","), selection, plan)
+
+
+def _cut(column: Column, tokenizer: Tokenizer) -> Documents:
+    if isinstance(column, Lines):
+        return tokenizer.words_of_lines(column.text)
+    return tokenizer.words(as_text(column))
 
 
 def of_list_column(column: Column) -> Documents | None:
@@ -106,7 +112,9 @@ def _of_items(items: Documents, plan: ReadPlan) -> Documents:
         if options.sep and not options.tokenize:
             words = words.with_each_word_as(_split(as_lines(words.tokens.values, " "), plan)[0])
         items = items.with_each_word_as(words)
-    return cut_into_words(items, options.tokenize) if options.tokenize else items
+    if plan.tokenizer:
+        return items.with_each_word_as(plan.tokenizer.words(items.tokens.values))
+    return items
 
 
 def bracketed(cells: Spans, selection: Selection, separator: str) -> Documents:

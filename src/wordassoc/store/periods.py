@@ -12,7 +12,7 @@ from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Location
 from wordassoc.options.reading import InputOptions
 from wordassoc.options.running import PeriodOptions
-from wordassoc.readers.lexicons import Synonyms, read_stopwords
+from wordassoc.readers.lexicons import Synonyms, listed_stopwords
 from wordassoc.readers.opening import check_pairing
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
@@ -115,7 +115,7 @@ def stored_source(
     options |= {
         "stopwords": [
             *catalog.options["stopwords"],
-            *read_stopwords(replace(given, verbatim=options["verbatim"])),
+            *listed_stopwords(replace(given, verbatim=options["verbatim"])),
         ]
     }
     plan = ReadPlan(InputOptions(**options), synonyms=Synonyms(catalog.options["synonyms"]))

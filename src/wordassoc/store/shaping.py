@@ -6,7 +6,7 @@ from typing import Any
 from wordassoc.errors import WordassocError
 from wordassoc.options.declaring import flag_name
 from wordassoc.options.reading import InputOptions
-from wordassoc.readers.lexicons import read_stopwords, read_synonyms
+from wordassoc.readers.lexicons import listed_stopwords, read_synonyms
 from wordassoc.readers.plan import ReadPlan
 
 _AS_GIVEN = ("verbatim", "tokenize", "dedupe", "min_idf", "max_words", "skip_long", "timezone")
@@ -30,7 +30,7 @@ def shaping_of(plan: ReadPlan) -> dict[str, Any]:
         "session_gap": None
         if plan.session_gap is None
         else f"{plan.session_gap / 1e6:f}".rstrip("0").rstrip(".") + "s",
-        "stopwords": sorted(read_stopwords(options)),
+        "stopwords": sorted(listed_stopwords(options)),
         "synonyms": plan.synonyms.kept_for,
     }
 

@@ -1,0 +1,41 @@
+"""Books as Aozora Bunko publishes them: a title, a legend, the body with its notes, and credits."""
+
+import re
+
+import pyarrow as pa
+
+from wordassoc.text.markup import changed_where
+
+HEAD_BYTES = 1 << 20  # a book with no legend is short, and is known by its credits
+_LEGEND_TITLE = "テキスト中に現れる記号について"
+_SIGN = rf"^-{{20,}}\s+.?{_LEGEND_TITLE}|^底本[：:](?s:.{{0,5000}})青空文庫"
+_LEGEND = re.compile(rf"^-{{20,}}\s+.?{_LEGEND_TITLE}(?s:.*?)^-{{20,}}$", re.MULTILINE)
+_CREDITS = re.compile(r"^(?:底本[：:]|［＃本文終わり］)", re.MULTILINE)
+_NOTE = "※?［＃(?:[^［］\n]|［[^［］\n]*］)*］"
+_ANY_RUBY = re.compile(f"{_NOTE}|《[^《》\n]*》|｜")
+# Elsewhere these brackets may hold a title, so only a reading after kanji is taken for ruby.
+_PLAIN_RUBY = re.compile(
+    f"{_NOTE}|｜(?=[^｜《\n]{{1,30}}《)|(?<=[々〆ヶ\u3400-\u9fff］])《[ぁ-ゖゝゞー]+》"
+)
+
+
+def is_book(head: bytes, encoding: str = "utf-8") -> bool:
+    head = head[:HEAD_BYTES]
+    if not any(sign.encode(encoding) in head for sign in (_LEGEND_TITLE, "青空文庫")):
+        return False
+    text = head.decode(encoding, "replace").replace("\r", "\n")
+    return bool(re.search(_SIGN, text, re.MULTILINE))
+
+
+def body_of(book: str) -> str:
+    """With each line still at its number."""
+    book = book.replace("\r\n", "\n").replace("\r", "\n")
+    legend, credit = _LEGEND.search(book), _CREDITS.search(book)
+    start = legend.end() if legend else max(book.find("\n\n"), 0)
+    body = book[start : credit.start() if credit else None]
+    return "\n" * book.count("\n", 0, start) + _ANY_RUBY.sub("", body)
+
+
+def without_notes(texts: pa.Array) -> pa.Array:
+    """For passages that were copied out of such books."""
+    return changed_where(texts, "《|［＃", lambda text: _PLAIN_RUBY.sub("", text))

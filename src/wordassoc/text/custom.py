@@ -1,0 +1,45 @@
+"""A Python program's own function as the tokenizer."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.core.cleaning import clean_words
+from wordassoc.core.documents import Documents
+from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import offsets_of, strings
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.text.tokenizer import Role, Tokenizer, Tokens
+
+_one_at_a_time = threading.Lock()  # few taggers may be shared between threads
+
+
+@dataclass(frozen=True)
+class Custom(Tokenizer):
+    function: Callable[[str], Iterable[str]] = str.split
+
+    def words(self, texts: pa.Array) -> Documents:
+        with _one_at_a_time:
+            lists = [self._called(text) if text else [] for text in texts.to_pylist()]
+        tokens = Coded.of(Spans.of(strings([word for words in lists for word in words])))
+        found = Documents(tokens, offsets_of(np.array(list(map(len, lists)), np.int64)))
+        cleaned = clean_words(tokens.values, verbatim=self.verbatim)
+        return found.respelled(cleaned).tidied(keep_repeats=True)
+
+    def tokens(self, texts: pa.Array) -> Tokens:
+        found = self.words(texts)
+        roles = np.full(len(found.tokens), Role.CONTENT, np.uint8)
+        return Tokens(found.offsets, found.tokens, found.tokens, roles)
+
+    def _called(self, text: str) -> list[str]:
+        found = self.function(text)
+        if isinstance(found, Iterable) and not isinstance(found, str):
+            found = list(found)
+            if all(isinstance(word, str) for word in found):
+                return found
+        raise WordassocError(
+            f"tokenize must return a list of strings, and for {text[:40]!r} it gave {found!r:.60}"
+        )

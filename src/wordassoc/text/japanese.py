@@ -1,0 +1,197 @@
+"""--tokenize ja: content words in their normalised spelling, with their affixes and negation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.cleaning import clean_words
+from wordassoc.core.documents import Documents
+from wordassoc.errors import unknown
+from wordassoc.kernels.arrays import (
+    TEXT,
+    Bytes,
+    Int32s,
+    Int64s,
+    bytes_of,
+    offsets_of,
+    ranges,
+    strings,
+    strings_from,
+)
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.text import grammar
+from wordassoc.text.aozora import without_notes
+from wordassoc.text.grammar import NEGATED, Token
+from wordassoc.text.markup import without_markup
+from wordassoc.text.morphemes import dictionary, morphemes_of
+from wordassoc.text.phrases import PhraseFinder, Run, apart, left_by
+from wordassoc.text.tokenizer import Role, Tokenizer, Tokens, only
+
+_POS_NAMES = {
+    "noun": (grammar.NOUN, grammar.PROPER_NOUN),
+    "proper-noun": (grammar.PROPER_NOUN,),
+    "verb": (grammar.VERB,),
+    "adjective": (grammar.ADJECTIVE, grammar.ADJECTIVAL_NOUN),
+    "adverb": (grammar.ADVERB,),
+    grammar.NOUN: (grammar.NOUN, grammar.PROPER_NOUN),
+    "形容動詞": (grammar.ADJECTIVAL_NOUN,),
+    **{name: (name,) for name in ("固有名詞", "動詞", "形容詞", "形状詞", "副詞")},
+}
+_ROLES = np.array(
+    [
+        Role.CONTENT
+        if c.isupper() or c == "m"
+        else Role.PUNCTUATION
+        if c in ".-"
+        else Role.FUNCTION
+        for c in map(chr, range(128))
+    ],
+    np.uint8,
+)
+
+
+def parts_of_speech(given: Sequence[str]) -> tuple[str, ...]:
+    """Those that --pos names."""
+    names = [name.strip().lower() for each in given for name in each.replace("、", ",").split(",")]
+    for name in names:
+        if name not in _POS_NAMES:
+            raise unknown("--pos", name, _POS_NAMES)
+    chosen = names or ["noun", "verb", "adjective"]
+    return tuple(sorted({pos for name in chosen for pos in _POS_NAMES[name]}))
+
+
+@dataclass
+class _Analysis:
+    """Some texts' tokens, which each step merges or changes. Each text ends with a full stop."""
+
+    numbers: dict[Token, int]
+    ids: Int32s
+    offsets: Int64s
+    firsts: Int64s  # each token's first morpheme
+    written: pa.Array  # each morpheme, if asked for
+
+    def letters(self) -> str:
+        codes = np.array([ord(token.letter) for token in self.numbers], np.uint8)
+        return codes[self.ids].tobytes().decode()
+
+    def put(self, places: Sequence[int] | Int64s, tokens: Sequence[Token]) -> None:
+        self.ids[places] = [self.numbers.setdefault(t, len(self.numbers)) for t in tokens]
+
+    def merge(self, runs: Sequence[Run | tuple[int, int]], tokens: Sequence[Token]) -> None:
+        starts, remains = left_by(runs, len(self.ids))
+        self.put(starts, tokens)
+        self.ids, self.firsts = self.ids[remains], self.firsts[remains]
+        self.offsets = offsets_of(remains)[self.offsets]
+
+    def column(self, values: pa.Array) -> Coded:
+        """Given a value for each distinct token."""
+        return Coded.of(Spans.of(values), mostly_distinct=True)[self.ids]
+
+
+@dataclass(frozen=True)
+class Japanese(Tokenizer):
+    pos: tuple[str, ...] = parts_of_speech(())
+
+    joiner = ""
+    dictionary = "sudachidict-core"
+
+    def load(self) -> None:
+        dictionary()
+
+    def words(self, texts: pa.Array) -> Documents:
+        distinct = Coded.of(Spans.of(texts.cast(TEXT)), mostly_distinct=True)
+        found, roles = self._analysed(distinct.values, as_written=bool(self.phrases))
+        words = only(roles == Role.CONTENT, self._words(found), found.offsets)
+        return words.take(distinct.ids)
+
+    def tokens(self, texts: pa.Array) -> Tokens:
+        found, roles = self._analysed(texts.cast(TEXT), as_written=True)
+        data, bounds = bytes_of(found.written)
+        written = strings_from(data, np.append(bounds[found.firsts], len(data)))
+        pos = found.column(strings([token.pos for token in found.numbers]))
+        real = np.delete(np.arange(len(roles)), found.offsets[1:] - 1)
+        return Tokens(
+            found.offsets - np.arange(len(found.offsets)),
+            self._words(found)[real],
+            self._cleaned(written)[real],
+            roles[real],
+            pos[real],
+        )
+
+    def words_of_entries(self, entries: Sequence[str]) -> list[list[str]]:
+        """An entry may be negated as the output's words are."""
+        lists = super().words_of_entries([entry.removesuffix(NEGATED) for entry in entries])
+        return [
+            [*words[:-1], words[-1] + NEGATED] if words and entry.endswith(NEGATED) else words
+            for entry, words in zip(entries, lists, strict=True)
+        ]
+
+    def kin(self, word: str) -> list[str]:
+        return [word] if word.endswith(NEGATED) else [word, word + NEGATED]
+
+    def _analysed(self, texts: pa.Array, *, as_written: bool) -> tuple[_Analysis, Bytes]:
+        """Also each token's role."""
+        found = _morphemes(texts, as_written=as_written)
+        if self.phrases:
+            self._merge_phrases(found)
+        tokens, ids = list(found.numbers), found.ids
+        runs = list(grammar.compounds(found.letters()))
+        found.merge(runs, [grammar.joined([tokens[i] for i in ids[a:b].tolist()]) for a, b in runs])
+
+        letters, tokens = grammar.without_idioms(found.letters()), list(found.numbers)
+        places = grammar.negated(letters)
+        plain = (tokens[i] for i in found.ids[places].tolist())
+        found.put(places, [Token(token.word + NEGATED, *token[1:]) for token in plain])
+
+        roles = _ROLES[np.frombuffer(letters.encode(), np.uint8)]
+        is_chosen = np.array([t.pos in self.pos or t.letter == "Q" for t in found.numbers])
+        roles[(roles == Role.CONTENT) & ~is_chosen[found.ids]] = Role.FUNCTION
+        return found, roles
+
+    def _merge_phrases(self, found: _Analysis) -> None:
+        by_words, as_written = self._finders
+        runs: list[Run] = as_written.runs(self._cleaned(found.written), found.offsets)
+        runs = apart(runs + by_words.runs(self._words(found), found.offsets))
+        found.merge(runs, [Token(word, "Q", grammar.NOUN) for _, _, word in runs])
+
+    @cached_property
+    def _finders(self) -> tuple[PhraseFinder, PhraseFinder]:
+        """A phrase alone may be cut otherwise than in a sentence, so its letters match too."""
+        found = _morphemes(strings(self.phrases), as_written=False)
+        forms, words = (
+            self._words(found).text().to_pylist(),
+            [self.phrase([p]) for p in self.phrases],
+        )
+        spellings = ["".join(forms[start : end - 1]) for start, end in ranges(found.offsets)]
+        return (
+            PhraseFinder.of(dict(zip(spellings, words, strict=True)), ""),
+            PhraseFinder.of({word: word for word in words}, ""),
+        )
+
+    def _words(self, found: _Analysis) -> Coded:
+        return self._cleaned(strings([token.word for token in found.numbers]))[found.ids]
+
+    def _cleaned(self, words: pa.Array) -> Coded:
+        """Spaces become one plain space, since a phrase may hold one."""
+        coded = Coded.of(Spans.of(words))
+        cleaned = clean_words(coded.values, verbatim=self.verbatim)
+        is_space = pc.utf8_is_space(coded.values)
+        return coded.respelled(pc.if_else(is_space, strings([" "])[0], cleaned))
+
+
+def _morphemes(texts: pa.Array, *, as_written: bool) -> _Analysis:
+    plain = without_notes(without_markup(texts.fill_null("") if texts.null_count else texts))
+    found = morphemes_of(plain.to_pylist(), as_written=as_written)
+    numbers = {Token("\n", ".", ""): 0}  # the full stop, which no pattern reaches past
+    tokens = [grammar.token_of(*morpheme) for morpheme in found.distinct]
+    new_ids = np.array([numbers.setdefault(token, len(numbers)) for token in tokens], np.int32)
+    ids = np.insert(new_ids[found.ids], found.offsets[1:], 0)
+    data, bounds = bytes_of(strings(found.written))
+    if as_written:
+        bounds = np.insert(bounds, found.offsets[1:], bounds[found.offsets[1:]])
+    offsets = found.offsets + np.arange(len(found.offsets))
+    return _Analysis(numbers, ids, offsets, np.arange(len(ids)), strings_from(data, bounds))

@@ -1,0 +1,67 @@
+"""Cutting text into lines, sentences or paragraphs."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.kernels.arrays import offsets_of, strings, to_arrow
+
+PARAGRAPH_MARK = "\u2029"
+JAPANESE = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f"
+_CLOSERS = "\"'”’)\\]」』）"
+_SHORTENED = (
+    "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Messrs No Nos Fig Vol "
+    "Jan Feb Aug Sept Oct Nov Dec vs cf pp"
+)
+_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED.split())
+
+# A blank line, or an indent: a wide one, or one that follows a sentence's end.
+_PARAGRAPH_END = (
+    rf"{PARAGRAPH_MARK}|\n(?:[^\S\n]*\n|(?=\u3000)|(?<=[。」』]\n)(?=[「『])"
+    rf"|(?<=[.!?。{_CLOSERS}]\n)(?=\t|  ))"
+)
+_SENTENCE_END = (
+    rf"[。｡！？][。｡！？!?]*(?![。｡！？!?{_CLOSERS}])"
+    rf"|[。！？][」』）]+(?![」』）とっ、。をがのにはも])"  # unless the sentence goes on
+    rf"|[!?．](?<=[{JAPANESE}].)(?<![０-９]．)[!?]*(?![!?{_CLOSERS}])"
+    rf"|[!?][{_CLOSERS}]*(?=\s+[^\sa-z])|[!?](?=\s)"
+    # Not after an initial, or letters with points between them.
+    rf"|\.(?<!\b[A-HJ-Z]\.)(?<!\.[A-Za-z]\.)(?<!\.\.\.){_NOT_SHORTENED}"
+    rf"(?:[{_CLOSERS}]+(?=\s+[^\sa-z])|(?=\s+[^\sa-z])|(?<!etc\.)(?<=\w{{3}}\.)(?=\s))"
+)
+_ENDS = {
+    "line": "\n",
+    "sentence": f"{_PARAGRAPH_END}|{_SENTENCE_END}",
+    "paragraph": _PARAGRAPH_END,
+    "file": r"\Z",
+}
+_WRAP_IN_JAPANESE = re.compile(f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}])")
+
+
+def sentences_of(texts: pa.Array) -> pa.LargeListArray:
+    """Each text's sentences, as they were written but on one line."""
+    lists = [[each for _, each in passages(text or "", "sentence")] for text in texts.to_pylist()]
+    offsets = offsets_of(np.array(list(map(len, lists)), np.int64))
+    flat = strings([sentence for sentences in lists for sentence in sentences])
+    return pa.LargeListArray.from_arrays(to_arrow(offsets), flat)
+
+
+def passages(text: str, unit: str) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, each with the number of lines above it."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    start = line = 0
+    for end in [*(found.end() for found in re.finditer(_ENDS[unit], text)), len(text)]:
+        passage = text[start:end].lstrip()
+        line += text.count("\n", start, end)
+        if passage:
+            yield line - passage.count("\n"), _unwrapped(passage.rstrip())
+        start = end
+
+
+def _unwrapped(passage: str) -> str:
+    if "\n" not in passage:
+        return passage
+    lines = "\n".join(line.strip(" \t") for line in passage.split("\n"))
+    return _WRAP_IN_JAPANESE.sub("", lines).replace("\n", " ")
