@@ -4,11 +4,10 @@ import random
 import re
 import unicodedata
 
-import numpy as np
 import pytest
 
 from wordassoc.core.cleaning import SETTLED, clean_words
-from wordassoc.kernels import jit
+from wordassoc.kernels import interning, jit
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.interning import Interner, Spans
 from wordassoc.parsers.fields import Quoting, split_records
@@ -38,8 +37,15 @@ def test_interner_numbers_strings_like_a_dict():
 
 
 def test_long_strings_with_equal_hashes_stay_apart(monkeypatch):
-    monkeypatch.setattr(Spans, "keys", lambda self: np.full(len(self), -1))
-    words = ["aaaaaaaaX", "aaaaaaaaY", "Xaaaaaaaa", "aaaaaaaaX", "aaaaaaaaaa"]
+    keys_of = interning._Keys.of
+
+    def colliding(spans):
+        keys = keys_of(spans)
+        keys.heads[:], keys.tails[:] = 1, keys.tails[0]
+        return keys
+
+    monkeypatch.setattr(interning._Keys, "of", colliding)
+    words = ["a" * 16 + "X", "a" * 16 + "Y", "X" + "a" * 16, "a" * 16 + "X", "a" * 18]
     assert Interner().add(Spans.of(strings(words))).tolist() == [0, 1, 2, 0, 3]
 
 

@@ -29,7 +29,8 @@ from wordassoc.kernels.sorting import by_group
 PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
 MAX_STRINGS = 2**31 - 1
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
-_LONG = -(2**63)
+_SHORT = 11  # a string of up to so many bytes is its own key
+_LONG = 13 << 24  # keys' tails from this up are of longer strings
 _BATCH = 1 << 16
 
 
@@ -86,10 +87,23 @@ class Spans:
     def steps(self) -> int:
         return 4 * len(self) + (abs(int(self.ends[-1] - self.starts[0])) // 8 if len(self) else 0)
 
-    def keys(self) -> Int64s:
-        keys = np.empty(len(self), np.int64)
-        _make_keys.sized(self.steps())(_windows(self.data), self.starts, self.ends, keys)
-        return keys
+
+@dataclass(frozen=True)
+class _Keys:
+    """Twelve bytes for each string: its own and its length or, if it is long, a hash of it."""
+
+    heads: Int64s
+    tails: Int32s
+    text_bytes: int
+    long_strings: int
+
+    @staticmethod
+    def of(spans: Spans) -> "_Keys":
+        heads, tails = np.empty(len(spans), np.int64), np.empty(len(spans), np.int32)
+        totals = _make_keys.sized(spans.steps())(
+            _windows(spans.data), spans.starts, spans.ends, heads, tails
+        )
+        return _Keys(heads, tails, *totals)
 
 
 class Interner:
@@ -97,7 +111,7 @@ class Interner:
 
     def __init__(self, expected: int = 0) -> None:
         self.size = 0
-        # Open addressing: key, id, key, id, ...
+        # Open addressing. A slot is two numbers: a key's head, and its tail above the id.
         self._slots = np.zeros(4 << max(expected.bit_length(), 9), np.int64)
         self._heap = np.zeros(PADDING, np.uint8)
         self._offsets = np.zeros(self._room + 1, np.int64)
@@ -107,10 +121,11 @@ class Interner:
         done = 0
         while done < len(spans):
             batch = spans[done : done + _BATCH]
-            needed = self._offsets[self.size] + (batch.ends - batch.starts).sum() + PADDING
+            keys = _Keys.of(batch)
+            needed = self._offsets[self.size] + keys.text_bytes + 2 * PADDING
             if needed > len(self._heap):
                 self._heap = _enlarged(self._heap[: self._offsets[self.size]], 2 * needed)
-            done += self._look_up(batch, ids[done:], insert=True)
+            done += self._look_up(batch, keys, ids[done:], room=self._room)
             if self.size == self._room:
                 self._grow()
         return ids
@@ -118,7 +133,7 @@ class Interner:
     def find(self, spans: Spans) -> Int32s:
         """Each string's id, or -1."""
         ids = np.empty(len(spans), np.int32)
-        self._look_up(spans, ids, insert=False)
+        self._look_up(spans, _Keys.of(spans), ids, room=-1)
         return ids
 
     def values(self) -> pa.Array:
@@ -145,18 +160,21 @@ class Interner:
     def _grow(self) -> None:
         if self.size == MAX_STRINGS:
             raise WordassocError(f"over {MAX_STRINGS:,} distinct values: split the input")
-        offsets, size = self._offsets, self.size
-        self._slots = np.zeros(len(self._slots) * (4 if size < 1 << 19 else 2), np.int64)
-        self._offsets = _enlarged(offsets, self._room + 1)
-        self.size = 0
-        held = Spans(self._heap, offsets[:size], offsets[1 : size + 1])
-        self._look_up(held, np.empty(size, np.int32), insert=True)
+        old = self._slots
+        self._slots = np.zeros(len(old) * (4 if self.size < 1 << 19 else 2), np.int64)
+        self._offsets = _enlarged(self._offsets, self._room + 1)
+        _move_slots.sized(len(old))(old, self._shift, self._slots)
 
-    def _look_up(self, spans: Spans, ids: Int32s, *, insert: bool) -> int:
-        shift = 66 - len(self._slots).bit_length()
+    @property
+    def _shift(self) -> int:
+        """Leaves as many of a hash's top bits as number the slots."""
+        return 66 - len(self._slots).bit_length()
+
+    def _look_up(self, spans: Spans, keys: _Keys, ids: Int32s, *, room: int) -> int:
         done, size = _probe.sized(spans.steps())(
-            spans.keys(), _windows(spans.data), spans.starts, spans.ends, self._slots, shift,
-            _windows(self._heap), self._offsets, self.size, self._room if insert else -1, ids,
+            keys.heads, keys.tails, int(8 * keys.long_strings > len(spans)),
+            _windows(spans.data), spans.starts, spans.ends, self._slots, self._shift,
+            _windows(self._heap), self._offsets, self.size, room, ids,
         )  # fmt: skip
         self.size = int(size)
         return int(done)
@@ -244,8 +262,9 @@ def code_point_ranks(values: pa.Array) -> Int32s:
 
 
 def hashes(values: pa.Array) -> Int64s:
-    """A well-mixed hash of each string, the same in every process. It routes; it never counts."""
-    return scrambled(Spans.of(values).keys())
+    """A well-mixed hash of each string. Stores hold sums of them, so it must never change."""
+    keys = _Keys.of(Spans.of(values))
+    return scrambled(scrambled(keys.heads) + keys.tails)
 
 
 def scrambled(numbers: Int64s) -> Int64s:
@@ -292,25 +311,51 @@ def _copy(text: Windows, starts: Int64s, offsets: Int64s, copy: Out[Windows]) ->
 
 
 @Kernel
-def _make_keys(text: Windows, starts: Int64s, ends: Int64s, keys: Out[Int64s]) -> None:
-    """A string of under eight bytes is its own key. A longer one gets a negative hash."""
-    for i in range(len(keys)):
-        prefetch(text, starts[min(i + 16, len(keys) - 1)])
+def _make_keys(
+    text: Windows, starts: Int64s, ends: Int64s, heads: Out[Int64s], tails: Out[Int32s]
+) -> tuple[int, int]:
+    """Returns the bytes of all the strings, and how many are long."""
+    text_bytes = long_strings = 0
+    for i in range(len(heads)):
+        prefetch(text, starts[min(i + 16, len(heads) - 1)])
         start = starts[i]
         length = ends[i] - start
-        if length < 8:
-            keys[i] = text[start] & ((1 << 8 * length) - 1) | (length + 1) << 56
+        text_bytes += length
+        if length <= _SHORT:
+            first = min(length, 8)
+            # In two steps, since a shift by 64 is undefined.
+            heads[i] = text[np.uint64(start)] & ~(np.int64(-1) << 4 * first << 4 * first)
+            rest = text[np.uint64(start + first)] & ~(np.int64(-1) << 8 * (length - first))
+            tails[i] = rest | (length + 1) << 24
         else:
             key = length
             for at in range(start, start + length - 8, 8):
-                key = (key ^ text[at]) * _MIX
+                key = (key ^ text[np.uint64(at)]) * _MIX
                 key ^= key >> 32 & 0xFFFFFFFF
-            keys[i] = (key * _MIX ^ text[start + length - 8]) | _LONG
+            heads[i] = key * _MIX ^ text[np.uint64(start + length - 8)]
+            tails[i] = _LONG | length & 0xFFFFFF
+            long_strings += 1
+    return text_bytes, long_strings
 
 
 @Kernel
-def _probe(  # noqa: C901
-    keys: Int64s,
+def _move_slots(old: Int64s, shift: int, slots: Out[Int64s]) -> None:
+    """They keep their order, so both tables are gone through from end to end."""
+    mask = len(slots) // 2 - 1
+    for at in range(0, len(old), 2):
+        head, tail = old[at], old[at + 1] >> 32
+        if tail:
+            slot = ((head ^ head >> 29) + (tail << 35)) * _MIX >> shift & mask
+            while slots[2 * slot + 1]:
+                slot = slot + 1 & mask
+            slots[2 * slot], slots[2 * slot + 1] = head, old[at + 1]
+
+
+@Kernel
+def _probe(  # noqa: C901, PLR0912
+    heads: Int64s,
+    tails: Int32s,
+    has_many_long: int,
     text: Windows,
     starts: Int64s,
     ends: Int64s,
@@ -323,43 +368,51 @@ def _probe(  # noqa: C901
     ids: Out[Int32s],
 ) -> tuple[int, int]:
     """Find each string, adding new ones until the table holds `room` (never, if that is -1)."""
-    mask = len(slots) // 2 - 1
+    mask, final = len(slots) // 2 - 1, len(heads) - 1
 
     def home(i: int) -> int:
-        key = keys[min(i, len(keys) - 1)]
-        return int(((key ^ key >> 29) * _MIX) >> shift & mask)
+        head, tail = heads[np.uint64(min(i, final))], np.int64(tails[np.uint64(min(i, final))])
+        return int(((head ^ head >> 29) + (tail << 35)) * _MIX >> shift & mask)
 
-    for i in range(len(keys)):
-        # A look-up misses the cache up to three times in turn, so each step starts well ahead.
-        prefetch(slots, 2 * home(i + 24))
-        prefetch(offsets, slots[2 * home(i + 12) + 1] * (keys[min(i + 12, len(keys) - 1)] < 0))
-        prefetch(heap, offsets[slots[2 * home(i + 6) + 1] * (keys[min(i + 6, len(keys) - 1)] < 0)])
-        key, slot = keys[i], home(i)
-        while slots[2 * slot] != 0:
-            if slots[2 * slot] == key:
-                if key > 0:
+    def tail_in(slot: int) -> int:
+        return int(slots[np.uint64(2 * slot + 1)] >> 32)
+
+    def id_in(slot: int) -> np.uint64:
+        return np.uint64(slots[np.uint64(2 * slot + 1)] & 0xFFFFFFFF)
+
+    for i in range(len(heads)):
+        # A long string misses the cache three times in turn, so each step starts well ahead.
+        prefetch(slots, 2 * home(i + 32))
+        if has_many_long:
+            prefetch(offsets, np.int64(id_in(home(i + 16))))
+            prefetch(heap, offsets[id_in(home(i + 8))])
+        head, tail, slot = heads[i], np.int64(tails[i]), home(i)
+        while tail_in(slot):
+            if (slots[np.uint64(2 * slot)] ^ head) | (tail_in(slot) ^ tail) == 0:
+                if tail < _LONG:
                     break
-                start, held = starts[i], offsets[slots[2 * slot + 1]]
+                start, held = starts[i], offsets[id_in(slot)]
                 last = ends[i] - start - 8
-                if offsets[slots[2 * slot + 1] + 1] - held - 8 == last:
+                if offsets[id_in(slot) + np.uint64(1)] - held - 8 == last:
                     differing = text[start + last] ^ heap[held + last]
                     for at in range(0, last, 8):
                         differing |= text[start + at] ^ heap[held + at]
                     if differing == 0:
                         break
             slot = slot + 1 & mask
-        if slots[2 * slot] != 0:
-            ids[i] = slots[2 * slot + 1]
+        if tail_in(slot):
+            ids[i] = id_in(slot)
         elif room < 0:
             ids[i] = -1
         else:
-            start, held = starts[i], offsets[size]
-            for at in range(0, ends[i] - start, 8):
+            start, held, length = starts[i], offsets[size], ends[i] - starts[i]
+            heap[held], heap[held + 8] = text[start], text[start + min(length, 8)]
+            for at in range(16, length, 8):
                 heap[held + at] = text[start + at]
-            offsets[size + 1] = held + ends[i] - start
-            slots[2 * slot], slots[2 * slot + 1] = key, size
+            offsets[size + 1] = held + length
+            slots[2 * slot], slots[2 * slot + 1] = head, tail << 32 | size
             ids[i] = size
             size += 1
             if size == room:
                 return i + 1, size
-    return len(keys), size
+    return len(heads), size
