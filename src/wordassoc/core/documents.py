@@ -202,6 +202,8 @@ class Documents:
         """Without empty words and, unless they are kept, a document's repeats of a word."""
         words = np.arange(len(self.tokens.values), dtype=np.int32)
         words[Coded(self.tokens.values, words).blanks()] = -1
+        if words.min(initial=0) == 0 and (keep_repeats or self.lengths.max(initial=0) <= 1):
+            return self
         ids, offsets = self.renumbered(words, keep_repeats=keep_repeats)
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
 

@@ -11,6 +11,15 @@ from wordassoc.kernels.interning import PADDING, Spans
 from wordassoc.kernels.jit import Kernel, Out
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
+_PIECE_BYTES = 1 << 18
+# For each byte, nine numbers: how many of its bits are set, and which.
+_BITS_OF_BYTES = np.array(
+    [
+        [byte.bit_count(), *sorted(range(8), key=lambda bit: not byte >> bit & 1)]
+        for byte in range(256)
+    ],
+    np.int64,
+).ravel()
 
 
 class Quoting(IntEnum):
@@ -56,19 +65,45 @@ def split_records(
     data[len(text) :] = 0
     data[len(text) : size] = _LF
 
-    breaks = data[:size] == _LF
-    if b"\r" in text:
-        breaks |= data[:size] == _CR
-    offsets = np.zeros(np.count_nonzero(breaks) + 1, np.int64)
-    breaks |= data[:size] == mark[0]
-    stops = np.flatnonzero(breaks)
+    has_returns, reach = b"\r" in text, int(quoting) if b'"' in text else 0
+    stops = _places_of([mark[0], _LF, *[_CR] * has_returns], data[:size])
+    stopped_by = data.take(stops)
+    if not (reach or has_returns or len(mark) > 1 or _has_byte_order_mark(text)):
+        # Each stop then ends one field, and the next starts after it.
+        starts = np.zeros(len(stops) + 1, np.int64)
+        np.add(stops, 1, out=starts[1:])
+        offsets = _places_of([_LF], np.concatenate([np.array([_LF], np.uint8), stopped_by]))
+        return Records(Spans(data, starts[:-1], stops), offsets, -1)
+
+    offsets = np.zeros(np.count_nonzero((stopped_by == _LF) | (stopped_by == _CR)) + 1, np.int64)
     starts, ends = np.empty_like(stops), np.empty_like(stops)
-    reach = int(quoting) if b'"' in text else 0
     count, open_record = _split.sized(len(stops) * 4 + size * bool(reach) // 2)(
         data, size, stops, mark, reach, int(backslash), starts, ends, offsets
     )
     fields = Spans(data, starts, ends)[: offsets[count]]
     return Records(fields, offsets[: count + 1], open_record)
+
+
+def _has_byte_order_mark(text: bytes) -> bool:
+    """A search for one byte is many times faster, and mostly settles it."""
+    return b"\xef" in text and b"\xef\xbb\xbf" in text
+
+
+def _places_of(wanted: list[int], data: Bytes) -> Int64s:
+    """A piece at a time, so that the marks never leave the cache."""
+    bits = np.zeros(-(-len(data) // 64) * 8, np.uint8)
+    count = 0
+    for start in range(0, len(data), _PIECE_BYTES):
+        piece = data[start : start + _PIECE_BYTES]
+        is_wanted = piece == wanted[0]
+        for byte in wanted[1:]:
+            is_wanted |= piece == byte
+        count += int(np.count_nonzero(is_wanted))
+        packed = np.packbits(is_wanted, bitorder="little")
+        bits[start // 8 : start // 8 + len(packed)] = packed
+    places = np.empty(count + 8, np.int64)
+    _list_set_bits.sized(2 * len(bits))(bits, _BITS_OF_BYTES, places)
+    return places[:count]
 
 
 def joined_lines(lines: pa.Array) -> bytes:
@@ -79,6 +114,20 @@ def count_lines(text: bytes) -> int:
     """The number of line ends."""
     lines = int(np.count_nonzero(np.frombuffer(text, np.uint8) == _LF))
     return lines + text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else lines
+
+
+@Kernel
+def _list_set_bits(bits: Bytes, table: Int64s, places: Out[Int64s]) -> None:
+    """Writing too many, which the next byte overwrites, spares a branch."""
+    count = np.uint64(0)
+    for i in range(len(bits)):
+        row = np.uint64(9) * np.uint64(bits[i])
+        for bit in range(3):
+            places[count + np.uint64(bit)] = 8 * i + table[row + np.uint64(bit + 1)]
+        if table[row] > 3:
+            for bit in range(3, 8):
+                places[count + np.uint64(bit)] = 8 * i + table[row + np.uint64(bit + 1)]
+        count += np.uint64(table[row])
 
 
 @Kernel

@@ -69,7 +69,7 @@ class DelimitedRows:
             return found + quotes * (len(cells) > layout.width)
 
         whole, escaped = Frame(len(records), {}, self.place, locate_row=place_of), misshapen & False
-        if not self.backslash and b'\\"' in text:
+        if not self.backslash and b"\\" in text and b'\\"' in text:  # the first is far quicker
             escaped = usable & _has_escaped_quotes(records)
             for record in np.flatnonzero(misshapen).tolist():
                 line = text[(start := records.position(record)) : start + 4096]
