@@ -14,7 +14,7 @@ from wordassoc.errors import WordassocError
 from wordassoc.explore.clusters import Network, find_clusters
 from wordassoc.explore.lookup import chosen_group
 from wordassoc.explore.report import render
-from wordassoc.explore.result import ResultFiles, groups_in, of_group, with_group
+from wordassoc.explore.result import ResultFiles, groups_in, needed_result, of_group, with_group
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
 from wordassoc.options.network import ClusterOptions, ReportOptions
@@ -22,14 +22,14 @@ from wordassoc.readers.opening import paths_in
 from wordassoc.summary import log
 
 
-def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
-    result = ResultFiles.at(path)
-    graphml = options.graphml and _own_file(options.graphml, [path, options.output])
+def cluster(given: Any, options: ClusterOptions, receive: Receiver) -> Any:
+    result, paths = needed_result(given), paths_in(given) or []
+    graphml = options.graphml and _own_file(options.graphml, [*paths, options.output])
     names = groups_in(lists := result.lists())
     group = chosen_group(options.group, names, required=bool(graphml))
     with Run(options) as run:
         summary = run.summary
-        summary.inputs = [path]
+        summary.inputs = paths
 
         def compute() -> Rows:
             with summary.stage("clustering"):
@@ -47,7 +47,7 @@ def cluster(path: str, options: ClusterOptions, receive: Receiver) -> Any:
                 pa.concat_tables(with_group(each.rows(), name) for name, each in found.items())
             )
 
-        return deliver(run, "cluster", compute, [locate(path)], receive)
+        return deliver(run, "cluster", compute, list(map(locate, paths)), receive)
 
 
 def report(source: Any, options: ReportOptions) -> Any:
