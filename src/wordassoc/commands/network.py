@@ -8,13 +8,15 @@ from typing import Any
 import pyarrow as pa
 
 from wordassoc.commands.delivery import Receiver, deliver
+from wordassoc.commands.report_input import findings_from
+from wordassoc.commands.report_result import findings_in, with_trends
 from wordassoc.commands.run import Run
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
 from wordassoc.explore.clusters import Network, find_clusters
 from wordassoc.explore.lookup import chosen_group
-from wordassoc.explore.report import render
-from wordassoc.explore.result import ResultFiles, groups_in, needed_result, of_group, with_group
+from wordassoc.explore.report import Report, render
+from wordassoc.explore.result import groups_in, needed_result, of_group, result_of, with_group
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
 from wordassoc.options.network import ClusterOptions, ReportOptions
@@ -50,16 +52,20 @@ def cluster(given: Any, options: ClusterOptions, receive: Receiver) -> Any:
         return deliver(run, "cluster", compute, list(map(locate, paths)), receive)
 
 
-def report(source: Any, options: ReportOptions) -> Any:
-    (path,) = paths_in(source) or []
-    result, page = ResultFiles.at(path), _own_file(options.output, [path, options.trends])
-    trends = ResultFiles.at(str(options.trends), ["trends"]).rows() if options.trends else None
-    group = chosen_group(options.group, groups_in(lists := result.lists()), required=True)
-    network = Network.of(of_group(lists, group))
-    content = render(result, find_clusters(network, options), trends and of_group(trends, group))
+def report(source: Any, options: ReportOptions) -> Report:
+    """Of a result, or of anything that `rank` can count."""
+    result = result_of(source)
+    trends = None if options.trends is None else needed_result(options.trends, ["trends"])
+    folders = [*((result and paths_in(source)) or []), *(paths_in(options.trends) or [])]
+    page = _own_file(options.output, folders)
+    with Run(options, source):  # which refuses a Spark DataFrame
+        findings = findings_in(result, options) if result else findings_from(source, options)
+    text = render(with_trends(findings, trends), options)
+    content = text.encode(errors="replace")
     with trying_to(f"write {page}"):
         _replace(page, content)
     log.info(f"wrote {page} ({len(content) / 1e6:.1f} MB)")
+    return Report(str(page), text)
 
 
 def _replace(file: Location, content: bytes) -> None:

@@ -106,6 +106,20 @@ class Clusters:
         graph.write_graphml(path, prefixattr=False)
 
 
+def pooled(groups: list[pa.Table]) -> pa.Table:
+    """Several groups' lists as one, in which a pair's strength is its sum over the groups."""
+    if len(groups) == 1:
+        return groups[0]
+    rows = pa.concat_tables(groups)
+    strength = "similarity" if "similarity" in rows.column_names else "chi2"
+    names = ["word_count", "related_count", strength]
+    sums = rows.group_by(["word", "related"], use_threads=False).aggregate(
+        [(name, "sum") for name in names]
+    )
+    sums = sums.rename_columns([name.removesuffix("_sum") for name in sums.column_names])
+    return sums.sort_by([("word", "ascending"), (strength, "descending"), ("related", "ascending")])
+
+
 def find_clusters(network: Network, options: GraphOptions) -> Clusters:
     try:
         import igraph

@@ -1,105 +1,117 @@
-"""One HTML file that holds its data, its script and its graph library, and so works offline."""
+"""One HTML file that holds its data, its style and its scripts, and so works offline."""
 
-import importlib.util
+import html
 import json
 import re
+from dataclasses import dataclass, field, replace
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from wordassoc.errors import missing_extra
-from wordassoc.explore.clusters import Clusters
-from wordassoc.explore.result import ResultFiles
-from wordassoc.kernels.arrays import Int64s, to_arrow, to_numpy
+from wordassoc.explore.clusters import Network, find_clusters, pooled
+from wordassoc.explore.findings import Findings
+from wordassoc.explore.packing import Cut, labels_of, numbered, packed, packed_trends
+from wordassoc.explore.provenance import facts_in, options_in
+from wordassoc.options.network import ReportOptions
+from wordassoc.writers.text import FORMULA_START, NEEDS_QUOTES
 
-MAX_ROWS = 300_000
-MAX_NEIGHBOURS = 30
-MAX_TRENDS = 500
-_SUMMARY = (
-    "command",
-    "inputs",
-    "periods",
-    "documents",
-    "words",
-    "cooccurrences",
-    "rows",
-    "dropped",
-    "warnings",
-    "written",
-)
+# Each may use, as it loads, only those before it.
+_SCRIPTS = (
+    "dom", "model", "colours", "address", "terms", "choosing", "lettering", "layout", "figure",
+    "legend", "saving", "table", "search", "sentences", "panels", "trends", "about", "main",
+)  # fmt: skip
 
 
-def render(result: ResultFiles, clusters: Clusters, trends: pa.Table | None) -> bytes:
-    data = _data(result, clusters) | {
-        "summary": {name: result.manifest[name] for name in _SUMMARY},
-        "options": {name: result.manifest["options"].get(name) for name in ("min_count", "fdr")},
-        "cleaning": result.manifest["cleaning"],
-        "trends": trends and trends.slice(0, MAX_TRENDS).to_pylist(),
-        "trendCount": trends and len(trends),
-    }
-    if trends is not None and not len(trends):
-        data |= {"trends": [], "trendCount": 0}
-    page = resources.files(__package__) / "page"
+@dataclass(frozen=True)
+class Report:
+    """A page that has been written. A notebook shows it."""
+
+    path: str
+    html: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe title="Related words" srcdoc="{html.escape(self.html)}" '
+            'sandbox="allow-scripts allow-downloads" '
+            'style="width: 100%; height: 860px; border: 0"></iframe>'
+        )
+
+
+def render(findings: Findings, options: ReportOptions) -> str:
+    page, data = resources.files(__package__) / "page", _data(findings, options)
     # With no "<" in it, no word can close the script element.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     parts = {
-        "language": "ja" if re.search("[ぁ-ヿ]", text) else "en",
+        "language": "ja" if re.search("[ぁ-ヿ]", text) else "en",  # for the shapes of kanji
         "style": (page / "report.css").read_text("utf-8"),
-        "library": _graph_library(),
-        "script": (page / "report.js").read_text("utf-8"),
+        "script": "\n".join((page / f"{name}.js").read_text("utf-8") for name in _SCRIPTS),
         "data": text,
     }
     return re.sub(
         r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], (page / "report.html").read_text("utf-8")
-    ).encode()
+    )
 
 
-def _data(result: ResultFiles, clusters: Clusters) -> dict[str, Any]:
-    """The most frequent words' lists, as many as open quickly."""
-    network = clusters.network
-    within = network.place <= MAX_NEIGHBOURS
-    sizes = np.bincount(network.word[within], minlength=len(network.words))
-    by_frequency = np.argsort(-network.counts, kind="stable")
-    listed = np.zeros(len(sizes), np.bool_)
-    listed[by_frequency[np.cumsum(sizes[by_frequency]) <= MAX_ROWS]] = True
-    rows = np.flatnonzero(within & listed[network.word])
-
-    named = listed.copy()
-    named[network.related[rows]] = True
-    shown = by_frequency[named[by_frequency]]
-    number: Int64s = np.zeros(len(sizes), np.int64)
-    number[shown] = np.arange(len(shown))
-    rows = rows[np.argsort(number[network.word[rows]], kind="stable")]
-    names = [
-        n
-        for n in dict.fromkeys([result.measure, "chi2", "pmi"])
-        if n in network.rows.column_names and n != "count"
-    ][:2]
+def _data(findings: Findings, options: ReportOptions) -> dict[str, Any]:
+    result, parts = findings.result, findings.parts
+    manifest, measure = result.manifest, result.measure
+    first = next(iter(parts.values()))
+    if measure not in first.lists.column_names:  # one list of pairs gives it for one word of two
+        measure = "chi2"
+        parts = {name: replace(p, lists=_by(p.lists, measure)) for name, p in parts.items()}
+    rows = sum(len(part.lists) for part in parts.values())
+    cuts = {
+        name: Cut.of(part, options.neighbours, (len(part.lists) + 1) / (rows + len(parts)))
+        for name, part in parts.items()
+    }
+    ids = numbered(cuts.values())
+    formulas = [text.partition("=")[0].strip() for text in manifest["options"].get("formula", [])]
+    unit = "events" if manifest["command"] == "chiword" else result.summary.unit
     return {
-        "words": network.words.take(to_arrow(shown)).to_pylist(),
-        "counts": network.counts[shown].tolist(),
-        "clusters": clusters.cluster[shown].tolist(),
-        "labels": clusters.labels,
-        "sizes": (sizes * listed)[shown].tolist(),
-        "related": number[network.related[rows]].tolist(),
-        "together": to_numpy(network.rows["count"])[rows].tolist(),
-        "measure": result.measure,
-        "scores": {name: _rounded(to_numpy(network.rows[name])[rows]) for name in names},
-        "whole": {"words": int(np.count_nonzero(sizes)), "rows": len(network.rows)},
+        "words": list(ids),
+        "labels": labels_of(parts.values(), ids),
+        "forms": [(form, ids[w]) for form, w in result.spelling.synonyms.items() if w in ids],
+        "wordsLeftOut": len({w for cut in cuts.values() for w in cut.unnamed} - ids.keys()),
+        "hasAllWords": first.words is not None,
+        "clusterOf": _clusters(findings, list(ids), options),
+        "groups": [packed(name, parts[name], cut, ids, measure) for name, cut in cuts.items()],
+        "groupColumn": str(
+            options.group_column or manifest["options"].get("group_column") or "group"
+        ),
+        "rowCounts": {
+            "held": sum(len(cut.rows) for cut in cuts.values()),
+            "all": rows,
+        },
+        "measure": measure,
+        "measureIsDirected": measure in ("confidence", "relatedness", *formulas),
+        "formulas": formulas,
+        "unit": unit,
+        "wordUnit": unit if first.words is None else "documents",
+        "isSymmetric": result.is_symmetric,
+        "neighbours": options.neighbours,
+        "caption": options.caption,
+        "trends": findings.trends and packed_trends(findings.trends, _only(findings)),
+        "facts": facts_in(manifest),
+        "options": options_in(manifest),
+        "csv": {"formulaStart": FORMULA_START, "needsQuotes": NEEDS_QUOTES["csv"]},
     }
 
 
-def _rounded(scores: Any) -> list[float]:
-    return [float(f"{score:.5g}") for score in scores.tolist()]
+def _only(findings: Findings) -> str | None:
+    """The page's group, if it has just one."""
+    return next(iter(findings.parts)) if len(findings.parts) == 1 else None
 
 
-def _graph_library() -> str:
-    """vis-network, from the pyvis package that carries it."""
-    package = importlib.util.find_spec("pyvis")
-    if not package or not package.origin:
-        raise missing_extra("the report", "explore")
-    script = max(Path(package.origin).parent.glob("templates/lib/vis-*/vis-network.min.js"))
-    return re.sub(r"//# sourceMappingURL=.*", "", script.read_text("utf-8"))
+def _by(lists: pa.Table, measure: str) -> pa.Table:
+    return lists.take(pc.sort_indices(lists, [("word", "ascending"), (measure, "descending")]))
+
+
+def _clusters(findings: Findings, words: list[str], options: ReportOptions) -> list[int]:
+    """Found once for the page, so that a word keeps its colour in every group. 0 is none."""
+    parts = findings.parts
+    lists = parts[None].lists if None in parts else pooled([part.lists for part in parts.values()])
+    found = find_clusters(Network.of(lists), options)
+    cluster_of = dict(zip(found.network.words.to_pylist(), found.cluster.tolist(), strict=True))
+    return [cluster_of.get(word, 0) for word in words]

@@ -1,9 +1,17 @@
 """The options of cluster and report."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from wordassoc.options.declaring import PathLike, option
-from wordassoc.options.running import GroupOptions, OutputOptions
+from wordassoc.options.reading import InputOptions
+from wordassoc.options.running import (
+    GroupOptions,
+    LimitOptions,
+    OutputOptions,
+    PeriodOptions,
+    ScoreOptions,
+)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -19,6 +27,25 @@ class ClusterOptions(OutputOptions, GraphOptions):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ReportOptions(GraphOptions):
+class PageOptions(GraphOptions):
+    """Those that serve a result as well as an input."""
+
     output: PathLike = option("The page to write.", "FILE", "report.html", short="-o")
-    trends: PathLike | None = option("A folder that 'trends' wrote, to show too.", "DIR")
+    trends: Any = option("A folder that 'trends' wrote, to show too.", "DIR")
+    caption: str | None = option("A line under the figure, such as the data's source.", "TEXT")
+    examples: int | None = option(
+        "Original sentences for each word and pair. [3; none where people are known]",
+        "N", kind=int, least=0,
+    )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        """In Python, `trends` may also be the table that `trends` returned."""
+        table = self.trends if hasattr(self.trends, "schema") else None
+        self.trends = self.trends if table is None else None
+        super().__post_init__()
+        self.trends = self.trends if table is None else table
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ReportOptions(PageOptions, LimitOptions, PeriodOptions, InputOptions, ScoreOptions):
+    by: str = option("The measure or formula to rank by.", "NAME", "relatedness")

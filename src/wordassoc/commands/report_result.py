@@ -1,0 +1,59 @@
+"""What a report shows of results that were counted before: a ranking, and trends."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+from wordassoc.errors import WordassocError
+from wordassoc.explore.findings import Findings, Part
+from wordassoc.explore.lookup import chosen_group
+from wordassoc.explore.result import AnyResult, groups_in, of_group
+from wordassoc.options.declaring import flag_name
+from wordassoc.options.network import PageOptions, ReportOptions
+from wordassoc.options.running import LimitOptions
+from wordassoc.settings import build_options
+
+
+def findings_in(result: AnyResult, options: ReportOptions) -> Findings:
+    _check_nothing_to_count(options)
+    if options.min_users and _min_users(result) < options.min_users:
+        raise WordassocError(f"the result was not ranked with --min-users {options.min_users}")
+    lists, summary = result.lists(), result.summary
+    is_whole = not summary.groups and result.manifest["command"] != "chiword"
+    documents = summary.N if is_whole and summary.unit == "documents" else 0
+    names: Sequence[str | None] = shown_groups(groups_in(lists), options) or (None,)
+    return Findings(result, {name: Part(of_group(lists, name), documents) for name in names})
+
+
+def shown_groups(names: list[str] | None, options: PageOptions) -> list[str]:
+    group = chosen_group(options.group, names)
+    return (names or []) if group is None else [group]
+
+
+def with_trends(findings: Findings, trends: AnyResult | None) -> Findings:
+    """Trends may show nothing that the rest of the page hides."""
+    if trends and _min_users(trends) < (people := _min_users(findings.result)):
+        raise WordassocError(
+            f"the trends may hold pairs from fewer than {people} people, which this report hides; "
+            f"make them again with --min-users {people}"
+        )
+    return replace(findings, trends=trends)
+
+
+def _min_users(result: AnyResult) -> int:
+    """Unset, it is --min-count; version 0.1 had no such option."""
+    options = result.manifest["options"]
+    return int(options.get("min_users", 1) or options["min_count"])
+
+
+def _check_nothing_to_count(options: ReportOptions) -> None:
+    """A config file may hold such options, for the commands that count."""
+    usual = build_options(ReportOptions, {"config": options.config})
+    usable = {spec.name for kind in (PageOptions, LimitOptions) for spec in fields(kind)}
+    for name, value in vars(options).items():
+        if name not in usable and value != getattr(usual, name):
+            raise WordassocError(
+                f"{flag_name(name)} is for counting an input, and a result is counted already; "
+                "drop it, or give the input"
+            )
+    if options.examples:
+        raise WordassocError("--examples needs the input, since a result holds no sentences")

@@ -1,0 +1,51 @@
+// The page's data. A word is its place in data.words, whichever group it is seen in.
+
+const data = JSON.parse($("#data").textContent);
+const ids = new Map(data.words.map((word, id) => [word, id]));
+const nameOf = (id) => (data.labels[id] ? `${data.labels[id]} (${data.words[id]})` : data.words[id]);
+const strongestFirst = (links) => links.toSorted((a, b) => b.score - a.score);
+const pairKey = (a, b) => (data.isSymmetric && a > b ? `${b} ${a}` : `${a} ${b}`);
+const JOINER = data.isSymmetric ? "–" : "→";
+
+// The words and links of one group, or of the whole input if its name is null.
+class Group {
+  constructor(held) {
+    Object.assign(this, held);
+    this.countOf = new Map(held.words.map((id, place) => [id, held.counts[place]]));
+    this.isLeftOut = new Set(held.leftOut);
+  }
+
+  // Each word's rows in rank order. Few groups are ever opened, so they are unpacked when needed.
+  get lists() {
+    const { word, related, count, scores } = this.rows;
+    return (this.unpacked ??= Map.groupBy(
+      word.map((from, row) => ({ from, to: related[row], count: count[row], score: scores[data.measure][row], row })),
+      (link) => link.from,
+    ));
+  }
+
+  // Each pair once, with the higher of the scores that its two words give it.
+  get pairs() {
+    if (!this.distinct) {
+      const best = new Map();
+      for (const link of strongestFirst([...this.lists.values()].flat())) {
+        if (!best.has(pairKey(link.from, link.to))) best.set(pairKey(link.from, link.to), link);
+      }
+      this.distinct = [...best.values()];
+    }
+    return this.distinct;
+  }
+
+  // A word with no list of its own may still be on other words' lists.
+  linksOf(id) {
+    return this.lists.get(id) ?? this.pairs.filter((link) => link.to === id);
+  }
+
+  link(from, to) {
+    const find = (a, b) => this.lists.get(a)?.find((link) => link.to === b);
+    return find(from, to) ?? (data.isSymmetric ? find(to, from) : undefined);
+  }
+}
+
+const groups = data.groups.map((held) => new Group(held));
+const otherEnd = (link, id) => (link.from === id ? link.to : link.from);

@@ -1,0 +1,92 @@
+// The search box: suggestions as one types, and a plain word whenever the answer is another word.
+
+const SUGGESTIONS = 10;
+
+// Case, width, runs of spaces, kinds of apostrophe and the two kana make no difference.
+const folded = (text) =>
+  text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim().replaceAll("’", "'")
+    .replace(/[ァ-ヶ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) - 0x60));
+
+let spellings; // each word as it is and by its label, then other forms of it; made on first use
+
+function editsBetween(a, b) {
+  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + (a[i] !== b[j])));
+    row = next;
+  }
+  return row.at(-1);
+}
+
+// Lower is closer, and Infinity is no match.
+function remoteness(query, spelling) {
+  if (spelling === query) return 0;
+  if (spelling.includes(query)) return spelling.startsWith(query) ? 1 : 2;
+  // 美味しかった is 美味しい with another ending, and "prices" is "price" with one.
+  const stem = spelling.replace(/(?<=.)[ぁ-ん]$/, "");
+  if (query.startsWith(stem) && (stem.length > 2 || /^[ぁ-ん]+$/.test(query.slice(stem.length)))) return 3 + 1 / stem.length;
+  const slips = query.length > 4 ? 2 : query.length > 1 ? 1 : 0;
+  const edits = Math.abs(spelling.length - query.length) <= slips ? editsBetween(query, spelling) : Infinity;
+  return edits <= slips ? 4 + edits : Infinity;
+}
+
+// Words are numbered from the most frequent, so those come first among equals.
+function matches(typed) {
+  spellings ??= [...ids, ...data.labels.map((label, id) => [label, id]).filter(([label]) => label), ...data.forms]
+    .map(([spelling, id]) => [folded(spelling), id]);
+  const query = folded(typed);
+  const found = spellings.map(([spelling, id]) => [remoteness(query, spelling), id]).filter(([far]) => far < Infinity);
+  const best = [ids.get(typed) ?? [], found.sort((a, b) => a[0] - b[0]).map(([, id]) => id)].flat();
+  return query ? [...new Set(best)].slice(0, SUGGESTIONS) : [];
+}
+
+function absence(word) {
+  if (data.wordsLeftOut) {
+    return `“${word}” is not in this page. It may be among the ${whole(data.wordsLeftOut)} rarest words, which were left out for size.`;
+  }
+  return `“${word}” is not in the result: it does not occur, is too rare to be listed, or is hidden. It was not left out for size.`;
+}
+
+function startSearch(announce) {
+  const box = $("#query"), list = $("#matches");
+  let found = [], active = -1;
+
+  function showList(isOpen) {
+    const option = (id, i) =>
+      html("li", { id: `match-${i}`, role: "option", "aria-selected": i === active, click: () => open(id) }, nameOf(id));
+    fill(list, found.length ? found.map(option) : html("li", { class: "note" }, absence(box.value.trim())));
+    list.hidden = !isOpen || !box.value.trim();
+    filled(box, { "aria-expanded": !list.hidden, "aria-activedescendant": active < 0 ? "" : `match-${active}` }, []);
+  }
+
+  function open(id, notice = "") {
+    showList(false);
+    announce(notice, wordAddress(id));
+  }
+
+  function submit() {
+    const typed = box.value.trim(), id = found[Math.max(active, 0)];
+    if (id === undefined) return showList(true);
+    const isAsked = active >= 0 || [data.words[id], data.labels[id] ?? ""].map(folded).includes(folded(typed));
+    open(id, isAsked ? "" : `No word here is spelled “${typed}”. Showing the nearest, “${nameOf(id)}”.`);
+  }
+
+  function move(step) {
+    active = found.length ? (Math.max(active, step < 0 ? 0 : -1) + step + found.length) % found.length : -1;
+    showList(true);
+  }
+
+  const keys = { Enter: submit, ArrowDown: () => move(1), ArrowUp: () => move(-1), Escape: () => showList(false) };
+  box.addEventListener("input", () => {
+    [found, active] = [matches(box.value), -1];
+    showList(true);
+  });
+  box.addEventListener("keydown", (event) => {
+    if (!keys[event.key] || event.isComposing) return; // an input method uses the same keys
+    event.preventDefault();
+    keys[event.key]();
+  });
+  box.addEventListener("blur", () => showList(false));
+  list.addEventListener("mousedown", (event) => event.preventDefault()); // or the box would blur first
+}

@@ -1,0 +1,116 @@
+"""What a report's page holds, and what is refused."""
+
+import json
+import re
+
+import pytest
+
+import wordassoc
+
+from support import GROUPINGS, cli, random_documents, random_events, refuses, write
+
+
+@pytest.fixture
+def data_of(tmp_path):
+    def written(source, **options):
+        page = wordassoc.report(source, output=tmp_path / "report.html", **options)
+        assert page.html == (tmp_path / "report.html").read_bytes().decode()
+        return data_in(page.html)
+
+    return written
+
+
+def data_in(html):
+    return json.loads(re.search('id="data">(.*?)</script>', html)[1])
+
+
+def rows_in(data, group):
+    (rows,) = (each["rows"] for each in data["groups"] if each["name"] == group)
+    columns = rows["word"], rows["related"], rows["count"], rows["scores"]["relatedness"]
+    return [
+        (data["words"][a], data["words"][b], count, pytest.approx(score, rel=1e-5))
+        for a, b, count, score in zip(*columns, strict=True)
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", [*GROUPINGS.values(), {"window": 2}], ids=[*GROUPINGS, "window"]
+)
+def test_an_input_gives_what_rank_and_keywords_give(data_of, options):
+    events = [event | {"side": "ab"[event["minute"] % 2]} for event in random_events(1, size=600)]
+    read = {"words_column": "words", "time_column": "ts"} | options
+    data = data_of(events, group_column="side", **read)
+    whole = wordassoc.rank(events, by="relatedness", **read).to_pylist()
+    apart = wordassoc.rank(events, by="relatedness", group_column="side", **read).to_pylist()
+    read.pop("window", None)
+    keywords = wordassoc.keywords(events, group_column="side", **read).to_pylist()
+    words = wordassoc.words(events, group_column="side", min_count=3, **read).to_pylist()
+    assert whole
+    for group in data["groups"]:
+        name = group["name"]
+        expected = [row for row in whole + apart if row.get("group") == name]
+        assert rows_in(data, name) == [
+            (r["word"], r["related"], r["count"], r["relatedness"]) for r in expected
+        ]
+        assert [(data["words"][k["id"]], k["count"]) for k in group["keywords"] or []] == [
+            (row["word"], row["count"]) for row in keywords if row["group"] == name
+        ]
+        if name:
+            counts = zip(group["words"], group["counts"], strict=True)
+            assert {data["words"][word]: count for word, count in counts} == {
+                row["word"]: row["documents"] for row in words if row["group"] == name
+            }
+    assert [group["name"] for group in data["groups"]] == [None, "a", "b"]
+
+
+def test_clusters_are_those_of_cluster(data_of):
+    ranked = wordassoc.rank(random_documents(1, size=600))
+    data, rows = data_of(ranked), wordassoc.cluster(ranked).to_pylist()
+    assert dict(zip(data["words"], data["clusterOf"], strict=True)) == {
+        row["word"]: row["cluster"] for row in rows
+    }
+
+
+def test_one_command_from_a_workbook(tmp_path):
+    from openpyxl import Workbook
+
+    book = Workbook()
+    for row in [["answer", "rating"], *[["Quiet room.", 5]] * 4, *[["Cold soup.", 1]] * 3]:
+        book.active.append(row)
+    book.save(tmp_path / "survey.xlsx")
+    read = "--words-column", "answer", "--tokenize", "words", "--group-column", "rating"
+    finished = cli("report", "survey.xlsx", *read, "--group", 1, "-o", "page.html", cwd=tmp_path)
+    assert finished.returncode == 0, finished.stderr
+    data = data_in((tmp_path / "page.html").read_text("utf-8"))
+    assert (data["words"], data["measure"]) == (["cold", "soup"], "relatedness")
+    assert [(group["name"], group["size"]) for group in data["groups"]] == [("1", 3)]
+
+
+def test_options_that_cannot_apply_are_refused(data_of, tmp_path):
+    store = tmp_path / "store"
+    for day in (1, 2):
+        events = random_events(day)
+        wordassoc.add(
+            store, events, period=f"2026-03-0{day}", words_column="words", user_column="user"
+        )
+    ranked = wordassoc.rank(store)
+    for options, message in [
+        ({"top": 5}, "is for counting an input"),
+        ({"min_users": 5}, "is for counting an input"),
+        ({"examples": 2}, "holds no sentences"),
+        ({"group": "a"}, "needs groups"),
+        ({"config": write(tmp_path / "a.toml", "min_users = 9")}, "was not ranked with"),
+        ({"trends": wordassoc.trends(store, against=1, min_users=1)}, "fewer than 3 people"),
+    ]:
+        with refuses(message):
+            data_of(ranked, **options)
+    with refuses("needs groups"):
+        data_of(store, group="a")
+
+
+def test_other_files_are_not_overwritten(tmp_path):
+    wordassoc.rank(random_documents(1), output=tmp_path / "out")
+    with refuses("not written by wordassoc"):
+        wordassoc.report(tmp_path / "out", output=write(tmp_path / "index.html", "mine"))
+    with refuses("would lie in the result"):
+        wordassoc.report(tmp_path / "out", output=tmp_path / "out/report.html")
