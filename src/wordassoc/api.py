@@ -17,6 +17,7 @@ from wordassoc.options.commands import (
     ForgetOptions,
     InspectOptions,
     KeywordsOptions,
+    KwicOptions,
     MutualInfoOptions,
     RankOptions,
     SimilarOptions,
@@ -192,6 +193,15 @@ def keywords(documents: Any, options: KeywordsOptions) -> Any:
     from wordassoc.commands.keywords import keywords
 
     return keywords(documents, options, collected)
+
+
+@takes(KwicOptions)
+def kwic(documents: Any, word: str, other: str | None = None, *, options: KwicOptions) -> Any:
+    """The original sentences that hold a word, or two, with their places, as an Arrow table."""
+    from wordassoc.commands.delivery import collected
+    from wordassoc.commands.kwic import kwic
+
+    return kwic(documents, [word] if other is None else [word, other], options, collected)
 
 
 @takes(CompareOptions)

@@ -78,7 +78,7 @@ class Summary:
         printer.text(str(self))
 
     def __str__(self) -> str:
-        counts = [f"{self.documents:,} documents", f"{self.words:,} words"]
+        counts = [f"{self.documents:,} documents"] + [f"{self.words:,} words"] * bool(self.words)
         counts += [f"{self.cooccurrences:,} co-occurrences"] * bool(self.cooccurrences)
         counts += [f"in {self.groups:,} groups"] if self.groups else []
         lines = [*self.notes, *["read " + ", ".join(counts)] * bool(self.documents), *self.losses()]

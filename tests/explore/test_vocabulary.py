@@ -45,7 +45,7 @@ def test_keywords_of_a_store_and_with_hidden_words(tmp_path):
     assert ("a" in rows["group"].to_pylist(), "w0" in rows["word"].to_pylist()) == (True, False)
     with refuses("groups to compare"):
         wordassoc.keywords(ROWS, **EVENTS)
-    with refuses("counts no pairs of words"):
+    with refuses("has no meaning for keywords"):
         wordassoc.keywords(tmp_path / "store", window=2)
 
 

@@ -18,6 +18,7 @@ from wordassoc.options.commands import (
     ForgetOptions,
     InspectOptions,
     KeywordsOptions,
+    KwicOptions,
     MutualInfoOptions,
     RankOptions,
     RelatedOptions,
@@ -220,6 +221,24 @@ def keywords(inputs: Sequence[str], options: KeywordsOptions) -> None:
     from wordassoc.commands.keywords import keywords
 
     keywords(inputs_or_stdin(inputs, options), options, _printer(options))
+
+
+@verb(cli, KwicOptions)
+@click.argument("arguments", nargs=-1, required=True, metavar="INPUT... WORD [WORD]")
+def kwic(arguments: Sequence[str], options: KwicOptions) -> None:
+    """Show the original sentences that hold a word, or two."""
+    from wordassoc.commands.kwic import kwic
+
+    *inputs, word = arguments
+    # Of several inputs, the last is told from a word by looking like a path.
+    has_two = len(inputs) > (not options.config) and not _is_plainly_input(inputs[-1])
+    queries = [inputs.pop(), word] if has_two else [word]
+    kwic(inputs_or_stdin(inputs, options), queries, options, _printer(options))
+
+
+def _is_plainly_input(text: str) -> bool:
+    is_there = os.path.exists(text) and not text.isalpha()
+    return is_there or text == "-" or "://" in text or "*" in text
 
 
 @verb(cli, CompareOptions)

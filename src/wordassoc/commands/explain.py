@@ -11,11 +11,12 @@ from wordassoc.commands.people import with_min_users
 from wordassoc.commands.questions import Questions
 from wordassoc.commands.rank import DEFAULT_TOP, plan_ranking
 from wordassoc.commands.run import Run
+from wordassoc.commands.sentences import Query, examples, has_text
 from wordassoc.core.measures import MEASURES
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking, score, table_of
 from wordassoc.core.rules import rules_of
-from wordassoc.core.terms import shown_terms
+from wordassoc.core.terms import GROUP_END, shown_terms
 from wordassoc.engines.base import Corpus
 from wordassoc.engines.shortlisting import with_cutoffs
 from wordassoc.errors import WordassocError
@@ -23,8 +24,11 @@ from wordassoc.explore.explanation import Explanation
 from wordassoc.kernels.arrays import strings, to_arrow
 from wordassoc.options.commands import CompareOptions, ExplainOptions
 from wordassoc.options.running import ScoreOptions
+from wordassoc.readers.quoting import Quote
+from wordassoc.readers.source import Source
 from wordassoc.settings import shared_options
 
+DEFAULT_EXAMPLES = 3
 DEFAULT_COMPARED = ("count", "pmi", "chi2", "relatedness")
 
 
@@ -45,9 +49,14 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
         table: Any = table_of(pair, vocabulary, with_partners=True)
         rank, verdicts = _verdicts(asked, a, b, pair, ranking, options.by)
 
-        shown = 3 * (ranking.min_users == 1) if options.examples is None else options.examples
+        shown = _how_many_examples(options, counting.source, ranking, pair)
         both = asked.holding([b], asked.holding([a])).collect()
-        examples = [terms for batch in both for terms in batch.word_lists()[:shown].to_pylist()]
+        lists = [terms for batch in both for terms in batch.word_lists()[:shown].to_pylist()]
+        quotes: list[Quote] = []
+        if pair.count[0] and counting.source.plan.tokenizer and has_text(counting.source):
+            bare = (term.partition(GROUP_END)[2] if pairing.has_groups else term for term in (a, b))
+            query = Query(tuple(bare), asked.group)
+            quotes = examples(run, counting.source, [query], shown)[query]
         measures: dict[str, Any] = MEASURES | dict(ranking.scores)
         return Explanation(
             word=vocabulary.words[ids[0]].as_py(),
@@ -61,9 +70,8 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
             measures={name: float(measure(table)[0]) + 0.0 for name, measure in measures.items()},
             rank=rank,
             verdicts=verdicts,
-            examples=[
-                shown_terms(terms, has_groups=pairing.has_groups) for terms in examples[:shown]
-            ],
+            examples=[shown_terms(terms, has_groups=pairing.has_groups) for terms in lists[:shown]],
+            sentences=quotes,
         )
 
 
@@ -93,6 +101,16 @@ def compare(documents: Any, query: str, options: CompareOptions) -> pa.Table:
             usual = f"none of its pairs is above expectation at --min-count {options.min_count}"
             run.summary.warn(f"{query!r} has no related words: {asked.why_hidden(term) or usual}")
         return pa.Table.from_arrays(list(columns.values()), names=list(columns))
+
+
+def _how_many_examples(
+    options: ExplainOptions, source: Source, ranking: Ranking, pair: Pairs
+) -> int:
+    """People's own words are shown only when asked for, and only if enough people used them."""
+    if ranking.min_users > 1 and not len(pair.of_at_least(ranking.min_users)):
+        return 0
+    is_public = not source.plan.knows_people or options.min_users == 1
+    return DEFAULT_EXAMPLES * is_public if options.examples is None else options.examples
 
 
 def _verdicts(

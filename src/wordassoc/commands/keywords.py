@@ -9,7 +9,7 @@ from wordassoc.commands.inputs import open_counting
 from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import facts_of, plan_ranking, why_empty
 from wordassoc.commands.run import Run
-from wordassoc.commands.tagged import check_unpaired, tagged, words_by_tag
+from wordassoc.commands.tagged import check_unused, tagged, words_by_tag
 from wordassoc.core.ranking import Ranking, result_rows
 from wordassoc.core.tagging import tagged_by_group
 from wordassoc.engines.base import Rows
@@ -32,7 +32,7 @@ def keywords(documents: Any, options: KeywordsOptions, receive: Receiver) -> Any
     ranking = plan_ranking(options, always=["llr"])
     with Run(options, documents) as run:
         counting = open_counting(run, documents, ranking.min_count)
-        check_unpaired("keywords", counting)
+        check_unused("keywords", counting.source, "window", "related_column")
         if not counting.pairing.has_groups:
             raise WordassocError("say which column holds the groups to compare: --group-column")
         ranking = with_min_users(ranking, run, counting.source)

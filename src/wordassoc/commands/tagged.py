@@ -16,14 +16,14 @@ from wordassoc.kernels.arrays import Int64s
 from wordassoc.options.declaring import flag_name
 from wordassoc.pipeline import Counting, read_corpus
 from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.source import Source
 
 
-def check_unpaired(command: str, counting: Counting) -> None:
-    for name in ("window", "related_column"):
-        if getattr(counting.source.plan.options, name):
-            raise WordassocError(
-                f"{command} counts no pairs of words, so it cannot use {flag_name(name)}"
-            )
+def check_unused(command: str, source: Source, *names: str) -> None:
+    """Those options for reading that have no meaning for a command."""
+    for name in names:
+        if getattr(source.plan.options, name):
+            raise WordassocError(f"{flag_name(name)} has no meaning for {command}; leave it out")
 
 
 def tagged(counting: Counting, tag: Callable[[Documents], Documents], *, groups: bool) -> Counting:

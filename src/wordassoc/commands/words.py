@@ -12,7 +12,7 @@ from wordassoc.commands.inputs import open_counting
 from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import facts_of
 from wordassoc.commands.run import Run
-from wordassoc.commands.tagged import check_unpaired, tagged, words_by_tag
+from wordassoc.commands.tagged import check_unused, tagged, words_by_tag
 from wordassoc.core.documents import Documents
 from wordassoc.core.measures import count
 from wordassoc.core.pairings.documents import InDocuments
@@ -32,7 +32,7 @@ def words(documents: Any, options: WordsOptions, receive: Receiver) -> Any:
     least = options.min_count or 1
     with Run(options, documents) as run:
         counting = open_counting(run, documents, least)
-        check_unpaired("words", counting)
+        check_unused("words", counting.source, "window", "related_column")
         # Rare words are listed here, but one person's own words must stay as hidden as in `rank`.
         usual = Ranking(count, {}, options.top, options.min_count or RankOptions.min_count, True)
         ranking = replace(with_min_users(usual, run, counting.source), min_count=least)

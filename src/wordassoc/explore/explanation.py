@@ -6,6 +6,7 @@ from typing import Any
 from wordassoc.explore import notebook
 from wordassoc.options.wording import in_python_words
 from wordassoc.printable import printable
+from wordassoc.readers.quoting import Quote
 from wordassoc.writers.terminal import aligned_lines, shown
 
 _SHOWN_WORDS = 30
@@ -24,7 +25,8 @@ class Explanation:
     measures: dict[str, float]
     rank: int | None  # of `related` in the list of `word`, if it is listed
     verdicts: list[str]  # for each direction, where it is listed or which rule removed it
-    examples: list[list[str]]
+    examples: list[list[str]]  # documents that hold both, as their words
+    sentences: list[Quote]  # where the input is raw text
 
     def __str__(self) -> str:
         header, *rows = self._contingency()
@@ -36,7 +38,10 @@ class Explanation:
             aligned_lines(table, [True, False, False, False]),
             aligned_lines(scores, [True, False]),
         ]
-        if self.examples:
+        if self.sentences:
+            quotes = (f"  {printable(q.text)}\n    {printable(q.place)}" for q in self.sentences)
+            sections.append(["sentences that hold both:", *quotes])
+        elif self.examples:
             excerpts = (f"  {self._excerpt(words)}" for words in self.examples)
             sections.append(["documents that hold both:", *excerpts])
         return "\n\n".join(map("\n".join, sections))
@@ -48,7 +53,10 @@ class Explanation:
             notebook.table(header, rows),
             notebook.table(list(self._scores()), [self._scores().values()]),
         ]
-        if self.examples:
+        if self.sentences:
+            quotes = ([quote.text, quote.place] for quote in self.sentences)
+            parts.append(notebook.table(["sentences that hold both", "place"], quotes))
+        elif self.examples:
             excerpts = ([self._excerpt(words)] for words in self.examples)
             parts.append(notebook.table(["documents that hold both"], excerpts))
         return notebook.display(*parts)

@@ -38,6 +38,10 @@ class takes(Generic[P, OptionsT]):
         self, function: Callable[[A, B, C, OptionsT], R]
     ) -> Callable[Concatenate[A, B, C, P], R]: ...
 
+    @overload
+    def __call__(self, function: Callable[..., R]) -> Callable[..., R]:
+        """One with an optional argument, which Concatenate cannot express."""
+
     def __call__(self, function: Callable[..., R]) -> Callable[..., R]:
         kind: Any = self.kind
         signature = inspect.signature(function)

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from wordassoc.options.declaring import FORMATS, Column, Format, Options, flag, option
+from wordassoc.options.declaring import (
+    FORMATS,
+    Column,
+    Columns,
+    Format,
+    Options,
+    columns,
+    flag,
+    option,
+)
 from wordassoc.options.reading import HidingOptions, InputOptions, PairingOptions
 from wordassoc.options.running import (
     DecayOptions,
@@ -109,7 +118,10 @@ class InspectOptions(InputOptions):
 @dataclass(kw_only=True, eq=False, repr=False)
 class ExplainOptions(GroupOptions, LimitOptions, PeriodOptions, InputOptions, ScoreOptions):
     examples: int | None = option(
-        "How many documents to show. [3; none under --min-users]", "N", kind=int, least=0
+        "How many sentences or documents to show. [3; none where people are known]",
+        "N",
+        kind=int,
+        least=0,
     )
 
 
@@ -157,6 +169,17 @@ class KeywordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions,
     min_score: float | None = option("Lowest score by --by.", "X", kind=float)
     keep_negative: bool = flag("List the words that a group uses less than others do, too.")
     output_table: str = option("The table to fill at a database URL.", "NAME", "keywords")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KwicOptions(LimitOptions, InputOptions, OutputOptions, PeopleOptions):
+    show_column: Columns = columns("Show this column beside each sentence. Repeat it for more.")
+    top: int = option("List only the first K. [all]", "K", 0, kind=int, least=0)
+    min_users: int | None = option(
+        "Fewest people behind the sentences; 1 for no limit. Needed where people are known.",
+        "K", kind=int, least=1,
+    )  # fmt: skip
+    output_table: str = option("The table to fill at a database URL.", "NAME", "sentences")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -1,0 +1,164 @@
+"""A chunk's kept rows as their original sentences, each with its place and its words."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.documents import Documents, Dropped
+from wordassoc.core.grouping import starts_of
+from wordassoc.kernels.arrays import TEXT, Int64s, run_positions, strings, to_arrow, to_numpy
+from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.readers.cells import as_text
+from wordassoc.readers.formats.lines import WordLines
+from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Mixed
+from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.rows import TOO_LONG, rows_of, wanted_rows
+from wordassoc.readers.words import of_list_column
+from wordassoc.text import Tokenizer, sentences_of
+from wordassoc.text.tokenizer import only
+
+_NUMBER = "\u241e"  # marks a number that stands for a text, and names the column of row numbers
+
+
+@dataclass(frozen=True)
+class QuotingPlan(ReadPlan):
+    shown: tuple[str, ...] = ()  # more columns to read, to stand beside each sentence
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*super().columns, *self.shown]))
+
+
+@dataclass(frozen=True)
+class Quote:
+    text: str
+    file: str
+    row: int
+    place: str  # both, as a message would name them
+    group: str | None
+    columns: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Where the input is not raw text, each row is one."""
+
+    text: pa.Array
+    words: Documents  # of each sentence, in order, as they are counted
+    row_of: Int64s  # each sentence's, among `rows`
+    rows: Documents  # those that were kept, with their groups, keys and users
+    frame: Frame
+    shown: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.row_of)
+
+    def quote(self, sentence: int) -> Quote:
+        rows, row = self.rows, self.row_of[sentence]
+        assert rows.captions
+        in_frame = int(rows.captions.ids[row])
+        place = self.frame.place_of(in_frame)
+        return Quote(
+            self.text[sentence].as_py(),
+            place.name,
+            place.number,
+            str(place),
+            rows.groups.values[rows.groups.ids[row]].as_py() if rows.groups else None,
+            {name: cells[in_frame].as_py() for name, cells in self._cells.items()},
+        )
+
+    @cached_property
+    def _cells(self) -> dict[str, pa.Array]:
+        return {name: _written(self.frame[name]) for name in self.shown}
+
+
+def sentences_in(chunk: Chunk, plan: ReadPlan) -> Sentences:
+    """The rows are those that counting would keep, since they are read in the same way."""
+    # In a sample, equal lines are not merged, and so each keeps its place.
+    frame = wanted_rows(chunk, replace(plan, is_sampling=isinstance(chunk, WordLines)))
+    numbers = Coded(_numbers(0, frame.size), np.arange(frame.size, dtype=np.int32))
+    numbered = replace(frame, columns={**frame.columns, _NUMBER: [(_NUMBER, numbers)]})
+    reading, shown = replace(plan.options, label_column=_NUMBER), getattr(plan, "shown", ())
+    if not plan.tokenizer:
+        rows = rows_of(numbered, replace(plan, options=reading))
+        return Sentences(_lines(frame, rows, plan), rows, np.arange(len(rows)), rows, frame, shown)
+
+    texts = _Uncut()
+    rows = rows_of(numbered, replace(plan, options=reading, tokenizer=texts))
+    text, row_of, others = texts.sentences(rows)
+    words = plan.tokenizer.words(text)
+    if plan.synonyms.kept_for:
+        words = words.respelled(plan.synonyms.respelled(words.tokens.values)[0])
+    words = Documents.side_by_side([words.tidied(keep_repeats=True), others.take(row_of)])
+    found = Sentences(text, words, row_of, rows, frame, shown)
+    return _without_long(found, plan) if plan.options.skip_long else found
+
+
+@dataclass(frozen=True)
+class _Uncut(Tokenizer):
+    """It keeps each text whole, and gives a number in place of its words."""
+
+    held: list[pa.Array] = field(default_factory=list)
+
+    def words(self, texts: pa.Array) -> Documents:
+        numbers = _numbers(sum(map(len, self.held)), len(texts))
+        self.held.append(texts.cast(TEXT))
+        ids = np.arange(len(texts), dtype=np.int32)
+        return Documents(Coded(numbers, ids), np.arange(len(texts) + 1))
+
+    def sentences(self, rows: Documents) -> tuple[pa.Array, Int64s, Documents]:
+        """Also the row of each, and what else the rows hold: flags and related items."""
+        texts = pa.concat_arrays([strings([]), *self.held])
+        found = pc.index_in(rows.tokens.values, value_set=_numbers(0, len(texts)))
+        numbers = to_numpy(found.fill_null(-1))[rows.tokens.ids]
+        is_text = numbers >= 0
+        lists = sentences_of(texts.take(to_arrow(numbers[is_text])))
+        owners = np.repeat(np.arange(len(rows)), rows.lengths)[is_text]
+        row_of = np.repeat(owners, np.diff(to_numpy(lists.offsets)))
+        return lists.flatten(), row_of, only(~is_text, rows.tokens, rows.offsets)
+
+
+def _numbers(first: int, count: int) -> pa.Array:
+    return strings([f"{_NUMBER}{number}" for number in range(first, first + count)])
+
+
+def _without_long(found: Sentences, plan: ReadPlan) -> Sentences:
+    starts = np.append(starts_of(len(found), found.row_of), len(found))
+    lengths = Documents(found.words.tokens, found.words.offsets[starts]).tidied().lengths
+    is_kept = lengths <= plan.max_words
+    kept = run_positions(starts[:-1][is_kept], np.diff(starts)[is_kept])
+    return replace(
+        found,
+        text=found.text.take(to_arrow(kept)),
+        words=found.words.take(kept),
+        row_of=found.row_of[kept],
+        rows=found.rows.noting(Dropped.of(TOO_LONG, np.count_nonzero(~is_kept))),
+    )
+
+
+def _lines(frame: Frame, rows: Documents, plan: ReadPlan) -> pa.Array:
+    """Each row's words as they were written or, where flags give some, as they were read."""
+    assert rows.captions
+    comma = strings([", "])[0]
+    if plan.options.flag_columns:
+        return pc.binary_join(rows.word_lists(), comma)
+    columns = (c for name in plan.word_columns or [WORD_LIST] for _, c in frame.columns[name])
+    cells = [Coded.of(Spans.of(_written(column)))[rows.captions.ids] for column in columns]
+    filled = [only(~each.blanks(), each, np.arange(len(each) + 1)) for each in cells]
+    return pc.binary_join(Documents.side_by_side(filled).word_lists(), comma)
+
+
+def _written(column: Column) -> pa.Array:
+    """A list's items are joined with commas."""
+    items = column.items if isinstance(column, Mixed) else of_list_column(column)
+    if items is None:
+        return as_text(column)
+    joined = pc.binary_join(items.word_lists(), strings([", "])[0])
+    return (
+        pc.if_else(to_arrow(items.lengths > 0), joined, as_text(column))
+        if isinstance(column, Mixed)
+        else joined
+    )

@@ -1,0 +1,111 @@
+"""kwic, and the sentences that explain and the report show."""
+
+import csv
+import io
+
+import pytest
+
+import wordassoc
+from wordassoc.commands.run import Run
+from wordassoc.commands.sentences import Query, examples, open_text
+from wordassoc.options.commands import KwicOptions
+
+from support import cli, refuses, write
+
+SURVEY = """id,shop,user,text
+1,north,ann,"The TEA was hot. Cakes were dry!"
+2,south,bob,"Two lines,
+and cold tea."
+3,north,ann,=tea and cakes \x1b[31m
+4,north,cy,No cake. I like green tea
+5,south,,Tea is green
+"""
+TEXT = {"words_column": "text", "tokenize": "en"}
+
+
+@pytest.fixture
+def survey(tmp_path):
+    return write(tmp_path / "survey.csv", SURVEY)
+
+
+def column(name, *arguments, **options):
+    return wordassoc.kwic(*arguments, **options)[name].to_pylist()
+
+
+def test_sentences_come_as_written_with_their_places(survey):
+    rows = wordassoc.kwic(survey, "Teas", show_column=["id"], group_column="shop", **TEXT)
+    assert rows.column_names == ["file", "row", "group", "sentence", "id"]
+    assert [tuple(row.values()) for row in rows.to_pylist()] == [
+        (str(survey), 2, "north", "The TEA was hot.", "1"),
+        (str(survey), 3, "south", "Two lines, and cold tea.", "2"),
+        (str(survey), 5, "north", "=tea and cakes \x1b[31m", "3"),
+        (str(survey), 6, "north", "I like green tea", "4"),
+        (str(survey), 7, "south", "Tea is green", "5"),
+    ]
+    assert column("row", survey, "tea", "green", **TEXT) == [6, 7]
+    assert column("row", survey, "green tea", **TEXT) == [6]
+    assert column("row", survey, "tea", where="shop=south", top=1, **TEXT) == [3]
+    assert column("row", survey, "hot", synonyms={"cold": "hot"}, **TEXT) == [2, 3]
+    assert column("row", survey, "tea", max_words=5, skip_long=True, **TEXT) == [3, 5, 7]
+
+
+def test_a_japanese_query_is_read_as_the_text_was():
+    texts = {"text": ["宿は良い。料理がおいしくない。", "料理は美味しかった。"]}
+    found = column("sentence", texts, "美味しくなかった", words_column="text", tokenize="ja")
+    assert found == ["料理がおいしくない。"]
+
+
+def test_each_of_many_equal_word_lists_has_its_row(tmp_path):
+    path = write(tmp_path / "in", "Tea,milk\njam\n" * 1000)
+    assert column("row", path, "tea") == list(range(1, 2000, 2))
+    assert column("sentence", [["Tea", "jam"], ["jam"], []], "tea") == ["Tea, jam"]
+
+
+def test_the_text_of_known_people_is_shown_only_on_request(survey):
+    options = {"user_column": "user", **TEXT}
+    with refuses("what known people wrote"):
+        wordassoc.kwic(survey, "tea", **options)
+    assert len(column("row", survey, "tea", min_users=3, **options)) == 5
+    assert column("row", survey, "green", min_users=2, **options) == []
+    assert column("row", survey, "tea", min_users=2, group_column="shop", **options) == [2, 5, 6]
+
+    def shown(**more):
+        told = wordassoc.explain(survey, "tea", "cake", **options, **more)
+        return len(told.sentences), len(told.examples)
+
+    assert shown(min_count=1) == shown(examples=2) == (0, 0)
+    assert shown(examples=2, min_users=2) == (2, 2)
+
+
+def test_explain_prefers_one_sentence_to_two(survey):
+    told = wordassoc.explain(survey, "tea", "cakes", **TEXT)
+    assert {quote.row: quote.text for quote in told.sentences[1:]} == {
+        2: "The TEA was hot. … Cakes were dry!",
+        6: "No cake. … I like green tea",
+    }
+    assert f"  =tea and cakes \\x1b[31m\n    {survey}, line 5" in str(told)
+
+
+def test_examples_do_not_depend_on_how_the_input_is_split(tmp_path):
+    texts = [f"Tea number {n % 25}. Jam{n % 2} too.\n" for n in range(60)]
+    queries = [Query(("tea",)), Query(("tea", "jam1")), Query(("tea", "coffee"))]
+    for n in range(6):
+        write(tmp_path / "parts" / str(n), "".join(texts[::-1][n::6]))
+
+    def chosen(path):
+        with Run(KwicOptions(tokenize="words")) as run:
+            found = examples(run, open_text(run, path), queries, 4)
+        return [[quote.text for quote in found[query]] for query in queries]
+
+    whole = chosen(write(tmp_path / "whole", "".join(texts)))
+    assert chosen(tmp_path / "parts") == whole
+    assert [len(set(each)) for each in whole] == [4, 4, 0]
+
+
+def test_the_command_line_tells_words_from_inputs_and_keeps_text_from_running(survey):
+    other = write(survey.with_name("more.csv"), "text\ncake with tea\n")
+    flags = ["--words-column", "text", "--tokenize", "en", "--format", "csv"]
+    for words, count in {("cake",): 4, ("cake", "tea"): 2}.items():
+        rows = list(csv.reader(io.StringIO(cli("kwic", survey, other, *words, *flags).stdout)))
+        assert len(rows[1:]) == count
+        assert "'=tea and cakes \x1b[31m" in [row[2] for row in rows]
