@@ -52,8 +52,8 @@ def shown_terms(terms: list[str], *, has_groups: bool = False) -> list[str]:
 
 
 def as_related(items: pa.Array) -> pa.Array:
-    """An empty item stays empty, and so is no item."""
-    return pc.replace_substring_regex(items, "(?s)^(.)", RELATED_MARK + r"\1")
+    mark, nothing = strings([RELATED_MARK, ""])
+    return pc.binary_join_element_wise(mark, items, nothing)
 
 
 def are_related(terms: pa.Array, *, has_groups: bool = False) -> Mask:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from wordassoc.core.cleaning import trimmed
 from wordassoc.core.documents import Documents
@@ -19,11 +20,17 @@ from wordassoc.readers.words import are_lists, as_lines, bracketed, of_list_colu
 
 def with_related_items(words: Documents, selection: Selection, plan: ReadPlan) -> Documents:
     items = _items(selection.frame[plan.options.related_column], selection, plan)
-    items = items.respelled(as_related(trimmed(items.tokens.values))).tidied()
+    items = items.respelled(trimmed(items.tokens.values)).tidied()
     if plan.related_conditions:
         is_related = selection.meeting(plan.related_conditions, plan.options)
         words, items = _emptied(words, is_related), _emptied(items, ~is_related)
-    return replace(Documents.side_by_side([words, items]), dropped=words.dropped)
+    # The mark keeps the two kinds apart, so their values need not be merged.
+    terms = pa.concat_arrays([words.tokens.values, as_related(items.tokens.values)])
+    sides = [
+        replace(words, tokens=Coded(terms, words.tokens.ids)),
+        replace(items, tokens=Coded(terms, items.tokens.ids + len(words.tokens.values))),
+    ]
+    return replace(Documents.side_by_side(sides), dropped=words.dropped)
 
 
 def _items(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
