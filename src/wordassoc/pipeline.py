@@ -15,7 +15,6 @@ from wordassoc.core.labels import LabelCounts, label_column, most_frequent
 from wordassoc.core.pairings.base import Pairing
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally, tally_words
-from wordassoc.core.terms import with_groups_marked
 from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
 from wordassoc.engines.base import Corpus, Engine, Rows, note_dropped
 from wordassoc.engines.batches import Batches
@@ -59,9 +58,10 @@ def count_words(
     source, pairing = counting.source, counting.pairing
     documents = documents_of(engine, source, rows, people=ranking.counts_people)
     documents, tally = engine.count_words(
-        documents.map(with_groups_marked),
+        documents,
         partial(tally_words, pairing=pairing, stratified=ranking.fdr is not None),
         partial(counting.word_filter.without_rare, pairing=pairing),
+        has_groups=pairing.has_groups,
     )
     check_bad_lines(tally.totals.dropped, source.plan.options.max_bad_lines, whole=True)
     return documents, tally

@@ -12,7 +12,7 @@ SECRET = ["ann@example.com", "password"]
 
 @pytest.fixture(autouse=True)
 def _several_partitions(monkeypatch):
-    monkeypatch.setattr(Sizing.__init__, "__defaults__", (3, 20, 50, True))
+    monkeypatch.setattr(Sizing.__init__, "__defaults__", (3, 20, 50, 1))
 
 
 @pytest.mark.parametrize("grouping", WITH_PEOPLE)

@@ -1,6 +1,6 @@
 """Word counts: everything that is known of a term before any pair is counted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -46,8 +46,23 @@ class Tally:
     by_recency: Floats  # the same with each document weighed by its recency; else no columns
     totals: Totals
 
+    @staticmethod
+    def concat(parts: Sequence["Tally"]) -> "Tally":
+        """Of tallies that have no term in common."""
+        filled = [part for part in parts if part.totals.tokens]
+        return Tally(
+            pa.concat_arrays([part.terms for part in filled]),
+            np.concatenate([part.counts for part in filled]),
+            np.concatenate([part.by_recency for part in filled]),
+            sum((part.totals for part in parts), Totals()),
+        )
+
     def __len__(self) -> int:
         return len(self.terms)
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.terms.nbytes + self.counts.nbytes + self.by_recency.nbytes)
 
     def take(self, rows: Int64s) -> "Tally":
         counts, by_recency = self.counts.take(rows, axis=0), self.by_recency.take(rows, axis=0)
@@ -105,11 +120,12 @@ def _with_group_rows(
     groups = documents.groups
     rows = np.zeros((len(groups.values) if groups else 1, sums.shape[1]), sums.dtype)
     if groups and rows.size:
-        term_groups = np.zeros(len(sums), np.int32)
-        term_groups[documents.tokens.ids] = np.repeat(groups.ids, documents.lengths)
-        np.add.at(rows[:, 0], groups.ids, weights)
-        for column in range(1, sums.shape[1]):
-            np.add.at(rows[:, column], term_groups, sums[:, column])
+        # A group's documents are consecutive, and so are its terms, from its first token's.
+        filled = np.flatnonzero(documents.lengths)
+        firsts = filled[np.flatnonzero(np.diff(groups.ids[filled], prepend=-1))]
+        present = groups.ids[firsts]
+        rows[present] = np.add.reduceat(sums, documents.tokens.ids[documents.offsets[firsts]])
+        rows[present, 0] = np.add.reduceat(weights, firsts)
     elif rows.size:
         rows[0] = [weights.sum(), *(column.sum() for column in sums.T[1:])]
     if strata is not None:

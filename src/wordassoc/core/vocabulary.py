@@ -120,15 +120,21 @@ def build_vocabulary(tally: Tally, pairing: Pairing, word_filter: WordFilter) ->
 
     shown = np.flatnonzero(is_shown)
     order = shown[np.argsort(-tally.counts[shown, 0] - (terms.is_related[shown] * np.int64(2**62)))]
-    tally, words = tally.take(order), terms.words.take(to_arrow(order))
+    tally, is_related, has_marks = (
+        tally.take(order),
+        terms.is_related,
+        terms.words is not tally.terms,
+    )
+    words = terms.words.take(to_arrow(order)) if has_marks else tally.terms
+    del terms  # long words can be most of the memory
     index = Interner(len(tally))
     index.add(Spans.of(tally.terms))
     first_stratum = -LENGTH_STRATA if tally.counts.shape[1] > LENGTH_STRATA else 3
     return Vocabulary(
         pairing=pairing,
         index=index.frozen(),
-        items=int(terms.is_related[order].sum()),
-        marked_words=words if has_groups or pairing.has_kinds else None,
+        items=int(is_related[order].sum()),
+        marked_words=words if has_marks else None,
         groups=Coded(names, group_ids[order]) if has_groups else None,
         alphabetical=_alphabetical(words, group_ids[order])
         if has_groups

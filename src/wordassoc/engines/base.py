@@ -76,8 +76,13 @@ class Engine(Protocol):
         documents: Batches[Documents],
         tally: Callable[[Documents], Tally],
         without_rare: Callable[[Tally], Tally],
+        *,
+        has_groups: bool = False,
     ) -> tuple[Batches[Documents], Tally]:
-        """The sum of the batches' tallies; and the documents, kept for counting their pairs."""
+        """The sum of the batches' tallies; and the documents, kept for counting their pairs.
+
+        With `has_groups`, each word is first marked with its document's group.
+        """
 
     def count_pairs(self, corpus: Corpus, min_count: int) -> Batches[Pairs]:
         """Each pair once, with its final count. They may be gone through more than once."""

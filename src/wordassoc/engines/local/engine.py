@@ -2,18 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
-import pyarrow as pa
 
 from wordassoc.core.counting import PairCounter, Tokens
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.shortlist import no_floors
-from wordassoc.core.tally import RunningTally, Tally
+from wordassoc.core.tally import Tally
 from wordassoc.engines import base
 from wordassoc.engines.base import Corpus, NewFile
 from wordassoc.engines.batches import Batches, Shared
@@ -21,12 +20,12 @@ from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.machine import usable_cores
 from wordassoc.engines.local.ranked import LocalRows
 from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
-from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
+from wordassoc.engines.local.resources import MemoryLimit, parallel
+from wordassoc.engines.local.words import WordCounter
 from wordassoc.engines.shortlisting import note_passed, shortlisted
 from wordassoc.filesystems import Disk, Location, locate
 from wordassoc.filesystems.disk import sync
 from wordassoc.kernels.arrays import even_cuts, ranges
-from wordassoc.kernels.interning import Coded
 from wordassoc.options.running import LimitOptions
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
@@ -35,7 +34,6 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 _BUCKET_BYTES = 32 << 20
-_COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
 _BYTES_PER_CANDIDATE = 48  # with the copies that ranking makes
 _STEPS_PER_RUN = 10  # what finding and fetching a run costs, against counting one pair
 _FEWER_ROWS = ", list fewer pairs (--top, --min-count)"
@@ -86,23 +84,12 @@ class LocalEngine:
         documents: Batches[Documents],
         tally: Callable[[Documents], Tally],
         without_rare: Callable[[Tally], Tally],
+        *,
+        has_groups: bool = False,
     ) -> tuple[Batches[Documents], Tally]:
-        """Tallies are added up as batches arrive, so each distinct word's text is held once."""
-        running, held, size = RunningTally(), [], 0
+        counter = WordCounter(tally, without_rare, self.threads, self.memory)
         with self.summary.stage("counting words"):
-            for batch, part in documents.map(lambda b: (b.unspelled(), tally(b))).stream():
-                held.append((batch, running.add(part)))
-                size += batch.nbytes + 4 * len(part)
-                needed = size + _COPIES_OF_WORDS * running.nbytes
-                self.memory.check(needed, "the documents and their words")
-            total = running.total()
-            del running
-            self.memory.tidy(size)
-            terms, frequent = total.terms, without_rare(total)
-        kept = LocalBatches(([each] for each in draining(held)), self.threads)
-        return kept.map(
-            lambda e: replace(e[0], tokens=Coded(terms, e[1].take(e[0].tokens.ids)))
-        ), frequent
+            return counter.count_by_group(documents) if has_groups else counter.count(documents)
 
     def count_pairs(self, corpus: Corpus, min_count: int) -> Batches[Pairs]:
         """Each thread takes a range of rows through all the documents, so no sums need merging."""
@@ -156,10 +143,9 @@ class LocalEngine:
 
     def _counter(self, corpus: Corpus) -> PairCounter:
         vocabulary, size = corpus.vocabulary, corpus.vocabulary.totals.tokens
-        looked_up, lock = (pa.nulls(0), np.empty(0, np.int32)), threading.Lock()
+        looked_up = threading.local()  # batches mostly share one array of terms
 
         def encode(batch: Documents) -> Tokens:
-            nonlocal looked_up
             labels = (
                 8 * (batch.weights is not None)
                 + 8 * (batch.recency is not None)
@@ -167,10 +153,9 @@ class LocalEngine:
             )
             self.memory.check(size * (4 + labels) + vocabulary.nbytes, "the documents")
             self.memory.tidy(4 * size)
-            with lock:  # batches mostly share one array of terms
-                if looked_up[0] is not batch.tokens.values:
-                    looked_up = batch.tokens.values, vocabulary.ids_of(batch.tokens.values)
-                ids = looked_up[1]
-            return Tokens.of(batch, ids, vocabulary)
+            if getattr(looked_up, "terms", None) is not batch.tokens.values:
+                looked_up.terms = batch.tokens.values
+                looked_up.ids = vocabulary.ids_of(batch.tokens.values)
+            return Tokens.of(batch, looked_up.ids, vocabulary)
 
         return PairCounter.of(corpus.documents.map(encode).stream(), size, vocabulary)

@@ -1,6 +1,6 @@
 """Reading a source on threads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -34,6 +34,21 @@ def within_memory(plan: ReadPlan, memory: MemoryLimit) -> ReadPlan:
     )
 
 
+def with_one_vocabulary(batches: Iterable[Documents], threads: int) -> Iterator[Documents]:
+    """Rows can then be shuffled as numbers, and no word is looked up again."""
+    table, held = Interner(), []
+    for batch in batches:
+        ids = table.add(Spans.of(batch.tokens.values))
+        held.append((replace(batch, tokens=Coded(strings([]), batch.tokens.ids)), ids))
+    words = table.values()
+    del table
+    yield from parallel(
+        lambda item: replace(item[0], tokens=Coded(words, item[1].take(item[0].tokens.ids))),
+        draining(held),
+        threads,
+    )
+
+
 @dataclass(frozen=True)
 class Reader:
     threads: int
@@ -42,21 +57,8 @@ class Reader:
 
     def rows(self, source: Source) -> Iterator[Documents]:
         regroups = source.plan.regroups and source.plan.origins is None
-        return self._with_one_vocabulary(source) if regroups else self._held(source)
-
-    def _with_one_vocabulary(self, source: Source) -> Iterator[Documents]:
-        """Rows can then be shuffled as numbers, and no word is looked up again."""
-        table, held = Interner(), []
-        for batch in self._held(source):
-            ids = table.add(Spans.of(batch.tokens.values))
-            held.append((replace(batch, tokens=Coded(strings([]), batch.tokens.ids)), ids))
-        words = table.values()
-        del table
-        yield from parallel(
-            lambda item: replace(item[0], tokens=Coded(words, item[1].take(item[0].tokens.ids))),
-            draining(held),
-            self.threads,
-        )
+        batches = self._held(source)
+        return with_one_vocabulary(batches, self.threads) if regroups else batches
 
     def _held(self, source: Source) -> Iterator[Documents]:
         size, copies = 0, _COPIES_OF_ROWS if source.plan.origins is None else _COPIES_FOR_A_STORE

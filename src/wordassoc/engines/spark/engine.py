@@ -12,6 +12,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
+from wordassoc.core.terms import with_groups_marked
 from wordassoc.engines import base
 from wordassoc.engines.base import Corpus, NewFile
 from wordassoc.engines.batches import Batches, Shared
@@ -78,7 +79,10 @@ class SparkEngine:
         documents: Batches[Documents],
         tally: Callable[[Documents], Tally],
         without_rare: Callable[[Tally], Tally],
+        *,
+        has_groups: bool = False,
     ) -> tuple[Batches[Documents], Tally]:
+        documents = documents.map(with_groups_marked) if has_groups else documents
         kept = on_spark(documents).keep()  # a second reading could see a log that has grown
         with self.summary.stage("reading"):
             return kept, word_counts(kept, tally, without_rare)

@@ -1,0 +1,58 @@
+"""Bringing each group's documents into one batch.
+
+No term is then in two batches, so a batch's word counts are final. Its rare terms, which with many
+groups are most of them, are never added up with any other's.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from wordassoc.core.documents import Documents
+from wordassoc.engines.batches import Batches
+from wordassoc.engines.local.batches import LocalBatches
+from wordassoc.engines.local.resources import draining
+from wordassoc.kernels.arrays import Int32s, even_cuts
+from wordassoc.kernels.interning import Interner, Spans
+
+_BATCH_TOKENS = 1 << 21
+_LARGEST_SHARE = 1 / 3  # for one group: a thread takes its batch whole, and copies it many times
+
+
+def in_whole_groups(batches: list[Documents], threads: int) -> Batches[Documents] | None:
+    """It empties the list; or gives None, if one group is too large."""
+    names = Interner()
+    groups = [
+        names.add(Spans.of(batch.groups.values)).take(batch.groups.ids)
+        if batch.groups
+        else np.empty(0, np.int32)
+        for batch in batches
+    ]
+    sizes = np.zeros(names.size)
+    for batch, ids in zip(batches, groups, strict=True):
+        sizes += np.bincount(ids, batch.lengths, len(sizes))
+    if sizes.max(initial=0) >= _LARGEST_SHARE * sizes.sum():
+        return None
+
+    cuts = even_cuts(sizes, min(_BATCH_TOKENS, sizes.sum() / threads))
+    count = len(cuts) - 1
+    bucket_of = np.repeat(np.arange(count, dtype=np.int32), np.diff(cuts))
+
+    def routed(item: tuple[Documents, Int32s]) -> Iterator[tuple[int, Documents]]:
+        return enumerate(item[0].split(bucket_of.take(item[1]), count))
+
+    items = zip(_with_people_apart(draining(batches)), draining(groups), strict=True)
+    buckets = LocalBatches(([item] for item in items), threads).flat_map(routed).exchange(count)
+    return buckets.map_partitions(lambda parts: [Documents.concat(list(parts))])
+
+
+def _with_people_apart(batches: Iterator[Documents]) -> Iterator[Documents]:
+    """Each batch numbers its people from 1."""
+    before = 0
+    for batch in batches:
+        if batch.people is None:
+            yield batch
+        else:
+            yield replace(batch, people=batch.people + np.int32(before) * (batch.people > 0))
+            before += int(batch.people.max(initial=0))

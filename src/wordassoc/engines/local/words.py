@@ -1,0 +1,61 @@
+"""Counting words on threads, and holding the documents for their pairs to be counted."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.tally import RunningTally, Tally
+from wordassoc.core.terms import with_groups_marked
+from wordassoc.engines.batches import Batches
+from wordassoc.engines.local.batches import LocalBatches
+from wordassoc.engines.local.groups import in_whole_groups
+from wordassoc.engines.local.reading import with_one_vocabulary
+from wordassoc.engines.local.resources import MemoryLimit, draining
+from wordassoc.kernels.interning import Coded
+
+_COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
+_WHAT = "the documents and their words"
+
+
+@dataclass(frozen=True)
+class WordCounter:
+    tally: Callable[[Documents], Tally]
+    without_rare: Callable[[Tally], Tally]
+    threads: int
+    memory: MemoryLimit
+
+    def count(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
+        """Tallies are added up as batches arrive, so each distinct word's text is held once."""
+        running, held, size = RunningTally(), [], 0
+        for batch, part in documents.map(lambda b: (b.unspelled(), self.tally(b))).stream():
+            held.append((batch, running.add(part)))
+            size += batch.nbytes + 4 * len(part)
+            self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
+        total = running.total()
+        del running
+        self.memory.tidy(size)
+        terms, kept = total.terms, LocalBatches(([each] for each in draining(held)), self.threads)
+        spelled = kept.map(lambda e: replace(e[0], tokens=Coded(terms, e[1].take(e[0].tokens.ids))))
+        return spelled, self.without_rare(total)
+
+    def count_by_group(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
+        batches = list(with_one_vocabulary(self._within_memory(documents), self.threads))
+        if not (gathered := in_whole_groups(batches, self.threads)):
+            return self.count(self._spread(batches).map(with_groups_marked))
+        marked, held, parts, size = gathered.map(with_groups_marked), [], [], 0
+        for batch, part in marked.map(lambda b: (b, self.without_rare(self.tally(b)))).stream():
+            held.append(batch)
+            parts.append(part)
+            size += batch.nbytes + _COPIES_OF_WORDS * part.nbytes
+            self.memory.check(size, _WHAT)
+        return self._spread(held), Tally.concat(parts)
+
+    def _within_memory(self, documents: Batches[Documents]) -> Iterator[Documents]:
+        size = 0
+        for batch in documents.stream():
+            size += batch.nbytes
+            self.memory.check(1.5 * size, _WHAT)
+            yield batch
+
+    def _spread(self, batches: list[Documents]) -> Batches[Documents]:
+        return LocalBatches(([batch] for batch in draining(batches)), self.threads)
