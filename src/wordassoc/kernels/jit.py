@@ -1,11 +1,10 @@
 """Loops that are written once in plain Python, and run as machine code when that pays.
 
-A process interprets its first few thousand steps, so a small job needs no compiler. A kernel takes
+A process interprets its first few thousand steps, so a small job loads no code. A kernel takes
 one-dimensional arrays and whole numbers, allocates nothing, raises nothing and calls no other.
 """
 
 import inspect
-import threading
 from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, get_args, get_origin
@@ -23,7 +22,6 @@ Windows = Annotated[NDArray[np.int64], "overlapping"]  # items that start one by
 
 interpreted_steps_left = 40_000
 _DTYPES = {Bytes: "uint8", Int32s: "int32", Int64s: "int64", Floats: "float64"}
-_compiling = threading.Lock()
 
 
 def prefetch(array: NDArray[Any], index: Any) -> None:
@@ -34,19 +32,21 @@ class Kernel(Generic[P, T]):
     """Use as a decorator, and call as `kernel.sized(steps)(arguments)`."""
 
     def __init__(self, loop: Callable[P, T]) -> None:
-        self._loop = loop
-        self._machine_code: Callable[[int], None] | None = None
+        self.loop = loop
+        self.has_result = loop.__annotations__["return"] is not None
 
     def sized(self, steps: int) -> Callable[P, T]:
         global interpreted_steps_left  # noqa: PLW0603
         interpreted_steps_left -= steps
-        return np.errstate(over="ignore")(self._loop) if interpreted_steps_left > 0 else self._run
+        if interpreted_steps_left > 0 or not self._machine_code:
+            return np.errstate(over="ignore")(self.loop)
+        return self._run
 
     @cached_property
-    def _parameters(self) -> list[tuple[str, int, bool]]:
+    def parameters(self) -> list[tuple[str, int, bool]]:
         """For each, its type's name, its stride (0 for a number) and whether it is written."""
         found = []
-        for parameter in inspect.signature(self._loop).parameters.values():
+        for parameter in inspect.signature(self.loop).parameters.values():
             hint = parameter.annotation
             hint, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
             name = _DTYPES.get(hint, "int64")
@@ -54,20 +54,21 @@ class Kernel(Generic[P, T]):
             found.append((name, stride, "written" in notes))
         return found
 
-    def _run(self, *arguments: Any, **_: Any) -> Any:
-        if self._machine_code is None:
-            from wordassoc.kernels.machine_code import load
+    @cached_property
+    def _machine_code(self) -> Any:
+        from wordassoc.kernels.machine_code import load
 
-            with _compiling:
-                self._machine_code = self._machine_code or load(self._loop, self._parameters)
+        return load(self)
+
+    def _run(self, *arguments: Any, **_: Any) -> Any:
         cells = [0, 0]  # for what it returns; then two for each argument
-        for value, (name, stride, written) in zip(arguments, self._parameters, strict=True):
+        for value, (name, stride, written) in zip(arguments, self.parameters, strict=True):
             if not stride:
                 cells += [value, 0]
                 continue
             laid_out = value.ndim == 1 and (len(value) < 2 or value.strides[0] == stride)
             if value.dtype != name or not laid_out or (written and not value.flags.writeable):
-                raise TypeError(f"{self._loop.__name__} wants {name} items {stride} bytes apart")
+                raise TypeError(f"{self.loop.__name__} wants {name} items {stride} bytes apart")
             cells += [value.ctypes.data, len(value)]
         frame = np.array(cells, np.int64)
         self._machine_code(frame.ctypes.data)

@@ -1,0 +1,91 @@
+"""Turning a kernel into machine code, with Numba."""
+
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from wordassoc.kernels.jit import Kernel, prefetch
+from wordassoc.kernels.processors import Processor, target_machine
+
+
+def compile_kernel(kernel: Kernel[..., Any], processor: Processor, name: str) -> tuple[Any, bytes]:
+    """Numba's own function, and object code for `processor` if it can do without Numba."""
+    compiled = _with_frame(kernel)
+    return compiled, _standalone_code(compiled, processor, name)
+
+
+def _with_frame(kernel: Kernel[..., Any]) -> Any:
+    import numba
+    import numpy as np
+
+    arguments = []
+    for i, (name, stride, _) in enumerate(kernel.parameters, 1):
+        array = f"carray(pointer(cells[{2 * i}]), cells[{2 * i + 1}], np.{name})"
+        if stride and stride != np.dtype(name).itemsize:
+            array = f"as_strided({array}, (cells[{2 * i + 1}],), ({stride},))"
+        arguments.append(array if stride else f"cells[{2 * i}]")
+    results = "cells[0], cells[1] = " if kernel.has_result else ""
+    scope = {
+        "loop": numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(
+            kernel.loop
+        ),
+        "pointer": _intrinsics(),
+        "carray": numba.carray,
+        "as_strided": np.lib.stride_tricks.as_strided,
+        "np": np,
+    }
+    # Built from our own annotations alone: Numba cannot unpack a variable number of arguments.
+    exec(f"def entry(cells):\n    {results}loop({', '.join(arguments)})", scope)
+    return numba.cfunc(numba.void(numba.types.CPointer(numba.int64)), error_model="numpy")(
+        scope["entry"]
+    )
+
+
+def _standalone_code(compiled: Any, processor: Processor, name: str) -> bytes:
+    module = llvm.parse_assembly(compiled.inspect_llvm())
+    for function in module.functions:
+        if function.name == compiled.native_name:
+            function.name = name
+        elif not function.is_declaration:
+            function.linkage = "internal"
+    machine = target_machine(processor)
+    # Inlining shows that the loop raises nothing, which removes the code that would report it.
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    passes.getModulePassManager().run(module, passes)
+    needed = [
+        each.name for each in (*module.functions, *module.global_variables) if each.is_declaration
+    ]
+    return machine.emit_object(module) if all(each.startswith("llvm.") for each in needed) else b""
+
+
+@cache
+def _intrinsics() -> Any:
+    """Teach Numba `prefetch`, and return a function that turns an integer into a pointer."""
+    from llvmlite import ir
+    from numba import extending, types
+
+    byte_pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+
+    def pointer(_: Any, address: Any) -> Any:
+        return types.voidptr(types.int64), lambda _, builder, __, given: builder.inttoptr(
+            given[0], byte_pointer
+        )
+
+    def hint(_: Any, address: Any) -> Any:
+        def emit(_: Any, builder: Any, __: Any, given: Any) -> None:
+            kind = ir.FunctionType(ir.VoidType(), [byte_pointer, word, word, word])
+            function = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], kind)
+            builder.call(
+                function, [builder.inttoptr(given[0], byte_pointer), word(0), word(3), word(1)]
+            )
+
+        return types.void(types.int64), emit
+
+    fetch = extending.intrinsic(hint)
+    extending.overload(prefetch, strict=False)(
+        lambda array, index: (
+            lambda array, index: fetch(types.int64(array.ctypes.data) + index * array.strides[0])
+        )
+    )
+    return extending.intrinsic(pointer)

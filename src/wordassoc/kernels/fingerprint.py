@@ -1,0 +1,58 @@
+"""A digest of a function as it is in memory, where its source on disk may since have changed."""
+
+import hashlib
+import inspect
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+
+def fingerprint(function: Any, *facts: Any) -> str:
+    """It follows the constants and the functions of ours that it names, but not where it lies."""
+    return hashlib.sha256(repr((_function(function, {function}), facts)).encode()).hexdigest()[:32]
+
+
+def _function(function: Any, seen: set[Any]) -> Any:
+    names = sorted(set(_names(function.__code__)))
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    parts = (function.__code__, function.__defaults__, *enclosed)
+    return _value(parts, names, seen), _members(function.__globals__, names, seen)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _members(scope: dict[str, Any], names: list[str], seen: set[Any]) -> Any:
+    return [(name, _value(scope[name], names, seen)) for name in names if name in scope]
+
+
+def _value(value: Any, names: list[str], seen: set[Any]) -> Any:
+    """Something whose `repr` is whole, and the same in every process."""
+    if isinstance(value, CodeType):
+        variables = value.co_argcount, value.co_varnames, value.co_cellvars, value.co_freevars
+        return value.co_code, value.co_names, variables, _value(value.co_consts, names, seen)
+    if isinstance(value, tuple):
+        return getattr(value, "_fields", ()), [_value(item, names, seen) for item in value]
+    if isinstance(value, frozenset):
+        return sorted(map(repr, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype.descr, value.shape, value.tobytes()
+    if isinstance(value, ModuleType) or inspect.isroutine(value):
+        return _named(inspect.unwrap(value) if callable(value) else value, names, seen)
+    return value
+
+
+def _named(value: Any, names: list[str], seen: set[Any]) -> Any:
+    """A library's modules and functions are known by their names alone."""
+    home = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    if str(home).partition(".")[0] != "wordassoc" or value in seen:
+        return home, value.__name__
+    if isinstance(value, FunctionType):
+        return _function(value, seen | {value})
+    return _members(vars(value), names, seen | {value})
