@@ -69,9 +69,9 @@ def adding_to(edit: Edit, run: Run, source: Source, command: Sequence[str]) -> I
     catalog, options = edit.catalog, run.options
     assert isinstance(options, AddOptions)
     catalog.unit = unit_of(edit, options)
-    if not catalog.segments and not catalog.inputs:
+    if is_empty := not catalog.segments and not catalog.inputs:
         catalog.options = shaping_of(source.plan)
-    adopt(catalog.options, source.plan, edit.store, wholly=command[0] == "tick")
+    adopt(catalog.options, source.plan, edit.store, wholly=command[0] == "tick", is_empty=is_empty)
     try:
         yield Adding(edit, run.engine, run.summary, options.if_unsure and Answer(options.if_unsure))
     except UnsureError as doubt:

@@ -128,6 +128,7 @@ class InputOptions(PairingOptions, HidingOptions, TimeOptions, ColumnOptions, Fi
     phrases: PathLike | Iterable[str] | None = option(
         "Terms that --tokenize keeps whole, one a line.", "FILE", words=True
     )
+    accept_mix: bool = flag("Add text to a store that an older tokenizer filled.")
     synonyms: PathLike | Mapping[str, str] | None = option(
         "Spellings to merge: on each line, the one to keep and then the others.", "FILE", words=True
     )

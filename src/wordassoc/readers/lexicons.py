@@ -1,10 +1,11 @@
-"""The user's lists of stop words and synonyms, cleaned as the input is."""
+"""The user's lists of stop words, synonyms and phrases, cleaned and tokenized as the input is."""
 
 import csv
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +41,40 @@ def read_phrases(options: InputOptions) -> list[str]:
 
 
 def read_stopwords(options: InputOptions) -> frozenset[str]:
+    """Each as it is listed, and as the word that it gives."""
+    listed, tokenizer = listed_stopwords(options), read_tokenizer(options)
+    return listed.union(
+        _as_words(listed, tokenizer).values(), tokenizer.stopwords if tokenizer else ()
+    )
+
+
+def _as_words(entries: Collection[str], tokenizer: Tokenizer | None) -> dict[str, str]:
+    """Of those that give one word."""
+    lists = tokenizer.words_of_entries(list(entries)) if tokenizer and entries else []
+    return {
+        entry: words[0] for entry, words in zip(entries, lists, strict=False) if len(words) == 1
+    }
+
+
+def unmatchable(options: InputOptions) -> Iterator[str]:
+    """A warning for each list that has entries which the tokenizer never gives."""
     tokenizer = read_tokenizer(options)
-    return listed_stopwords(options) | (tokenizer.stopwords if tokenizer else frozenset())
+    lists = {
+        "--stopwords": listed_stopwords(options),
+        "--synonyms": frozenset(listed_synonyms(options).kept_for),
+        "--phrases": frozenset(read_phrases(options)),
+    }
+    for option, entries in lists.items() if tokenizer else ():
+        if lost := sorted(entries - _as_words(entries, tokenizer).keys()):
+            shown = ", ".join(map(repr, lost[:10])) + f" and {len(lost) - 10:,} more" * (
+                len(lost) > 10
+            )
+            yield (
+                f"these entries of {option} can never match, since the tokenizer makes no word of "
+                f"them, or several: {shown}"
+                + ". To keep a term whole, list it in --phrases"
+                * (option != "--phrases")
+            )
 
 
 def listed_stopwords(options: InputOptions) -> frozenset[str]:
@@ -63,6 +96,26 @@ class Synonyms:
         spelled = pc.if_else(to_arrow(found >= 0), kept.take(to_arrow(np.maximum(found, 0))), words)
         return spelled, found >= 0
 
+    def through(self, tokenizer: Tokenizer | None) -> "Synonyms":
+        """For the words that the listed spellings give."""
+        if not tokenizer:
+            return self
+        words = _as_words({*self.kept_for, *self.kept_for.values()} - {""}, tokenizer)
+        rules = [
+            (words.get(v, v), words.get(kept, kept), kept) for v, kept in self.kept_for.items()
+        ]
+        # Where the two already give one word, the rule can only be meant to rename that word.
+        names = {word: kept for variant, word, kept in rules if variant == word}
+        return _merged(
+            ("--synonyms", [old], new)
+            for variant, word, _ in rules
+            for old, new in zip(
+                tokenizer.kin(variant),
+                tokenizer.kin(names.get(word, word)) if word else repeat(""),
+                strict=False,
+            )
+        )
+
     @cached_property
     def _table(self) -> tuple[Interner, pa.Array]:
         variants = Interner(len(self.kept_for))
@@ -70,13 +123,20 @@ class Synonyms:
         return variants, strings(list(self.kept_for.values()))
 
 
-def read_synonyms(options: InputOptions) -> Synonyms:
-    kept_for: dict[str, str] = {}
+def listed_synonyms(options: InputOptions) -> Synonyms:
+    rules = []
     for place, variants, wanted in _rules(options.synonyms):
         kept = clean_word(wanted or "", verbatim=options.verbatim)
         if not kept and wanted is not None:
             raise WordassocError(f"{place}: there is no spelling to keep")
-        for variant in {clean_word(v, verbatim=options.verbatim) for v in variants} - {kept, ""}:
+        rules.append((place, [clean_word(v, verbatim=options.verbatim) for v in variants], kept))
+    return _merged(rules)
+
+
+def _merged(rules: Iterable[tuple[str, list[str], str]]) -> Synonyms:
+    kept_for: dict[str, str] = {}
+    for place, variants, kept in rules:
+        for variant in set(variants) - {kept, ""}:
             if kept_for.setdefault(variant, kept) != kept:
                 raise WordassocError(
                     f"{place}: {variant!r} is merged into both {kept_for[variant]!r} and {kept!r}"

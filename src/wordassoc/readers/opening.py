@@ -17,7 +17,7 @@ from wordassoc.options.reading import TOKENIZERS, InputOptions
 from wordassoc.readers.conditions import parse_conditions
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.frames import Piece
-from wordassoc.readers.lexicons import read_synonyms, read_tokenizer
+from wordassoc.readers.lexicons import listed_synonyms, read_tokenizer
 from wordassoc.readers.listing import Listing, list_files
 from wordassoc.readers.patterns import check_pattern
 from wordassoc.readers.plan import ReadPlan
@@ -40,18 +40,19 @@ def paths_in(documents: Any) -> list[str] | None:
 
 def initial_plan(options: InputOptions, **needs: Any) -> ReadPlan:
     """What the options alone settle. They are checked before any input is touched."""
+    _check_text_options(options)
+    tokenizer = read_tokenizer(options)
     plan = ReadPlan(
         options,
         parse_conditions(options.where, "--where"),
         parse_conditions(options.related_where, "--related-where"),
-        read_synonyms(options),
-        read_tokenizer(options),
+        listed_synonyms(options).through(tokenizer),
+        tokenizer,
         separator=spelled_separator(options.sep) if options.sep else None,
         time_format=options.time_format,
         **needs,
     )
     _check_together(plan)
-    _check_text_options(options)
     check_pairing(options, has_times=bool(options.time_column))
     is_utf8(options.encoding)
     if options.pattern:
@@ -102,6 +103,8 @@ def _check_together(plan: ReadPlan) -> None:
 def _check_text_options(options: InputOptions) -> None:
     if options.pos and options.tokenize != "ja":
         raise WordassocError("--pos needs --tokenize ja")
+    if options.accept_mix and not options.tokenize:
+        raise WordassocError("--accept-mix needs --tokenize")
     if options.phrases and options.tokenize not in TOKENIZERS:
         raise WordassocError("--phrases needs --tokenize words, en or ja")
 

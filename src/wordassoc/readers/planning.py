@@ -26,6 +26,7 @@ from wordassoc.readers.formats.json import JsonRecords
 from wordassoc.readers.formats.lines import WordLines
 from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Piece
 from wordassoc.readers.headers import Rows, layout_by_numbers
+from wordassoc.readers.lexicons import unmatchable
 from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.plan import SAMPLE_ROWS, ReadPlan
 from wordassoc.readers.rows import time_cells, wanted_rows
@@ -44,6 +45,7 @@ from wordassoc.readers.suggestions import table_without_columns
 from wordassoc.readers.text import first_lines, head_lines
 from wordassoc.readers.times import settle_time_format
 from wordassoc.readers.words import are_lists
+from wordassoc.summary import log
 
 _SAMPLE_BYTES = 1 << 17  # of each file
 _SAMPLED_FILES, _SAMPLED_SMALL_FILES = 8, 256
@@ -84,11 +86,15 @@ def planned(source: Source) -> Source:
         times = [t for f in frames for t in _first_cells(time_cells(f, plan), _SAMPLED_TIMES)]
         column = f"{where}, column {plan.options.time_column[0]!r}"
         plan = replace(plan, time_format=settle_time_format(times, column))
+    for warning in unmatchable(plan.options):
+        log.warning(warning)
     return replace(source, plan=plan, notes=notes, sample=sample)
 
 
 def _check_used(plan: ReadPlan, sample: list[Chunk]) -> None:
     options, first = plan.options, sample[0] if sample else None
+    if options.accept_mix and plan.origins is None:
+        raise WordassocError("--accept-mix is for adding text to a store")
     if options.sheet and first and not any(chunk.place.name.endswith("]") for chunk in sample):
         raise WordassocError(f"--sheet is for workbooks, and {first.place.name} is not one")
     if len(sample) == 1 and isinstance(first, JsonRecords) and (field := first.only_wraps()):

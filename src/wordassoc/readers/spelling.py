@@ -1,6 +1,6 @@
 """How an input's words were spelled, so that a query can be spelled alike."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wordassoc.core.cleaning import clean_word
 from wordassoc.readers.plan import ReadPlan
@@ -14,23 +14,36 @@ class Spelling:
     verbatim: bool = True
     synonyms: dict[str, str] = field(default_factory=dict)
     tokenize: str | None = None
+    edition: int = 1
+    phrases: list[str] = field(default_factory=list)
+    pos: list[str] = field(default_factory=list)
 
     @staticmethod
     def of(plan: ReadPlan) -> "Spelling":
-        return Spelling(
-            plan.options.verbatim, plan.synonyms.kept_for, str(plan.options.tokenize or "") or None
+        plain, tokenizer = Spelling(plan.options.verbatim, plan.synonyms.kept_for), plan.tokenizer
+        if not tokenizer:
+            return plain
+        return replace(
+            plain,
+            tokenize=tokenizer.name,
+            edition=tokenizer.edition,
+            phrases=list(tokenizer.phrases),
+            pos=list(plan.options.pos),
         )
 
     def word(self, query: object) -> str:
-        cleaned = clean_word(str(query).encode(errors="replace").decode(), verbatim=self.verbatim)
+        cleaned = clean_word(_whole(str(query)), verbatim=self.verbatim)
         return self.synonyms.get(cleaned, cleaned)
 
     def words_in(self, query: str) -> list[str]:
         """If the input was raw text, the words of a query as its tokenizer sees them."""
-        tokenizer = tokenizer_named(self.tokenize, self.verbatim)
-        found = (
-            tokenizer.words_of_entries([query.encode(errors="replace").decode()])
-            if tokenizer
-            else [[]]
-        )
-        return list(map(self.word, found[0]))
+        cut = tokenizer_named(self.tokenize, self.verbatim, self.phrases, self.pos, self.edition)
+        if not cut:
+            return []
+        words = list(map(self.word, cut.words_of_entries([_whole(query)])[0]))
+        return [word for word in words if word not in cut.stopwords] or words
+
+
+def _whole(text: str) -> str:
+    """A shell may hand over half of a character."""
+    return text.encode(errors="replace").decode()

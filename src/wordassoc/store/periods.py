@@ -12,7 +12,7 @@ from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Location
 from wordassoc.options.reading import InputOptions
 from wordassoc.options.running import PeriodOptions
-from wordassoc.readers.lexicons import Synonyms, listed_stopwords
+from wordassoc.readers.lexicons import listed_stopwords, unmatchable
 from wordassoc.readers.opening import check_pairing
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
@@ -20,13 +20,13 @@ from wordassoc.readers.times import from_wall_clock, wall_clock
 from wordassoc.store.catalog import Catalog, Form, Segment
 from wordassoc.store.datafiles import DataFile, stored_pieces
 from wordassoc.store.opening import read_catalog
-from wordassoc.store.shaping import check_not_reshaped
+from wordassoc.store.shaping import check_not_reshaped, stored_plan
 from wordassoc.summary import Summary
 
 # What grouping the stored rows needs to know, and spelling a word that someone asks about.
 _STILL_NEEDED = (
     "doc_column", "user_column", "label_column", "session_gap", "dedupe", "max_words", "skip_long",
-    "verbatim", "tokenize", "related_column", "group_column", "flag_columns", "min_idf",
+    "verbatim", "phrases", "pos", "related_column", "group_column", "flag_columns", "min_idf",
 )  # fmt: skip
 _CHOSEN = ("window", "ordered", "max_words", "skip_long", "min_idf")  # by each run
 _MOST_HALVINGS = 200  # past that, products of weights would be too small for a double
@@ -49,6 +49,8 @@ def open_periods(
 
     source = stored_source(store, catalog, {name: reading(name) for name in names}, options)
     check_order_was_kept(store, catalog, names, source.plan.options)
+    for warning in unmatchable(source.plan.options):
+        summary.warn(warning)
     return replace(source, notes=[f"periods: {span_name(periods, catalog.unit)}"])
 
 
@@ -118,7 +120,7 @@ def stored_source(
             *listed_stopwords(replace(given, verbatim=options["verbatim"])),
         ]
     }
-    plan = ReadPlan(InputOptions(**options), synonyms=Synonyms(catalog.options["synonyms"]))
+    plan = stored_plan(catalog.options, options)
     source = Source([], plan, [store.path], [store], parse=DataFile.to_rank)
     for segment in (segment for segment in catalog.segments if segment.period in periods):
         pieces = stored_pieces(store, [segment], **periods[segment.period])

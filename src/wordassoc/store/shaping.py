@@ -5,9 +5,13 @@ from typing import Any
 
 from wordassoc.errors import WordassocError
 from wordassoc.options.declaring import flag_name
-from wordassoc.options.reading import InputOptions
-from wordassoc.readers.lexicons import listed_stopwords, read_synonyms
+from wordassoc.options.reading import TOKENIZERS, InputOptions
+from wordassoc.readers.lexicons import Synonyms, listed_stopwords, listed_synonyms, read_phrases
 from wordassoc.readers.plan import ReadPlan
+from wordassoc.text import Tokenizer
+from wordassoc.text.choosing import tokenizer_named
+from wordassoc.text.first_edition import FirstEdition
+from wordassoc.text.japanese import parts_of_speech
 
 _AS_GIVEN = ("verbatim", "tokenize", "dedupe", "min_idf", "max_words", "skip_long", "timezone")
 # These act only when a store is ranked, so they may change.
@@ -16,6 +20,7 @@ _COLUMNS = (
     "doc_column", "word_column", "words_column", "flag_columns", "weight_column", "user_column",
     "label_column", "fill_down", "related_column", "group_column",
 )  # fmt: skip
+_VERSION, _FIRST_VERSION = "tokenizer_version", f"edition {FirstEdition.edition}"
 
 
 def shaping_of(plan: ReadPlan) -> dict[str, Any]:
@@ -31,18 +36,42 @@ def shaping_of(plan: ReadPlan) -> dict[str, Any]:
         if plan.session_gap is None
         else f"{plan.session_gap / 1e6:f}".rstrip("0").rstrip(".") + "s",
         "stopwords": sorted(listed_stopwords(options)),
-        "synonyms": plan.synonyms.kept_for,
+        "synonyms": listed_synonyms(options).kept_for,
+        "phrases": read_phrases(options) or None,
+        "pos": list(parts_of_speech(options.pos)) if options.pos else None,
     }
 
 
-def adopt(stored: dict[str, Any], plan: ReadPlan, store: object, *, wholly: bool) -> None:
+def adopt(
+    stored: dict[str, Any], plan: ReadPlan, store: object, *, wholly: bool, is_empty: bool
+) -> None:
     """Check an add's options. Those that may change are kept if given or, if `wholly`, always."""
     given = shaping_of(plan)
     check_same(stored, given, store)
     stated = _stated(plan.options)
+    if plan.tokenizer:
+        held, version = stored.get(_VERSION, _FIRST_VERSION), plan.tokenizer.version()
+        if held != version and not is_empty and not plan.options.accept_mix:
+            raise WordassocError(
+                f"{store} holds words from another version of --tokenize {plan.tokenizer.name} "
+                f"({held}), and this one ({version}) spells some of them otherwise. Fill a new "
+                "store from the original text, or give --accept-mix once, to count old and new "
+                "spellings as different words"
+            )
+        stored[_VERSION] = version
     if plan.options.window:
         stored["is_for_windows"] = True  # so it may hold documents of any length
     stored |= {name: given[name] for name in _CHANGEABLE if wholly or name in stated}
+
+
+def stored_plan(stored: dict[str, Any], options: dict[str, Any]) -> ReadPlan:
+    """For ranking with these options, and spelling queries as the stored words were."""
+    name, edition = stored["tokenize"], (Tokenizer if _VERSION in stored else FirstEdition).edition
+    is_current = name in TOKENIZERS and edition == Tokenizer.edition
+    given = InputOptions(**options, tokenize=name if is_current else None)
+    tokenizer = tokenizer_named(name, given.verbatim, read_phrases(given), given.pos, edition)
+    synonyms = Synonyms(stored["synonyms"]).through(tokenizer if is_current else None)
+    return ReadPlan(given, synonyms=synonyms, tokenizer=tokenizer)
 
 
 def check_same(stored: dict[str, Any], given: dict[str, Any], store: object) -> None:
@@ -57,7 +86,7 @@ def check_same(stored: dict[str, Any], given: dict[str, Any], store: object) -> 
 
 def check_not_reshaped(stored: dict[str, Any], options: InputOptions, store: object) -> None:
     """Options that shape words may be repeated when a store is ranked, but not changed."""
-    given = shaping_of(ReadPlan(options, synonyms=read_synonyms(options)))
+    given = shaping_of(ReadPlan(options))
     check_same(stored, {name: given[name] for name in given.keys() & _stated(options)}, store)
 
 
@@ -73,7 +102,7 @@ def _stated(options: InputOptions) -> set[str]:
 def _described(name: str, value: Any, *, other: bool = False) -> str:
     if not value and not isinstance(value, float):
         return f"without {flag_name(name)}"
-    if name == "synonyms":
+    if name in {"synonyms", "phrases"}:
         return f"with {'other' if other else len(value)} {flag_name(name)}"
     shown = (
         "" if value is True else " " + (" ".join(value) if isinstance(value, list) else str(value))

@@ -1,23 +1,31 @@
 """The tokenizer that some options name."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from wordassoc.options.reading import NamedFunction
+from wordassoc.options.reading import TOKENIZERS, NamedFunction
 from wordassoc.text.custom import Custom
 from wordassoc.text.english import English
+from wordassoc.text.first_edition import FirstEdition
+from wordassoc.text.japanese import Japanese, parts_of_speech
 from wordassoc.text.spaced import Spaced
 from wordassoc.text.tokenizer import Tokenizer
 
 
 def tokenizer_named(
-    name: object, verbatim: bool, phrases: Sequence[str] = (), pos: Sequence[str] = ()
+    name: Any,
+    verbatim: bool,
+    phrases: Sequence[str] = (),
+    pos: Sequence[str] = (),
+    edition: int = Tokenizer.edition,
 ) -> Tokenizer | None:
     """None too for a function of which only the name is left."""
     if isinstance(name, NamedFunction):
-        return Custom(verbatim, function=name.function)
+        return Custom(verbatim, (), str(name), name.function)
+    if name not in TOKENIZERS:
+        return None
+    if edition == FirstEdition.edition:
+        return FirstEdition(verbatim, (), name)
     if name == "ja":
-        from wordassoc.text.japanese import Japanese, parts_of_speech
-
-        return Japanese(verbatim, tuple(phrases), parts_of_speech(pos))
-    kind = {"words": Spaced, "en": English}.get(str(name))
-    return kind(verbatim, tuple(phrases)) if kind else None
+        return Japanese(verbatim, tuple(phrases), name, parts_of_speech(pos))
+    return (English if name == "en" else Spaced)(verbatim, tuple(phrases), name)

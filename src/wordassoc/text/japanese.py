@@ -154,8 +154,9 @@ class Japanese(Tokenizer):
 
     def _merge_phrases(self, found: _Analysis) -> None:
         by_words, as_written = self._finders
-        runs: list[Run] = as_written.runs(self._cleaned(found.written), found.offsets)
-        runs = apart(runs + by_words.runs(self._words(found), found.offsets))
+        runs = as_written.runs(self._cleaned(found.written), found.offsets)
+        runs += by_words.runs(self._words(found), found.offsets)
+        runs = apart([run for run in runs if found.ids[run[1] - 1]])  # without the full stop
         found.merge(runs, [Token(word, "Q", grammar.NOUN) for _, _, word in runs])
 
     @cached_property

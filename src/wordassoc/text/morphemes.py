@@ -15,7 +15,7 @@ from wordassoc.kernels.arrays import Int32s, Int64s
 
 Tag = tuple[str, ...]  # four levels of a part of speech, a conjugation and its form
 
-_MAX_CHARACTERS = 1_400  # Sudachi takes 49,149 bytes, and normalising can make one 33 bytes
+MAX_CHARACTERS = 1_400  # Sudachi takes 49,149 bytes, and normalising can make one 33 bytes
 _local = threading.local()
 
 
@@ -64,8 +64,8 @@ def morphemes_of(texts: list[str], *, as_written: bool) -> Morphemes:
 
 def _short_parts(text: str) -> Iterator[str]:
     start = 0
-    while len(text) - start > _MAX_CHARACTERS:
-        head = text[start : start + _MAX_CHARACTERS]
+    while len(text) - start > MAX_CHARACTERS:
+        head = text[start : start + MAX_CHARACTERS]
         end = head.rfind("。") + 1 or max(head.rfind("、"), head.rfind(" ")) + 1 or len(head)
         yield head[:end]
         start += end

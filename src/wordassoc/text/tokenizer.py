@@ -13,8 +13,6 @@ from wordassoc.kernels.arrays import Bytes, Int64s, Mask, offsets_of, strings
 from wordassoc.kernels.interning import Coded
 from wordassoc.parsers.fields import Quoting, split_records
 
-EDITION = 2  # of the rules. Raise it with any change that gives a text other words
-
 
 class Role(IntEnum):
     CONTENT = 0
@@ -37,10 +35,19 @@ class Tokens:
 class Tokenizer:
     verbatim: bool = False
     phrases: tuple[str, ...] = ()
+    name: str = ""
 
+    edition: ClassVar = 2  # of the rules. Raise it with any change that gives a text other words
     joiner: ClassVar = " "  # between the tokens of a phrase
     stopwords: ClassVar[frozenset[str]] = frozenset()  # which are counted, and then hidden
     dictionary: ClassVar = ""  # the package on whose version the words depend
+
+    def version(self) -> str:
+        """Two tokenizers of one name give the same words if this is the same."""
+        from importlib.metadata import version
+
+        package = f", {self.dictionary} {version(self.dictionary)}" if self.dictionary else ""
+        return f"edition {self.edition}{package}"
 
     def load(self) -> None:
         """Fail now if a library is missing."""
