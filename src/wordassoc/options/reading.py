@@ -122,6 +122,10 @@ class InputOptions(PairingOptions, HidingOptions, TimeOptions, ColumnOptions, Fi
         "Cut raw text into words as they stand, English lemmas, or Japanese content words.",
         choices=TOKENIZERS,
     )
+    document: Literal["line", "sentence", "paragraph", "file"] | None = option(
+        "What one document of raw text is. [a line, or a row]",
+        choices=("line", "sentence", "paragraph", "file"),
+    )
     pos: Sequence[str] = option(
         "Parts of speech for --tokenize ja. [noun,verb,adjective]", "NAMES", (), many=True
     )

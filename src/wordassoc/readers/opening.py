@@ -1,6 +1,7 @@
 """Opening a run's input: checking its options, and finding its pieces."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -20,7 +21,7 @@ from wordassoc.readers.frames import Piece
 from wordassoc.readers.lexicons import listed_synonyms, read_tokenizer
 from wordassoc.readers.listing import Listing, list_files
 from wordassoc.readers.patterns import check_pattern
-from wordassoc.readers.plan import ReadPlan
+from wordassoc.readers.plan import SLOW_CHUNK_BYTES, ReadPlan
 from wordassoc.readers.planning import planned
 from wordassoc.readers.separators import spelled_separator
 from wordassoc.readers.source import Source
@@ -28,6 +29,9 @@ from wordassoc.readers.text import is_utf8
 from wordassoc.readers.times import check_time_options
 
 SEE_INSPECT = ". See: wordassoc inspect "
+_FILE_NAME = re.compile(
+    r"(?!http)\w+://\S+|\S+\.(txt|csv|tsv|jsonl?|parquet|xlsx|zip|gz|bz2|xz|zst)"
+)
 
 
 def paths_in(documents: Any) -> list[str] | None:
@@ -38,10 +42,21 @@ def paths_in(documents: Any) -> list[str] | None:
     return None
 
 
+def as_texts(documents: Any, options: object) -> Any:
+    """For a Python caller: with `tokenize`, a list of strings is texts, unless each names files."""
+    is_strings = isinstance(documents, list | tuple) and all(isinstance(d, str) for d in documents)
+    if not is_strings or not isinstance(options, InputOptions) or not options.tokenize:
+        return documents
+    are_paths = all(_FILE_NAME.fullmatch(each) or os.path.exists(each) for each in documents)
+    return documents if are_paths or ReadPlan(options).word_columns else iter(documents)
+
+
 def initial_plan(options: InputOptions, **needs: Any) -> ReadPlan:
     """What the options alone settle. They are checked before any input is touched."""
     _check_text_options(options)
     tokenizer = read_tokenizer(options)
+    if tokenizer and tokenizer.is_slow:  # so that even a small input has work for every core
+        needs = {"chunk_bytes": SLOW_CHUNK_BYTES, "max_chunk_bytes": 4 * SLOW_CHUNK_BYTES} | needs
     plan = ReadPlan(
         options,
         parse_conditions(options.where, "--where"),
@@ -103,8 +118,12 @@ def _check_together(plan: ReadPlan) -> None:
 def _check_text_options(options: InputOptions) -> None:
     if options.pos and options.tokenize != "ja":
         raise WordassocError("--pos needs --tokenize ja")
-    if options.accept_mix and not options.tokenize:
-        raise WordassocError("--accept-mix needs --tokenize")
+    for name in ("document", "accept_mix"):
+        if getattr(options, name) and not options.tokenize:
+            raise WordassocError(f"{flag_name(name)} needs --tokenize")
+    for name in ("doc_column", "flag_columns"):
+        if options.document and getattr(options, name):
+            raise WordassocError(f"--document cuts up text; drop it, or {flag_name(name)}")
     if options.phrases and options.tokenize not in TOKENIZERS:
         raise WordassocError("--phrases needs --tokenize words, en or ja")
 

@@ -12,6 +12,7 @@ from wordassoc.readers.lexicons import Synonyms
 from wordassoc.text import Tokenizer
 
 CHUNK_BYTES = 8 << 20
+SLOW_CHUNK_BYTES = 128 << 10  # for a tokenizer that takes a second a megabyte
 CHUNK_ROWS = 1 << 18
 SAMPLE_ROWS = 2000
 MAX_LINE_BYTES = 256 << 20
@@ -110,6 +111,10 @@ class ReadPlan:
     def max_words(self) -> float:
         """A window's cost grows only with a document's length, and needs no limit."""
         return math.inf if self.options.window else self.options.max_words
+
+    @property
+    def joins_lines(self) -> bool:
+        return self.options.document not in {None, "line"}
 
     def may_hold_lists(self, column: str) -> bool:
         return column in {"", self.options.related_column, *self.options.words_column}

@@ -1,7 +1,7 @@
 """Settling once, from the input's first rows, how all of it is to be read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import compress, islice
@@ -27,8 +27,10 @@ from wordassoc.readers.formats.lines import WordLines
 from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Piece
 from wordassoc.readers.headers import Rows, layout_by_numbers
 from wordassoc.readers.lexicons import unmatchable
+from wordassoc.readers.passages import InPassages, parse_passages
 from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.plan import SAMPLE_ROWS, ReadPlan
+from wordassoc.readers.prose import ProseFile
 from wordassoc.readers.rows import time_cells, wanted_rows
 from wordassoc.readers.separators import choose_separator, name_of
 from wordassoc.readers.signs import (
@@ -36,6 +38,8 @@ from wordassoc.readers.signs import (
     is_lone_header,
     refuse_nested,
     refuse_prose,
+    refuse_unspaced,
+    refuse_wrapped,
     sign_of_table,
     table_in,
     without_title,
@@ -46,6 +50,8 @@ from wordassoc.readers.text import first_lines, head_lines
 from wordassoc.readers.times import settle_time_format
 from wordassoc.readers.words import are_lists
 from wordassoc.summary import log
+from wordassoc.text.aozora import is_book
+from wordassoc.text.spaced import Spaced
 
 _SAMPLE_BYTES = 1 << 17  # of each file
 _SAMPLED_FILES, _SAMPLED_SMALL_FILES = 8, 256
@@ -60,6 +66,9 @@ def planned(source: Source) -> Source:
         raise WordassocError("say which column holds the words: --word-column or --words-column")
     if are_numbered(plan):
         plan = _with_layout(source, where)
+    if plan.tokenizer and not plan.file_columns:
+        source = _as_prose(source)
+        plan = source.plan
     sample = _sample(source.pieces, plan)
     _check_used(plan, sample)
     if any(".." in name for name in plan.word_columns):
@@ -71,6 +80,7 @@ def planned(source: Source) -> Source:
     for frame in frames if plan.origins is None else ():  # a store may have passed them already
         check_bad_lines(frame.dropped, plan.options.max_bad_lines)
     _check_fields(source.pieces, plan, sample, frames)
+    _check_text(sample, frames, plan, where)
     notes = list(source.notes)
     if texts := _word_cells(frames, plan):
         plan = _with_separator(plan, texts, where)
@@ -88,7 +98,36 @@ def planned(source: Source) -> Source:
         plan = replace(plan, time_format=settle_time_format(times, column))
     for warning in unmatchable(plan.options):
         log.warning(warning)
-    return replace(source, plan=plan, notes=notes, sample=sample)
+    source = replace(source, plan=plan, notes=notes, sample=sample)
+    return _in_passages(source) if plan.options.document else source
+
+
+def _as_prose(source: Source) -> Source:
+    """Aozora Bunko's books are in Shift JIS, and say what they are in their first lines."""
+    pieces = [ProseFile(**vars(p)) if type(p) is FilePiece else p for p in source.pieces]
+    plan, notes = source.plan, source.notes
+    if plan.options.encoding == InputOptions.encoding and any(
+        isinstance(chunk, WordLines) and is_book(chunk.text, "cp932")
+        for chunk in _sample(source.pieces[:1], plan)
+    ):
+        plan = replace(plan, options=replace(plan.options, encoding="cp932"))
+        notes = [*notes, "encoding: cp932, as Aozora Bunko publishes its books"]
+    return replace(source, pieces=pieces, plan=plan, notes=notes)
+
+
+def _in_passages(source: Source) -> Source:
+    notes = [*source.notes, f"a document: each {source.plan.options.document}"]
+    sample: list[Chunk] = list(map(InPassages, source.sample))
+    return replace(source, notes=notes, sample=sample, parse=parse_passages)
+
+
+def _check_text(sample: list[Chunk], frames: list[Frame], plan: ReadPlan, where: str) -> None:
+    if not plan.tokenizer or plan.options.pattern:
+        return
+    if isinstance(plan.tokenizer, Spaced):
+        refuse_unspaced(_cells_of(frames, plan.word_columns), where)
+    if not plan.options.document:
+        refuse_wrapped([head_lines(c.text) for c in sample if isinstance(c, WordLines)], where)
 
 
 def _check_used(plan: ReadPlan, sample: list[Chunk]) -> None:
@@ -235,7 +274,11 @@ def _check_fields(
 def _word_cells(frames: list[Frame], plan: ReadPlan) -> list[str]:
     """The first lines or cells that hold several words as text."""
     options = plan.options
-    names = [] if options.tokenize or options.pattern else options.words_column or [WORD_LIST]
+    return [] if options.tokenize or options.pattern else _cells_of(frames, options.words_column)
+
+
+def _cells_of(frames: list[Frame], given: Sequence[str]) -> list[str]:
+    names = given or [WORD_LIST]
     columns = (c for frame in frames for name in names for _, c in frame.columns.get(str(name), ()))
     return [
         text for column in columns for text in _first_cells(column, SAMPLE_ROWS) if text.strip()

@@ -32,6 +32,14 @@ _OTHER_PROSE = re.compile(
     r"|(\w+ ){2}(is|was|are|were|has|have|had|not|but|that|very) (\w+ ){2}"
     r"|^(I|We|It|They) (\w+ ){3}"
 )
+_RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"  # Thai to kanji
+_UNSPACED = re.compile(
+    f"[{_RUN_ON}]{{16}}|[{_RUN_ON}]{{4}}[。、，！？]|[ァ-ヺー一-鿿][がをはにでとの][{_RUN_ON}]"
+    "|^[一-鿿]{8,}$"
+)
+_WIDE = re.compile("[\u3000-\u9fff\uff01-\uff60]")
+_ENDED = re.compile(r"[.!?。！？][\"'”’)」』）]*$")
+_INNER_END = re.compile(r"[a-zà-ÿа-я][.!?][\"'”’)]* +[^\sa-z]|[。！？][^」』）]")
 _LISTING = re.compile(r"\S[\t|]\S|[^\s\d],[^\s\"”]")  # titles may read like sentences
 _NESTED = re.compile(
     r"\s*(\[\s*[\[({]|\[np\.\w+\(|\([^()\[]*, \["
@@ -242,3 +250,43 @@ def numbered_columns(header: list[str]) -> list[int]:
     count = min(int(stem[2][:6]), len(header))
     wanted = [f"{stem[1]}{int(stem[2][:6]) - back}" for back in reversed(range(count))]
     return list(range(len(header) - count, len(header))) if header[-count:] == wanted else []
+
+
+def refuse_unspaced(texts: list[str], where: str) -> None:
+    """For the tokenizers that cut at spaces."""
+    some = texts[:: len(texts) // SKETCH_ROWS + 1]
+    if 2 * sum(bool(_UNSPACED.search(text[:300])) for text in some) > len(some):
+        raise UnclearError(
+            f"{where} has no spaces between its words. Give --tokenize ja for Japanese; for "
+            "another language, put spaces between the words first",
+            tokenize="ja",
+        )
+
+
+def refuse_wrapped(files: list[list[str]], where: str) -> None:
+    """Given the first lines of some files."""
+    files = [lines for lines in files if lines]
+    if 2 * sum(map(_is_wrapped, files)) > len(files):
+        raise UnclearError(
+            f"{where} looks like prose that is wrapped to a width, so a line is not a document. "
+            "Say what is: --document sentence, paragraph or file, or insist with --document line",
+            document="sentence",
+        )
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Most lines run up to one margin and stop there, while sentences end anywhere."""
+    lines = [line.rstrip() for line in lines[:1000]]
+    widths = [len(line) + len(_WIDE.findall(line)) for line in lines]
+    filled = sorted(filter(None, widths))
+    margin = filled[len(filled) * 9 // 10] if filled else 0
+    broken = [
+        bool(following) and 0.75 * margin <= width <= margin + 4 and not _ENDED.search(line)
+        for line, width, following in zip(lines, widths, lines[1:], strict=False)
+    ]
+    run_on = sum(
+        is_broken and not line.lstrip()[0].isupper()
+        for is_broken, line in zip(broken, lines[1:], strict=True)
+    )
+    has_sentences = 10 * sum(bool(_INNER_END.search(line)) for line in lines) >= len(filled)
+    return 30 <= margin <= 130 and has_sentences and run_on >= max(3, 0.35 * len(filled))

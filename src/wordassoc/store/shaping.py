@@ -30,6 +30,7 @@ def shaping_of(plan: ReadPlan) -> dict[str, Any]:
         **{name: getattr(options, name) for name in _AS_GIVEN},
         **{name: _column_names(getattr(options, name)) for name in _COLUMNS},
         "pattern": options.pattern,
+        "document": None if options.document == "line" and not plan.columns else options.document,
         "where": sorted(options.where),
         "related_where": sorted(options.related_where) or None,
         "session_gap": None

@@ -2,7 +2,7 @@
 
 Capitals are words:
     N noun   T noun of time   C counter   L noun in Latin letters   Q one of --phrases
-    V verb   W verb that may be auxiliary   Y verb that may be a particle (による)
+    V verb   W verb that may be auxiliary   Y, U verbs that may be particles (による, について)
     A adjective   K adjectival noun   D adverb
 These join a word:
     p prefix   f suffix   h にくい and its like   9 number   - hyphen
@@ -47,6 +47,7 @@ _BY_SPELLING = {
         a="下さる 仕舞う しまう",
         W="来る 行く いく 見る みる 置く おく 貰う 呉れる くれる 頂く 上げる 遣る 参る",
         Y="よる 因る 依る 拠る 於く 対する 関する 関わる 拘わる",
+        U="つく とる 当たる 渡る 連れる 掛ける",
         m="知れる 行ける いける 得る",
     ),
     ADJECTIVE: _letters(z="無い"),
@@ -102,7 +103,7 @@ def _stem(word: str, tag: Tag) -> str:
 
 
 _COMPOUND = re.compile(
-    r"L(?:-?9+L?)+f*|p*9+[CLf]f*|p+(?:Q|[NTCLKA]f*h?)|[NTCLK](?:f+h?|s?h)|[VWYmA][fh]f*"
+    r"L(?:-?9+L?)+f*|p*9+[CLf]f*|p+(?:Q|[NTCLKA]f*h?)|[NTCLK](?:f+h?|s?h)|[VWYUmA][fh]f*"
 )
 
 
@@ -129,10 +130,11 @@ _IDIOM = re.compile(
     r"|(d[xo]w?z)"  # だけでなく
     r"|x(w?(?:z|exn)x*)c(?![ow]?[sV]x*n)"  # ではないか
     r"|j(w?Yn?)"  # による
+    r"|j(U)t"  # について
 )
 _AUXILIARY = re.compile(r"tw?[Wm]")
 _LINK = r"[xaseir]|tw?(?=[aiez])|[wg]+D*(?=[seirz])|D+(?=[ez])|jw?(?=[rs])|k(?=[wgxz])"
-_NEGATION = re.compile(rf"(?:[NCLQVWYmAK]|T(?![wD]))(?:{_LINK})*[nz](?:{_LINK}|[nz])*")
+_NEGATION = re.compile(rf"(?:[NCLQVWYUmAK]|T(?![wD]))(?:{_LINK})*[nz](?:{_LINK}|[nz])*")
 
 
 def without_idioms(letters: str) -> str:

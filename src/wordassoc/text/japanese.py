@@ -97,6 +97,7 @@ class Japanese(Tokenizer):
     pos: tuple[str, ...] = parts_of_speech(())
 
     joiner = ""
+    is_slow = True
     dictionary = "sudachidict-core"
 
     def load(self) -> None:

@@ -12,10 +12,10 @@ PARAGRAPH_MARK = "\u2029"
 JAPANESE = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f"
 _CLOSERS = "\"'”’)\\]」』）"
 _SHORTENED = (
-    "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Messrs No Nos Fig Vol "
+    "Mr Mrs Ms Dr Prof St Mt Jr Sr Gen Gov Sen Rep Rev Hon Capt Col Lt Sgt Messrs Fig Vol "
     "Jan Feb Aug Sept Oct Nov Dec vs cf pp"
 )
-_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED.split())
+_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _SHORTENED.split()) + r"(?!(?<=No\.) \d)"
 
 # A blank line, or an indent: a wide one, or one that follows a sentence's end.
 _PARAGRAPH_END = (
@@ -37,6 +37,8 @@ _ENDS = {
     "paragraph": _PARAGRAPH_END,
     "file": r"\Z",
 }
+_REST_OF_LINE = re.compile(r"[^\S\n]*\n")
+_SEARCHED_BYTES = 1 << 14
 _WRAP_IN_JAPANESE = re.compile(f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}])")
 
 
@@ -58,6 +60,19 @@ def passages(text: str, unit: str) -> Iterator[tuple[int, str]]:
         if passage:
             yield line - passage.count("\n"), _unwrapped(passage.rstrip())
         start = end
+
+
+def last_end_between_lines(lines: bytes, unit: str) -> int:
+    """A place among these whole lines where a passage starts, whatever lies around them; or 0."""
+    start = lines.rfind(b"\n", 0, max(len(lines) - _SEARCHED_BYTES, 0)) + 1
+    for first in dict.fromkeys([start, 0]) if unit != "file" else ():
+        text = lines[first:].decode(errors="surrogateescape")
+        plain = text.replace("\r\n", "\n").replace("\r", "\n").rstrip()
+        for found in reversed(list(re.finditer(_ENDS[unit], plain))):
+            if rest := _REST_OF_LINE.match(plain, found.end() - (found[0][-1] == "\n")):
+                count = plain.count("\n", 0, rest.end())
+                return first + sum(map(len, lines[first:].splitlines(keepends=True)[:count]))
+    return 0
 
 
 def _unwrapped(passage: str) -> str:

@@ -24,7 +24,7 @@ class PhraseFinder:
 
     @staticmethod
     def of(words_by_spelling: Mapping[str, str], joiner: str) -> "PhraseFinder":
-        spellings = list(words_by_spelling)
+        spellings = [each for each in words_by_spelling if any(map(str.isalnum, each))]
         beginnings = {
             each[:end]
             for each in spellings
@@ -35,7 +35,7 @@ class PhraseFinder:
             strings([joiner])[0],
             strings(spellings),
             strings(list(beginnings)),
-            list(words_by_spelling.values()),
+            [words_by_spelling[each] for each in spellings],
         )
 
     def runs(self, tokens: Coded, offsets: Int64s) -> list[Run]:

@@ -40,6 +40,7 @@ class Tokenizer:
     edition: ClassVar = 2  # of the rules. Raise it with any change that gives a text other words
     joiner: ClassVar = " "  # between the tokens of a phrase
     stopwords: ClassVar[frozenset[str]] = frozenset()  # which are counted, and then hidden
+    is_slow: ClassVar = False
     dictionary: ClassVar = ""  # the package on whose version the words depend
 
     def version(self) -> str:

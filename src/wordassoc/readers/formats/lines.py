@@ -1,7 +1,8 @@
-"""Lines of separated words, or of raw text: a document a line."""
+"""Lines of separated words, or of raw text: a document a line, unless --document says otherwise."""
 
 from dataclasses import dataclass
 
+from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.kernels.sorting import group_sizes
 from wordassoc.parsers.fields import count_lines
@@ -10,6 +11,7 @@ from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.signs import table_in
 from wordassoc.readers.text import head_lines, without_wrong_bytes
+from wordassoc.text.passages import passages
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,16 @@ class WordLines:
 
     def frame(self, plan: ReadPlan) -> Frame:
         text, dropped = without_wrong_bytes(self.text, self.place, plan.options.encoding)
+        if plan.joins_lines:
+            found = list(passages(text.decode().lstrip("\ufeff"), str(plan.options.document)))
+            column = strings([passage for _, passage in found])
+            return Frame(
+                len(found),
+                {WORD_LIST: [("", column)]},
+                self.place,
+                dropped,
+                locate_row=lambda row: self.place + found[row][0],
+            )
         text += b"\n" * (not text.endswith((b"\n", b"\r")) and bool(text))
         if (
             plan.origins is not None

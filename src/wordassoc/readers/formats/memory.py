@@ -35,8 +35,9 @@ class HeldPiece:
         return sum(table.nbytes for table in self.tables)
 
     def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
-        place, step = Place(NAME, unit="row"), SAMPLE_ROWS if plan.is_sampling else CHUNK_ROWS
+        place, most = Place(NAME, unit="row"), SAMPLE_ROWS if plan.is_sampling else CHUNK_ROWS
         for table in self.tables:
+            step = min(most, len(table) * plan.chunk_bytes // (table.nbytes + 1) + 1)
             for start in range(0, len(table), step):
                 yield TableChunk(table.slice(start, step), place + start)
             place += len(table)
