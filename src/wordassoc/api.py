@@ -19,6 +19,7 @@ from wordassoc.options.commands import (
     KeywordsOptions,
     KwicOptions,
     MutualInfoOptions,
+    PhrasesOptions,
     RankOptions,
     SimilarOptions,
     TickOptions,
@@ -184,6 +185,15 @@ def words(documents: Any, options: WordsOptions) -> Any:
     from wordassoc.commands.words import words
 
     return words(documents, options, collected)
+
+
+@takes(PhrasesOptions)
+def phrases(documents: Any, options: PhrasesOptions) -> Any:
+    """Runs of adjacent words that act as one, as an Arrow table that `phrases=` takes."""
+    from wordassoc.commands.delivery import collected
+    from wordassoc.commands.phrases import phrases
+
+    return phrases(documents, options, collected)
 
 
 @takes(KeywordsOptions)

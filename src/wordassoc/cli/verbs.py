@@ -20,6 +20,7 @@ from wordassoc.options.commands import (
     KeywordsOptions,
     KwicOptions,
     MutualInfoOptions,
+    PhrasesOptions,
     RankOptions,
     RelatedOptions,
     SimilarOptions,
@@ -212,6 +213,15 @@ def words(inputs: Sequence[str], options: WordsOptions) -> None:
     from wordassoc.commands.words import words
 
     words(inputs_or_stdin(inputs, options), options, _printer(options))
+
+
+@verb(cli, PhrasesOptions)
+@inputs_argument
+def phrases(inputs: Sequence[str], options: PhrasesOptions) -> None:
+    """Find runs of words that act as one, for --phrases."""
+    from wordassoc.commands.phrases import phrases
+
+    phrases(inputs_or_stdin(inputs, options), options, _printer(options))
 
 
 @verb(cli, KeywordsOptions)

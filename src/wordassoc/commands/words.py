@@ -6,29 +6,33 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wordassoc.commands.delivery import Receiver, deliver, held
 from wordassoc.commands.inputs import open_counting
+from wordassoc.commands.occurrences import occurrences
 from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import facts_of
 from wordassoc.commands.run import Run
+from wordassoc.commands.sentences import has_text
 from wordassoc.commands.tagged import check_unused, tagged, words_by_tag
-from wordassoc.core.documents import Documents
 from wordassoc.core.measures import count
-from wordassoc.core.pairings.documents import InDocuments
+from wordassoc.core.phrases import JOINT
 from wordassoc.core.ranking import Ranking, text_columns
 from wordassoc.core.tagging import tagged_alike
-from wordassoc.core.tally import Tally, tally_words
-from wordassoc.core.terms import with_groups_marked
+from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import Rows
-from wordassoc.engines.documents import documents_of
 from wordassoc.kernels.arrays import to_arrow
+from wordassoc.kernels.interning import code_point_ranks
 from wordassoc.options.commands import RankOptions, WordsOptions
 from wordassoc.pipeline import Counting
+from wordassoc.readers.recutting import WithPartsOfSpeech
+
+_WORD_AND_POS = f"(?s)^(?P<word>.*?)(?:{JOINT}(?P<pos>[^{JOINT}]*))?$"
 
 
 def words(documents: Any, options: WordsOptions, receive: Receiver) -> Any:
-    """Columns: word, documents and occurrences, after `group` if there are groups."""
+    """Columns: the group if there are any, word, documents, occurrences, and for Japanese pos."""
     least = options.min_count or 1
     with Run(options, documents) as run:
         counting = open_counting(run, documents, least)
@@ -48,26 +52,30 @@ def _word_rows(run: Run, counting: Counting, ranking: Ranking) -> Rows:
     columns = text_columns(pairs.mirrored(), vocabulary)
     columns = {name: column for name, column in columns.items() if "related" not in name}
 
-    tally, occurrences = _occurrences(run, counting), np.zeros(len(vocabulary) + 1, np.int64)
-    occurrences[vocabulary.ids_of(tally.terms)] = tally.counts[:, 0]  # -1 goes to the spare place
-    columns |= {
-        "documents": to_arrow(pairs.count),
-        "occurrences": to_arrow(occurrences[pairs.related]),
-    }
+    columns["documents"] = to_arrow(pairs.count)
+    for name, column in _occurrences(run, counting, vocabulary).items():
+        columns[name] = column.take(to_arrow(pairs.related))
     reason = "no word is left. Lower --min-count or --min-users, or hide fewer words"
     return held(run, pa.table(columns), reason)
 
 
-def _occurrences(run: Run, counting: Counting) -> Tally:
-    """The input is read as for a window, so that a document keeps its repeats."""
-    source, options = counting.source, counting.source.plan.options
-    times = options.time_column if options.session_gap else ()
-    plan = replace(source.plan, options=replace(options, window=1, time_column=times))
-    source, pairing = replace(source, plan=plan), InDocuments()
-
-    def not_too_long(batch: Documents) -> Documents:
-        return batch.take(np.flatnonzero(batch.tidied().lengths <= options.max_words))
-
-    documents = documents_of(run.engine, source, run.engine.rows(source)).map(not_too_long)
-    tally = partial(tally_words, pairing=pairing)
-    return run.engine.count_words(documents.map(with_groups_marked), tally, lambda all_: all_)[1]
+def _occurrences(run: Run, counting: Counting, vocabulary: Vocabulary) -> dict[str, pa.Array]:
+    """Of each of its words: how often it occurs and, if known, its usual part of speech."""
+    source, plan = counting.source, counting.source.plan
+    has_pos = plan.options.tokenize == "ja" and has_text(source)
+    if has_pos and plan.tokenizer:
+        tokenizer = WithPartsOfSpeech(own=plan.tokenizer, synonyms=plan.synonyms)
+        source = replace(source, plan=replace(plan, tokenizer=tokenizer))
+    tally = occurrences(run, replace(counting, source=source, word_filter=WordFilter()))
+    terms, counts = tally.terms, tally.counts[:, 0]
+    if has_pos:
+        terms, pos = pc.extract_regex(terms, _WORD_AND_POS).flatten()
+    ids, sums = vocabulary.ids_of(terms), np.zeros(len(vocabulary) + 1, np.int64)
+    np.add.at(sums, ids, counts)  # an id of -1 goes to the spare place at the end
+    if not has_pos:
+        return {"occurrences": to_arrow(sums)}
+    order = np.lexsort((code_point_ranks(pos), -counts))
+    found, firsts = np.unique(ids[order], return_index=True)
+    usual = np.zeros(len(sums), np.int64)
+    usual[found] = order[firsts]
+    return {"occurrences": to_arrow(sums), "pos": pos.take(to_arrow(usual)).cast(pa.string())}

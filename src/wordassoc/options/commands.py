@@ -160,6 +160,14 @@ class WordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, Pe
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class PhrasesOptions(EngineOptions, InputOptions, OutputOptions, PeopleOptions):
+    top: int = option("Phrases to list; 0 lists all.", "K", 100, kind=int, least=0)
+    min_count: int = option("Fewest occurrences of a phrase.", "N", 3, kind=int, least=1)
+    min_score: float = option("Lowest score.", "X", 0.0, kind=float)
+    output_table: str = option("The table to fill at a database URL.", "NAME", "phrases")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class KeywordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, ListOptions):
     group_column: Column | None = option("Compare each of its values with the others.", "COLUMN")
     top: int | None = option("Words for each group; 0 lists all. [20]", "K", kind=int, least=0)

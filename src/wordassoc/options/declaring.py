@@ -63,6 +63,10 @@ def _checked(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
             value = [f"{key}={item}" for key, items in allowed.items() for item in items]
         items = value if _is_several(value) else [value]
         return tuple(_checked(name, item, {"kind": str}) for item in dict.fromkeys(items))
+    if rules.get("words") and hasattr(value, "column_names"):  # an Arrow table, as `phrases` gives
+        value = value.column(0)
+    if rules.get("words") and hasattr(value, "to_pylist"):
+        value = value.to_pylist()
     if rules.get("words") and isinstance(value, Iterable) and not isinstance(value, str):
         return dict(value) if isinstance(value, Mapping) else list(value)
 

@@ -1,0 +1,33 @@
+"""How often each word occurs, repeats within a document included, for `words` and `phrases`."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from wordassoc.commands.run import Run
+from wordassoc.core.documents import Documents
+from wordassoc.core.pairings.documents import InDocuments
+from wordassoc.core.tally import Tally, tally_words
+from wordassoc.core.terms import with_groups_marked
+from wordassoc.engines.documents import documents_of
+from wordassoc.pipeline import Counting
+
+
+def occurrences(run: Run, counting: Counting) -> Tally:
+    """The input is read as for a window, so that a document keeps its repeats."""
+    source, options = counting.source, counting.source.plan.options
+    times = options.time_column if options.session_gap else ()
+    plan = replace(source.plan, options=replace(options, window=1, time_column=times))
+    source, least = replace(source, plan=plan), counting.word_filter.min_count
+
+    def not_too_long(batch: Documents) -> Documents:
+        return batch.take(np.flatnonzero(batch.tidied().lengths <= options.max_words))
+
+    documents = documents_of(run.engine, source, run.engine.rows(source))
+    documents = documents.map(not_too_long) if options.skip_long else documents
+    return run.engine.count_words(
+        documents.map(with_groups_marked),
+        partial(tally_words, pairing=InDocuments()),
+        lambda tally: tally.take(np.flatnonzero(tally.counts[:, 0] >= least)),
+    )[1]
