@@ -1,11 +1,20 @@
+import os
 from datetime import datetime, timezone
 
+import numpy as np
 import pytest
 
 from wordassoc.kernels.arrays import strings
-from wordassoc.readers.times import UNREADABLE, parse_times, settle_time_format
+from wordassoc.readers.times import (
+    UNREADABLE,
+    check_time_options,
+    from_wall_clock,
+    parse_times,
+    settle_time_format,
+    wall_clock,
+)
 
-from support import refuses
+from support import cli, refuses
 
 MOMENT = int(datetime(2026, 3, 18, 4, 5, tzinfo=timezone.utc).timestamp())
 
@@ -55,3 +64,51 @@ def test_what_could_mean_two_things_is_refused(text):
 def test_impossible_times_are_unreadable_and_spoil_no_other():
     values = ["2026-02-30", "2026-13-01", "2026-03-18 25:00", "soon", "", "2026/3/18 13:05"]
     assert read(*values) == [UNREADABLE] * 5 + [MOMENT * 10**6]
+
+
+def micros(*texts):
+    return np.array(texts, "M8[us]").view(np.int64)
+
+
+@pytest.mark.parametrize(
+    ("zone", "instant", "shown"),
+    [
+        ("America/New_York", "2026-03-08T06:59:59.999999", "2026-03-08T01:59:59.999999"),
+        ("America/New_York", "2026-03-08T07:00", "2026-03-08T03:00"),
+        ("America/New_York", "2026-11-01T05:30", "2026-11-01T01:30"),  # the first of two
+        ("America/New_York", "2026-11-01T07:00", "2026-11-01T02:00"),
+        ("America/New_York", "2090-07-01T12:00", "2090-07-01T08:00"),
+        ("Australia/Lord_Howe", "2026-10-03T15:30", "2026-10-04T02:30"),
+        ("Pacific/Apia", "2011-12-30T10:00", "2011-12-31T00:00"),  # which skipped a day
+        ("JST", "1950-07-01T00:00", "1950-07-01T10:00"),
+        ("+09:00", "2026-03-18T04:05", "2026-03-18T13:05"),
+        ("-0330", "2026-03-18T04:05", "2026-03-18T00:35"),
+    ],
+)
+def test_clocks_in_a_zone(zone, instant, shown):
+    """Among times far off, at both ends of the calendar."""
+    others = ["0001-01-01", "2026-07-01", "9891-12-31"]
+    assert wall_clock(micros(instant, *others), zone)[0] == micros(shown)[0]
+    assert from_wall_clock(micros(shown, *others), zone)[0] == micros(instant)[0]
+
+
+def test_a_time_that_clocks_skip_is_the_moment_they_do():
+    shown = micros("2026-03-08T02:30", "NaT")
+    assert from_wall_clock(shown, "America/New_York").tolist() == [
+        micros("2026-03-08T07:00")[0],
+        UNREADABLE,
+    ]
+
+
+@pytest.mark.parametrize("zone", ["Mars/Olympus", "Asia", "", "+25:00", "../UTC", "zone.tab"])
+def test_an_unknown_zone_is_refused(zone):
+    with refuses("--timezone .*such as Asia/Tokyo"):
+        check_time_options(None, zone)
+
+
+def test_zones_need_no_data_from_the_system(tmp_path):
+    columns = ["--time-column", "ts", "--words-column", "words", "--timezone", "Asia/Tokyo"]
+    without = os.environ | {"PYTHONTZPATH": "", "TZDIR": str(tmp_path)}
+    row = '{"ts": "2026-03-01T15:00:00Z", "words": ["tea", "milk"]}\n'
+    assert not cli("add", tmp_path / "store", *columns, input=row, env=without).returncode
+    assert "\n2026-03-02\t" in cli("periods", tmp_path / "store").stdout

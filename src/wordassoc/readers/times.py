@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import timezone
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from wordassoc.core.cleaning import clean_words
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import TEXT, Floats, Int64s, strings, to_arrow, to_numpy
 from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.readers.zones import offsets_near, zone_named
 
 UNREADABLE = np.iinfo(np.int64).min
 _YEAR_1, _YEAR_9892 = -62_135_596_800 * 10**6, 25 * 10**16
@@ -105,20 +106,9 @@ def _settle_numbers(numbers: list[str], where: str) -> str:
 
 
 def check_time_options(time_format: str | None, zone: str) -> None:
-    try:
-        pc.assume_timezone(
-            pa.nulls(1, pa.timestamp("s")).fill_null(datetime(2000, 1, 1)), zone_name(zone)
-        )
-    except pa.ArrowInvalid:
-        raise WordassocError(
-            f"--timezone {zone}: give a name such as Asia/Tokyo, or +09:00"
-        ) from None
+    zone_named(zone)
     if time_format not in {*_EPOCHS, "excel"}:
         list(_patterns(time_format))
-
-
-def zone_name(zone: str) -> str:
-    return {"jst": "Asia/Tokyo", "utc": "UTC"}.get(zone.lower(), zone)
 
 
 def parse_times(values: pa.Array, time_format: str | None, zone: str) -> Int64s:
@@ -147,10 +137,10 @@ def parse_times(values: pa.Array, time_format: str | None, zone: str) -> Int64s:
 
 
 def wall_clock(times: Int64s, zone: str) -> Int64s:
-    if zone_name(zone) == "UTC":
+    if zone_named(zone) is timezone.utc or not len(times):
         return times
-    local = pc.local_timestamp(to_arrow(times).cast(pa.timestamp("us", zone_name(zone))))
-    return to_numpy(local.cast(pa.int64()))
+    starts, offsets = offsets_near(times, zone_named(zone))
+    return times + offsets[np.searchsorted(starts, times, side="right") - 1]
 
 
 def _patterns(time_format: str | None) -> Iterator[str]:
@@ -232,14 +222,14 @@ def _offset_minutes(zone: str) -> int:
 
 
 def from_wall_clock(micros: Int64s, zone: str) -> Int64s:
-    if zone_name(zone) == "UTC":
-        return micros
+    """A time that clocks show twice is the first. One that they skip is the moment they do so."""
     known = micros != UNREADABLE
-    local = to_arrow(micros * known).cast(pa.timestamp("us"))
-    instants = pc.assume_timezone(
-        local, zone_name(zone), ambiguous="earliest", nonexistent="latest"
-    )
-    return np.where(known, to_numpy(instants.cast(pa.int64())), UNREADABLE)
+    if zone_named(zone) is timezone.utc or not known.any():
+        return micros
+    local = np.where(known, micros, micros.max())
+    starts, offsets = offsets_near(local, zone_named(zone))
+    which = np.searchsorted(starts[1:] + offsets[:-1], local, side="right")
+    return np.where(known, np.maximum(local - offsets[which], starts[which]), UNREADABLE)
 
 
 def _filled(values: pa.Array, filler: float) -> Any:
