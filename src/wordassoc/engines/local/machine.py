@@ -1,11 +1,16 @@
 """What this machine, or the container on it, has to offer."""
 
 import ctypes
+import math
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import pyarrow as pa
+
+_ROOT = Path("/")
 
 
 def give_back_memory() -> None:
@@ -17,7 +22,9 @@ def give_back_memory() -> None:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    shares = [*_limits("", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
+    return min([cores or 1, *(math.ceil(quota / period) for quota, period in shares)])
 
 
 def machine_memory() -> int:
@@ -27,6 +34,24 @@ def machine_memory() -> int:
         import psutil
 
         total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
-        return min(total, int(container.read()))
-    return total
+    limits = [*_limits("", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
+    return min([total, *(limit for (limit,) in limits)])
+
+
+def _limits(controller: str, *files: str) -> Iterator[list[int]]:
+    """The numbers in these files, for our control group and each above it that sets a limit.
+
+    Version 1 has a tree of groups for each controller. Version 2 has one, which has no name.
+    """
+    with suppress(OSError):
+        for line in (_ROOT / "proc/self/cgroup").read_text("utf-8", "surrogateescape").splitlines():
+            _, controllers, path = line.split(":", 2)
+            group = Path(path.lstrip("/"))
+            for each in [group, *group.parents] if controller in controllers.split(",") else []:
+                folder = _ROOT / "sys/fs/cgroup" / controller / each
+                with suppress(OSError):  # a container sees its own group as the top one
+                    words = [
+                        word for file in files for word in (folder / file).read_bytes().split()
+                    ]
+                    if words and all(map(bytes.isdigit, words)):  # and not max or -1
+                        yield list(map(int, words))
