@@ -7,11 +7,24 @@ import re
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from wordassoc.filesystems.base import Entry
+
+if sys.platform == "win32":
+    from wordassoc.filesystems.windows import change_time, patiently
+else:
+
+    def patiently(action: Callable[..., object], *paths: str) -> None:
+        action(*paths)
+
+
+__all__ = ["Disk", "exchange", "patiently", "sync"]
+
+# Windows calls a name invalid, and not absent, if it holds a wildcard.
+_ABSENT = {errno.ENOENT, errno.ENOTDIR, errno.EINVAL}
 
 
 class Disk:
@@ -19,30 +32,42 @@ class Disk:
 
     @staticmethod
     def plain_path(path: str) -> str:
-        path = os.path.expanduser(re.sub("^file:(//(localhost)?)?", "", path)).replace(os.sep, "/")
-        return path.rstrip("/") or path
+        """With forward slashes, and none at the end unless it is a root."""
+        path = os.path.expanduser(re.sub("^file:(//(localhost)?)?", "", path))
+        if sys.platform == "win32":
+            path = re.sub(r"^/(?=\w:)", "", path)  # as in file:///C:/data
+            if os.path.splitdrive(path)[0]:  # C:data starts from that drive's current folder
+                path = os.path.abspath(path)
+        drive, rest = os.path.splitdrive(path.replace(os.sep, "/"))
+        return drive + (rest.rstrip("/") or rest)
 
     def stat(self, path: str) -> Entry | None:
         try:
             found = os.stat(path)
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        except OSError as error:
+            if error.errno in _ABSENT:
+                return None
+            raise
         is_folder = stat.S_ISDIR(found.st_mode)
         is_stream = not is_folder and not stat.S_ISREG(found.st_mode)
+        changed = found.st_ctime
+        if sys.platform == "win32" and stat.S_ISREG(found.st_mode):
+            changed = change_time(path)
         return Entry(
-            path, is_folder, found.st_size, found.st_mtime, is_stream, found.st_ctime, found.st_ino
+            path, is_folder, found.st_size, found.st_mtime, is_stream, changed, found.st_ino
         )
 
     def children(self, path: str) -> list[Entry]:
+        folder = _as_folder(path)
         try:
-            paths = [f"{path.rstrip('/')}/{name}" for name in sorted(os.listdir(path))]
+            paths = [folder + name for name in sorted(os.listdir(folder))]
         except (FileNotFoundError, NotADirectoryError):
             return []
         # A broken link stays in the list, so that reading it fails aloud.
         return [self.stat(child) or Entry(child, is_folder=False) for child in paths]
 
     def canonical(self, path: str) -> str:
-        return os.path.realpath(path).replace(os.sep, "/")
+        return os.path.realpath(_as_folder(path)).replace(os.sep, "/")
 
     def open(self, path: str) -> BinaryIO:
         return open(path, "rb")
@@ -56,15 +81,20 @@ class Disk:
             os.fsync(file.fileno())
 
     def rename(self, path: str, new_path: str) -> None:
-        os.replace(path, new_path)
+        patiently(os.replace, path, new_path)
         sync(os.path.dirname(new_path) or ".")
 
     def delete(self, path: str) -> None:
         with suppress(FileNotFoundError):
             if os.path.isdir(path) and not os.path.islink(path):
-                shutil.rmtree(path)
+                patiently(shutil.rmtree, path)
             else:
-                os.remove(path)
+                patiently(os.remove, path)
+
+
+def _as_folder(path: str) -> str:
+    """Without a last slash, C: would mean that drive's current folder and not its root."""
+    return path.rstrip("/") + "/"
 
 
 def sync(path: str) -> None:
@@ -89,6 +119,6 @@ def exchange(a: str, b: str) -> bool:
     else:
         return False
     code = ctypes.get_errno()
-    if failed and code not in {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP}:
+    if failed and code not in {errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EXDEV}:
         raise OSError(code, os.strerror(code))
     return not failed
