@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import platform
@@ -110,3 +111,20 @@ def test_a_rename_that_fails_after_deleting_its_target_loses_nothing(tmp_path, m
     with Lease(folder, "it") as held:
         held.commit(folder / "file", b"new")
     assert (tmp_path / "file").read_text() == "new"
+
+
+def test_a_result_that_came_with_a_container_image_is_replaced(tmp_path, monkeypatch):
+    """Overlayfs will not move a folder that lies in a lower layer."""
+    wordassoc.rank(DOCUMENTS, output=tmp_path / "out", format="tsv")
+    rename = os.rename
+
+    def except_the_old_result(path, new_path):
+        if os.path.basename(path) == "out":
+            raise OSError(errno.EXDEV, os.strerror(errno.EXDEV))
+        rename(path, new_path)
+
+    monkeypatch.setattr(results, "exchange", lambda *_: False)
+    monkeypatch.setattr(os, "rename", except_the_old_result)
+    wordassoc.rank(DOCUMENTS, output=tmp_path / "out", top=2)
+    assert_rows(wordassoc.open_result(tmp_path / "out").table, oracle.rank(DOCUMENTS, top=2))
+    assert sorted(os.listdir(tmp_path / "out")) == ["_manifest.json", "part-00000.parquet"]

@@ -1,5 +1,6 @@
 """A result folder: replaced whole or not at all, and never one that holds anything else."""
 
+import errno
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from typing import Any
 
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems.base import Location, json_bytes, trying_to
-from wordassoc.filesystems.disk import Disk, exchange, sync
+from wordassoc.filesystems.disk import Disk, exchange, patiently, sync
 from wordassoc.filesystems.lease import LOCKS, Lease
 
 RESULT_FORMAT = 1
@@ -24,7 +25,7 @@ _FIELDS: dict[str, type] = {
     **dict.fromkeys(("documents", "words", "cooccurrences", "rows"), int),
     **dict.fromkeys(("options", "dropped"), dict),
 }
-_DESKTOP_LITTER = {".DS_Store", "Thumbs.db"}
+_DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 @dataclass
@@ -136,16 +137,29 @@ def _by_exchange(output: Location) -> Iterator[Location]:
             _check_ours(output)
             lease.confirm()
             if not os.path.exists(target):
-                os.rename(draft.path, target)
+                patiently(os.rename, draft.path, target)
             elif not exchange(draft.path, target):
-                os.rename(target, previous.path)
-                os.rename(draft.path, target)
+                _set_aside(target, previous.path)
+                patiently(os.rename, draft.path, target)
             sync(parent)
             previous.delete()
     finally:
         with suppress(OSError):  # not empty while another run waits
             os.rmdir((work / LOCKS).path)
             os.rmdir(work.path)
+
+
+def _set_aside(result: str, previous: str) -> None:
+    try:
+        patiently(os.rename, result, previous)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        # A folder that came with a container's image cannot be moved, only deleted. Its manifest
+        # goes last, so that if this run dies the next still knows the folder for a result.
+        for name in sorted(os.listdir(result), key=MANIFEST.__eq__):
+            Disk().delete(f"{result}/{name}")
+        os.rmdir(result)
 
 
 def _copy_access(source: str, target: str) -> None:
