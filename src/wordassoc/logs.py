@@ -1,7 +1,9 @@
 """How messages reach standard error: as text, or as JSON events for a log collector."""
 
+import io
 import json
 import logging
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timezone
@@ -30,6 +32,14 @@ class _Json(logging.Formatter):
 
 
 def log_as(form: str | None) -> None:
+    """For the command line, whose rows and messages are UTF-8 whatever the code page is."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    _handle_as(form)
+
+
+def _handle_as(form: str | None) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Json() if str(form).lower() == "json" else _Text())
     log.handlers, log.propagate = [handler], False
@@ -40,7 +50,7 @@ def logging_as(form: str | None) -> Iterator[None]:
     """For one call from Python. With no form, the program's own logging stands."""
     before = log.handlers, log.propagate, log.level
     if form:
-        log_as(form)
+        _handle_as(form)
         log.setLevel(logging.INFO)
     try:
         yield

@@ -1,5 +1,6 @@
 """Standard output: a table for a person at a terminal, and plain formats for a pipe."""
 
+import errno
 import os
 import sys
 import unicodedata
@@ -17,6 +18,7 @@ from wordassoc.writers.formats import write_tables
 from wordassoc.writers.text import encoded_lines, is_text
 
 SCREEN_ROWS = 5000
+_CLOSED_PIPE = {errno.EPIPE, errno.EINVAL} if sys.platform == "win32" else {errno.EPIPE}
 
 
 def print_tables(tables: Iterable[pa.Table], schema: pa.Schema, form: str | None) -> None:
@@ -60,7 +62,9 @@ def _standard_output() -> Iterator[None]:
     with trying_to("write to standard output"):
         try:
             yield
-        except BrokenPipeError:
+        except OSError as error:
+            if error.errno not in _CLOSED_PIPE:
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
