@@ -4,11 +4,13 @@ import random
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 
 from wordassoc.core.cleaning import SETTLED, clean_words
 from wordassoc.kernels import interning, jit
 from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Interner, Spans
 from wordassoc.parsers.fields import Quoting, split_records
 
@@ -92,3 +94,15 @@ def test_cleaning():
     words = strings([" Tea\u3000", "ＴＥＡ", "ｶﾞｽ", "カ\u3099ス", "ΟΔΟΣ", "\ufeffÉ", "\xa0", "犬"])
     assert clean_words(words).to_pylist() == ["tea", "tea", "ガス", "ガス", "οδος", "é", "", "犬"]
     assert clean_words(words, verbatim=True).to_pylist()[:2] == ["Tea", "ＴＥＡ"]
+
+
+@pytest.mark.usefixtures("_either_way")
+def test_strings_are_taken_as_a_list_gives_them():
+    rng = random.Random(2)
+    for size in (1, 3, 300):
+        words = ["".join(rng.choices("ab\0é", k=rng.randrange(40))) for _ in range(size)]
+        values, ids = strings(["before", *words])[1:], np.array(rng.choices(range(size), k=200))
+        assert take_strings(values, ids).to_pylist() == [words[i] for i in ids]
+        assert take_strings(values, ids, joining=2).to_pylist() == [
+            words[a] + words[b] for a, b in ids.reshape(-1, 2)
+        ]

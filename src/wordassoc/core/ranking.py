@@ -16,6 +16,7 @@ from wordassoc.core.pairs import Pairs
 from wordassoc.core.vocabulary import Marginals, Vocabulary
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, bytes_of, even_cuts, ranges, to_arrow
+from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
 _SLICE = 1 << 15  # scoring makes many passes, so each should stay in the processor's cache
@@ -211,9 +212,9 @@ def result_rows(pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ra
 
 
 def text_columns(pairs: Pairs, vocabulary: Vocabulary) -> dict[str, pa.Array]:
-    word, related, labels = to_arrow(pairs.word), to_arrow(pairs.related), vocabulary.labels
+    sides, labels = {"word": pairs.word, "related": pairs.related}, vocabulary.labels
     columns = {"group": vocabulary.groups[pairs.word].text()} if vocabulary.groups else {}
-    columns |= {"word": vocabulary.words.take(word), "related": vocabulary.words.take(related)}
+    columns |= {side: take_strings(vocabulary.words, ids) for side, ids in sides.items()}
     if labels is not None:
-        columns |= {"word_label": labels.take(word), "related_label": labels.take(related)}
+        columns |= {f"{side}_label": labels.take(to_arrow(ids)) for side, ids in sides.items()}
     return {name: column.cast(pa.string()) for name, column in columns.items()}

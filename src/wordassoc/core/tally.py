@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.pairings.base import LENGTH_STRATA, Numbers, Pairing
-from wordassoc.core.terms import in_groups
+from wordassoc.core.terms import group_marks
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings, to_arrow
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings
+from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Interner, Spans, hashes
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
@@ -66,7 +67,7 @@ class Tally:
 
     def take(self, rows: Int64s) -> "Tally":
         counts, by_recency = self.counts.take(rows, axis=0), self.by_recency.take(rows, axis=0)
-        return Tally(self.terms.take(to_arrow(rows)), counts, by_recency, self.totals)
+        return Tally(take_strings(self.terms, rows), counts, by_recency, self.totals)
 
     def noting(self, reason: str, count: int | np.integer) -> "Tally":
         return replace(self, totals=self.totals + Totals(dropped=Dropped.of(reason, count)))
@@ -102,8 +103,7 @@ def tally_words(documents: Documents, pairing: Pairing, *, stratified: bool = Fa
         weighted_tokens=int(counts[:, 0].sum()),
         dropped=documents.dropped,
     )
-    blank = strings([""])
-    groups = blank if documents.groups is None else in_groups(documents.groups.values, blank[0])
+    groups = strings([""]) if documents.groups is None else group_marks(documents.groups.values)
     return Tally(
         pa.concat_arrays([tokens.values, groups]),
         _with_group_rows(counts, documents, weights, strata),

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents
 from wordassoc.kernels.arrays import Int32s, Int64s, Mask, strings, to_numpy
+from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
@@ -62,15 +63,18 @@ def are_related(terms: pa.Array, *, has_groups: bool = False) -> Mask:
     return to_numpy(pc.starts_with(terms, RELATED_MARK))
 
 
-def in_groups(groups: pa.Array, words: pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(groups, words, strings([GROUP_END])[0])
+def group_marks(groups: pa.Array) -> pa.Array:
+    """What stands before each word of a group."""
+    return pc.binary_join_element_wise(groups, *strings([GROUP_END, ""]))
 
 
 def with_groups_marked(documents: Documents) -> Documents:
     if documents.groups is None:
         return documents
     documents, groups, words = numbered_with(documents, documents.groups)
-    terms = in_groups(groups.text(), words.text())
+    parts = pa.concat_arrays([words.values, group_marks(groups.values)])
+    ids = np.stack([groups.ids + len(words.values), words.ids], 1).ravel()
+    terms = take_strings(parts, ids, joining=2)
     return replace(documents, tokens=Coded(terms, documents.tokens.ids))
 
 

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairing
 from wordassoc.core.tally import Tally, Totals
 from wordassoc.core.terms import GROUP_END, Terms
-from wordassoc.kernels.arrays import Floats, Int32s, Mask, bytes_of, strings, to_arrow, to_numpy
+from wordassoc.kernels.arrays import Floats, Int32s, Mask, bytes_of, strings, to_numpy
+from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Coded, Interner, Spans, code_point_ranks
 
 STOP_WORDS, COMMON_WORDS = "stop words", "words under --min-idf"
@@ -125,7 +126,7 @@ def build_vocabulary(tally: Tally, pairing: Pairing, word_filter: WordFilter) ->
         terms.is_related,
         terms.words is not tally.terms,
     )
-    words = terms.words.take(to_arrow(order)) if has_marks else tally.terms
+    words = take_strings(terms.words, order) if has_marks else tally.terms
     del terms  # long words can be most of the memory
     index = Interner(len(tally))
     index.add(Spans.of(tally.terms))

@@ -20,13 +20,12 @@ from wordassoc.kernels.arrays import (
     offsets_of,
     ranges,
     strings_from,
-    to_arrow,
     to_numpy,
 )
+from wordassoc.kernels.copying import PADDING, take_strings, windows_of
 from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
 from wordassoc.kernels.sorting import by_group
 
-PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
 MAX_STRINGS = 2**31 - 1
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 _SHORT = 11  # a string of up to so many bytes is its own key
@@ -79,7 +78,7 @@ class Spans:
     def _copied(self, gap: int) -> tuple[Bytes, Int64s]:
         offsets = offsets_of(self.ends - self.starts + gap)
         copy = np.empty(offsets[-1] + PADDING, np.uint8)
-        _copy.sized(self.steps())(_windows(self.data), self.starts, offsets, _windows(copy))
+        _copy.sized(self.steps())(windows_of(self.data), self.starts, offsets, windows_of(copy))
         if gap:
             copy[offsets[1:] - 1] = ord("\n")
         return copy[: offsets[-1]], offsets
@@ -101,7 +100,7 @@ class _Keys:
     def of(spans: Spans) -> "_Keys":
         heads, tails = np.empty(len(spans), np.int64), np.empty(len(spans), np.int32)
         totals = _make_keys.sized(spans.steps())(
-            _windows(spans.data), spans.starts, spans.ends, heads, tails
+            windows_of(spans.data), spans.starts, spans.ends, heads, tails
         )
         return _Keys(heads, tails, *totals)
 
@@ -173,8 +172,8 @@ class Interner:
     def _look_up(self, spans: Spans, keys: _Keys, ids: Int32s, *, room: int) -> int:
         done, size = _probe.sized(spans.steps())(
             keys.heads, keys.tails, int(8 * keys.long_strings > len(spans)),
-            _windows(spans.data), spans.starts, spans.ends, self._slots, self._shift,
-            _windows(self._heap), self._offsets, self.size, room, ids,
+            windows_of(spans.data), spans.starts, spans.ends, self._slots, self._shift,
+            windows_of(self._heap), self._offsets, self.size, room, ids,
         )  # fmt: skip
         self.size = int(size)
         return int(done)
@@ -212,7 +211,7 @@ class Coded:
         return Coded(self.values, self.ids.take(chosen))
 
     def text(self) -> pa.Array:
-        return self.values.take(to_arrow(self.ids))
+        return take_strings(self.values, self.ids)
 
     def dealt(self, count: int) -> tuple[Int32s, Int32s, list[pa.Array]]:
         """Values go to buckets by their hashes. Returns each entry's bucket, its id there, and
@@ -222,7 +221,7 @@ class Coded:
         order, bounds = by_group(buckets, count)
         new_ids = np.empty(len(order), np.int32)
         new_ids[order] = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
-        values = [self.values.take(to_arrow(order[start:end])) for start, end in ranges(bounds)]
+        values = [take_strings(self.values, order[start:end]) for start, end in ranges(bounds)]
         return buckets.take(self.ids), new_ids.take(self.ids), values
 
     def respelled(self, values: pa.Array) -> "Coded":
@@ -237,7 +236,7 @@ class Coded:
         size, _ = _number_anew.sized(len(ids))(self.ids, new_ids, used, ids)
         if size == len(self.values):
             return self
-        return Coded(self.values.take(to_arrow(used[:size])), ids)
+        return Coded(take_strings(self.values, used[:size]), ids)
 
     def blanks(self) -> Mask:
         """Which entries are the empty string."""
@@ -249,9 +248,9 @@ def code_point_order(values: pa.Array) -> Int64s:
     spans = Spans.of(values)
     unused = (64 - 8 * np.clip(spans.ends - spans.starts, 1, 8)).astype(np.uint64)
     rough = np.argsort(
-        _windows(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
+        windows_of(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
     )
-    return rough[to_numpy(pc.sort_indices(values.take(to_arrow(rough))))]
+    return rough[to_numpy(pc.sort_indices(take_strings(values, rough)))]
 
 
 def code_point_ranks(values: pa.Array) -> Int32s:
@@ -272,11 +271,6 @@ def scrambled(numbers: Int64s) -> Int64s:
         numbers = numbers * _MIX
         numbers ^= numbers >> 32 & 0xFFFFFFFF
     return numbers
-
-
-def _windows(data: Bytes) -> Int64s:
-    """For each position, the eight bytes that start there."""
-    return np.ndarray(len(data) - PADDING + 1, np.int64, data, strides=1)
 
 
 def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from wordassoc.kernels.arrays import Bytes, Int64s
-from wordassoc.kernels.interning import PADDING, Spans
+from wordassoc.kernels.copying import PADDING
+from wordassoc.kernels.interning import Spans
 from wordassoc.kernels.jit import Kernel, Out
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'

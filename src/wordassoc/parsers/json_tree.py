@@ -10,7 +10,8 @@ from enum import IntEnum
 import numpy as np
 
 from wordassoc.kernels.arrays import Bytes, Int32s, Int64s
-from wordassoc.kernels.interning import PADDING, Spans
+from wordassoc.kernels.copying import PADDING
+from wordassoc.kernels.interning import Spans
 from wordassoc.kernels.jit import Kernel, Out
 
 ITEM_END = b"\x1e"  # which JSON never holds, and so can end the items of an array

@@ -18,6 +18,7 @@ from wordassoc.engines.batches import Shared
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.finalists import FinalCounts, Finalists
 from wordassoc.kernels.arrays import Int32s, to_arrow
+from wordassoc.kernels.copying import take_strings
 
 _RECORD_WORDS = 1 << 16
 _TYPES = {"int32": ("int", "i"), "int64": ("long", "l"), "float64": ("double", "d")}
@@ -78,7 +79,7 @@ def _marginals(
 
 
 def _term_columns(vocabulary: Vocabulary, ids: Int32s, side: str) -> dict[str, Any]:
-    columns = {"id": ids, "text": vocabulary.words.take(to_arrow(ids))}
+    columns = {"id": ids, "text": take_strings(vocabulary.words, ids)}
     if vocabulary.labels is not None:
         columns["label"] = vocabulary.labels.take(to_arrow(ids))
     if vocabulary.groups:

@@ -1,0 +1,67 @@
+"""Copying strings sixteen bytes at a time, which is several times as fast as Arrow's `take`.
+
+What is copied past a string's end, the next one overwrites.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+from wordassoc.kernels.arrays import TEXT, Bytes, Indices, Int32s, Int64s, strings_from
+from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
+
+PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
+
+
+def windows_of(data: Bytes) -> Int64s:
+    """For each position that has them, the eight bytes that start there."""
+    return np.ndarray(max(len(data) - PADDING + 1, 0), np.int64, data, strides=1)
+
+
+def take_strings(values: pa.Array, ids: Indices, *, joining: int = 1) -> pa.Array:
+    """Of a large string array with no nulls. Each run of `joining` ids makes one string."""
+    assert values.type == TEXT
+    if not len(ids):
+        return values[:0]
+    _, offset_buffer, buffer = values.buffers()
+    starts = np.frombuffer(offset_buffer, np.int64, len(values) + 1, values.offset * 8)
+    data, ids = np.frombuffer(buffer or b"", np.uint8), np.ascontiguousarray(ids, np.int32)
+    offsets = np.zeros(len(ids) + 1, np.int64)
+    _measure.sized(len(ids))(starts, ids, offsets)
+    copy = np.empty(offsets[-1] + 2 * PADDING, np.uint8)
+    _take.sized(2 * len(ids) + int(offsets[-1]) // 8)(
+        data, windows_of(data), starts, ids, offsets, copy, windows_of(copy)
+    )
+    return strings_from(copy[: offsets[-1]], np.ascontiguousarray(offsets[::joining]))
+
+
+@Kernel
+def _measure(starts: Int64s, ids: Int32s, offsets: Out[Int64s]) -> None:
+    size = 0
+    for i in range(len(ids)):
+        prefetch(starts, ids[min(i + 32, len(ids) - 1)])
+        size += starts[np.uint32(ids[i] + 1)] - starts[np.uint32(ids[i])]
+        offsets[i + 1] = size
+
+
+@Kernel
+def _take(
+    data: Bytes,
+    windows: Windows,
+    starts: Int64s,
+    ids: Int32s,
+    offsets: Int64s,
+    copy: Out[Bytes],
+    copy_windows: Out[Windows],
+) -> None:
+    for i in range(len(ids)):
+        prefetch(starts, ids[min(i + 32, len(ids) - 1)])
+        prefetch(data, starts[np.uint32(ids[min(i + 16, len(ids) - 1)])])
+        start, target, length = starts[np.uint32(ids[i])], offsets[i], offsets[i + 1] - offsets[i]
+        if start + length + 8 < len(windows):
+            copy_windows[np.uint64(target)] = windows[np.uint64(start)]
+            copy_windows[np.uint64(target + 8)] = windows[np.uint64(start + 8)]
+            for at in range(16, length, 8):
+                copy_windows[np.uint64(target + at)] = windows[np.uint64(start + at)]
+        else:  # Arrow's buffers have no padding
+            for at in range(length):
+                copy[target + at] = data[start + at]
