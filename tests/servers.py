@@ -16,6 +16,10 @@ import pytest
 
 from support import ROOT, find_program
 
+# For jobs too short to repay an optimising compiler.
+QUICK_JVMS = {
+    "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
+}
 PASSWORD = "s3cr3t-Pa55"
 AZURE_KEY = base64.b64encode(PASSWORD.encode()).decode()
 
