@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from wordassoc.errors import NotPublishedError, WordassocError
 from wordassoc.explore.result import ResultFiles
 from wordassoc.filesystems import Location
 from wordassoc.filesystems.results import MANIFEST, POINTER, current_result, publishing
-from wordassoc.kernels.arrays import TEXT, Int64s, whole
+from wordassoc.kernels.arrays import TEXT, Int64s, strings, whole
 from wordassoc.kernels.interning import hashes, scrambled
 from wordassoc.options.commands import TickOptions
 from wordassoc.options.running import OutputOptions
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from wordassoc.writers.sql import OutputTable
 
 _PAIR = ["word", "related"]
+_KEY = ["group", *_PAIR]
 # A table was written by the first of these commands whose columns it has.
 _COLUMNS = {
     "similar": {*_PAIR, "rank", "count", "similarity"},
@@ -65,7 +67,7 @@ class Publisher:
                 facts = manifest_of(rows.schema) | {"files": draft.folder.names()}
                 results = (ResultFiles(*current_result(output)), ResultFiles(draft.folder, facts))
                 with self.summary.stage("comparing"):
-                    self._check_change(output, *(_pair_keys(r.tables(_PAIR)) for r in results))
+                    self._check_change(output, *map(_result_keys, results))
             draft.manifest = manifest_of(rows.schema)
 
     def to_table(self, url: str, compute: Callable[[], Rows]) -> None:
@@ -73,12 +75,12 @@ class Publisher:
         from wordassoc.writers.sql import OutputTable
 
         table = OutputTable(database, self.options.output_table)
-        _, command, has_rows = self._held_in(table, "--output-table")
+        columns, command, has_rows = self._held_in(table, "--output-table")
         rows = compute()
         self._check_filled(table, has_rows)
         with self.summary.stage("writing"):
             compares = self._is_tick and has_rows and command == self.command
-            old = _pair_keys(table.read(_PAIR)) if compares else None
+            old = _table_keys(table, columns, rows) if compares else None
             table.replace(rows.schema, self._compared(rows.tables(), table, old))
 
     def to_catalog(self, spark: "SparkSession", name: str, compute: Callable[[], Rows]) -> None:
@@ -96,7 +98,9 @@ class Publisher:
             )
         if self._is_tick and has_rows and command == self.command:
             with self.summary.stage("comparing"):
-                self._check_change(table, _pair_keys(table.read(_PAIR)), _pair_keys(rows.tables()))
+                self._check_change(
+                    table, _table_keys(table, columns, rows), _pair_keys(rows.tables())
+                )
         with self.summary.stage("writing"):
             table.replace(rows, redefine=bool(lacking) or command != self.command)
 
@@ -164,9 +168,20 @@ def published_manifest(output: Location) -> dict[str, Any]:
     return current_result(output)[1] if is_there else {}
 
 
+def _result_keys(result: ResultFiles) -> Int64s:
+    return _pair_keys(result.tables([name for name in _KEY if name in result.manifest["columns"]]))
+
+
+def _table_keys(table: "OutputTable | CatalogTable", columns: list[str], new: Rows) -> Int64s:
+    """If the new rows have no groups, a column of that name is the user's own."""
+    return _pair_keys(table.read([n for n in _KEY if n in columns and n in new.schema.names]))
+
+
 def _pair_keys(tables: Iterable[pa.Table]) -> Int64s:
+    """A number for each row, which stands for its pair and its group."""
     keys = [np.empty(0, np.int64)]
     for table in tables:
-        word, related = (hashes(whole(table[name].cast(TEXT))) for name in _PAIR)
-        keys.append(scrambled(word) + related)
+        texts = (table[name].cast(TEXT) for name in _KEY if name in table.column_names)
+        parts = (hashes(whole(text.fill_null(strings([""])[0]))) for text in texts)
+        keys.append(reduce(lambda key, part: scrambled(key) + part, parts))
     return np.concatenate(keys)
