@@ -4,7 +4,7 @@ import pytest
 
 import wordassoc
 
-from support import json_lines, write
+from support import json_lines, refuses, write
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,12 @@ def test_a_pair_that_moves_to_another_group_has_gone(output, options, tmp_path, 
         tick("2026-03-02", 0.3)
     change = tick("2026-03-02", 0.4).change
     assert (change["kept"], change["added"], change["removed"]) == (4, 2, 2)
+
+
+def test_a_table_name_that_would_be_ignored_is_refused(tmp_path):
+    documents = [["a", "b"], ["c"]] * 3
+    for output in (None, tmp_path / "out", "table:other"):
+        with refuses("--output-table is for a database URL.*table:db.pairs"):
+            wordassoc.rank(documents, output=output, output_table="db.pairs")
+    config = write(tmp_path / "rank.toml", 'output-table = "pairs"')
+    assert len(wordassoc.rank(documents, config=config)) == 2

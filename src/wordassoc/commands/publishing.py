@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.databases import open_database
+from wordassoc.databases import is_catalog_table, is_database, open_database
 from wordassoc.engines.base import Rows, write_part
 from wordassoc.errors import NotPublishedError, WordassocError
 from wordassoc.explore.result import ResultFiles
@@ -18,6 +18,7 @@ from wordassoc.kernels.arrays import TEXT, Int64s, strings, whole
 from wordassoc.kernels.interning import hashes, scrambled
 from wordassoc.options.commands import TickOptions
 from wordassoc.options.running import OutputOptions
+from wordassoc.settings import read_config
 from wordassoc.summary import Summary
 
 if TYPE_CHECKING:
@@ -44,6 +45,18 @@ class Publisher:
     command: str
     options: OutputOptions
     summary: Summary
+
+    def __post_init__(self) -> None:
+        options, output = self.options, str(self.options.output or "")
+        if is_database(output) and not is_catalog_table(output):
+            return
+        # A config file may name a table for those runs that do write to a database.
+        configured = read_config(options.config, ["output_table"]) if options.config else {}
+        if options.output_table not in {type(options).output_table, *configured.values()}:
+            raise WordassocError(
+                "--output-table is for a database URL, and the output is not one. For a table in "
+                f"Spark's catalog, give the output as table:{options.output_table}"
+            )
 
     def to_folder(
         self,
