@@ -1,0 +1,41 @@
+"""A pytest plugin (`-p local_only`) that leaves out what needs Spark, a server or a browser."""
+
+import sys
+from types import ModuleType
+
+import pytest
+
+FILES = {"test_spark.py", "test_submit.py", "test_clouds.py", "cluster"}
+FIXTURES = {"spark", "visit", "postgresql", "mysql"}
+PARAMETERS = {"root": {"s3"}, "database": {"postgresql", "mysql"}}
+
+# Why, and a part of each test's id.
+NOT_ON_WINDOWS = {
+    "needs fork or resource limits": ["test_a_fault_leaves", "that_the_system_cuts_short"],
+    "needs links": ["test_a_linked_private_folder", "link/out"],
+    "needs Sudachi": ["test_a_query_is_tokenized"],
+}
+
+if sys.platform == "win32":  # so that the other tests in the files that import these can run
+    sys.modules.update({name: ModuleType(name) for name in ("pty", "resource")})
+
+
+def pytest_ignore_collect(collection_path):
+    return collection_path.name in FILES or None
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = filter(is_local, items)
+    for reason, names in NOT_ON_WINDOWS.items():
+        for item in items:
+            if sys.platform == "win32" and any(name in item.nodeid for name in names):
+                item.add_marker(pytest.mark.skip(reason))
+
+
+def is_local(item):
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    return not (
+        item.get_closest_marker("spark")
+        or FIXTURES & set(item.fixturenames)
+        or any(given.get(name) in values for name, values in PARAMETERS.items())
+    )
