@@ -109,3 +109,22 @@ def test_the_command_line_tells_words_from_inputs_and_keeps_text_from_running(su
         rows = list(csv.reader(io.StringIO(cli("kwic", survey, other, *words, *flags).stdout)))
         assert len(rows[1:]) == count
         assert "'=tea and cakes \x1b[31m" in [row[2] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("document", "joined"),
+    [("sentence", []), ("paragraph", [1]), ("file", [1])],
+)
+def test_a_sentence_of_wrapped_prose_is_placed_at_its_own_line(document, joined, tmp_path):
+    path = write(tmp_path / "book.txt", "We had jam. It was\nlate. Then came\ntea.\n\nMore tea.\n")
+    options = {"tokenize": "en", "document": document}
+    rows = wordassoc.kwic(path, "tea", **options).to_pylist()
+    assert [(r["row"], r["sentence"]) for r in rows] == [(2, "Then came tea."), (5, "More tea.")]
+    told = wordassoc.explain(path, "tea", "jam", **options)
+    assert [quote.row for quote in told.sentences] == joined
+
+
+def test_sentences_of_cells_are_joined_only_within_a_document():
+    texts = {"text": ["Jam. Tea.\n\nMilk.", "Tea and milk."]}
+    told = wordassoc.explain(texts, "tea", "milk", document="paragraph", **TEXT)
+    assert [(quote.row, quote.text) for quote in told.sentences] == [(2, "Tea and milk.")]

@@ -118,3 +118,8 @@ def test_a_file_of_japanese_phrases_feeds_the_tokenizer(tmp_path):
     wordassoc.phrases({"text": texts}, output=tmp_path, format="csv", **options)
     rows = wordassoc.words({"text": texts}, phrases=next(tmp_path.glob("*.csv")), top=3, **options)
     assert rows["word"].to_pylist() == ["増える", "来客数", "駆け込み需要"]
+
+
+@pytest.mark.parametrize("command", [wordassoc.words, wordassoc.phrases])
+def test_a_text_with_no_words_gives_no_rows(command):
+    assert len(command({"text": ["。"]}, words_column="text", tokenize="ja")) == 0

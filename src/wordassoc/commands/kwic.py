@@ -50,7 +50,7 @@ def _sentence_rows(run: Run, source: Source, queries: Sequence[str], options: Kw
     people = defaultdict[str | None, set[str]](set)  # of each group
     with run.summary.stage("finding sentences"):
         for batch in sentences(run, source):
-            run.summary.documents += len(batch.rows) * (not options.doc_column)
+            run.summary.documents += len(np.unique(batch.document_of)) * (not options.doc_column)
             dropped += batch.rows.dropped
             check_bad_lines(dropped, options.max_bad_lines)
             holds = [

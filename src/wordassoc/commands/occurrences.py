@@ -9,7 +9,6 @@ from wordassoc.commands.run import Run
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairings.documents import InDocuments
 from wordassoc.core.tally import Tally, tally_words
-from wordassoc.core.terms import with_groups_marked
 from wordassoc.engines.documents import documents_of
 from wordassoc.pipeline import Counting
 
@@ -27,7 +26,8 @@ def occurrences(run: Run, counting: Counting) -> Tally:
     documents = documents_of(run.engine, source, run.engine.rows(source))
     documents = documents.map(not_too_long) if options.skip_long else documents
     return run.engine.count_words(
-        documents.map(with_groups_marked),
+        documents,
         partial(tally_words, pairing=InDocuments()),
         lambda tally: tally.take(np.flatnonzero(tally.counts[:, 0] >= least)),
+        has_groups=counting.pairing.has_groups,
     )[1]

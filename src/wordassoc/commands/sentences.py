@@ -15,11 +15,11 @@ from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s, strings, to_numpy
 from wordassoc.kernels.interning import hashes
 from wordassoc.kernels.sorting import by_group
-from wordassoc.readers import rows
 from wordassoc.readers.fill_down import chunks_of
 from wordassoc.readers.opening import paths_in, plan_source
 from wordassoc.readers.quoting import Quote, QuotingPlan, Sentences, sentences_in
 from wordassoc.readers.source import Source
+from wordassoc.store.datafiles import DataFile
 from wordassoc.store.opening import is_store
 
 _LONG_CHARACTERS = 200  # a sentence that is longer makes a poor example
@@ -45,7 +45,7 @@ def open_text(run: Run, documents: Any, shown: Sequence[str] = ()) -> Source:
 
 def has_text(source: Source) -> bool:
     """A store keeps only words."""
-    return source.parse is rows.parse
+    return source.parse is not DataFile.to_rank
 
 
 def sentences(run: Run, source: Source) -> Iterator[Sentences]:
@@ -60,8 +60,8 @@ def examples(
     """Up to `count` different sentences for each query, all in one pass.
 
     They are spread over the input by their hashes, so its order does not choose them. Where too
-    few hold both words of a pair, two sentences of one row are joined. Whether people's text may be
-    shown is for the caller to decide.
+    few hold both words of a pair, two sentences of one document are joined. Whether people's text
+    may be shown is for the caller to decide.
     """
     best: dict[Query, dict[tuple[int, str], Quote]] = {query: {} for query in queries}
     with run.summary.stage("finding sentences"):
@@ -83,7 +83,7 @@ class _Index:
     """For each wanted word, the sentences of a batch that hold it."""
 
     def __init__(self, batch: Sentences, wanted: Collection[str]) -> None:
-        words, self._row_of, groups = batch.words.tidied(), batch.row_of, batch.rows.groups
+        words, self._owners, groups = batch.words.tidied(), batch.document_of, batch.rows.groups
         order, bounds = by_group(words.tokens.ids, len(words.tokens.values))
         holders = np.repeat(np.arange(len(words)), words.lengths)[order]
         ids = pc.index_in(strings(list(wanted)), value_set=words.tokens.values).to_pylist()
@@ -116,11 +116,11 @@ class _Index:
     def _apart(
         self, first: Int64s, second: Int64s, whole: Int64s, count: int
     ) -> Iterator[tuple[int, list[int]]]:
-        """Of the rows that hold both words in no one sentence, each word's first sentence."""
+        """Of the documents that hold both words in no one sentence, each word's first sentence."""
         shared, i, j = np.intersect1d(
-            self._row_of[first], self._row_of[second], return_indices=True
+            self._owners[first], self._owners[second], return_indices=True
         )
-        pairs = np.sort(np.stack([first[i], second[j]], 1)[~np.isin(shared, self._row_of[whole])])
+        pairs = np.sort(np.stack([first[i], second[j]], 1)[~np.isin(shared, self._owners[whole])])
         orders, firsts = np.unique(self._order[pairs].sum(axis=1), return_index=True)
         return zip(
             (orders[:count] + 2 * _STEP).tolist(), pairs[firsts[:count]].tolist(), strict=True

@@ -22,7 +22,7 @@ from wordassoc.core.ranking import Ranking, text_columns
 from wordassoc.core.tagging import tagged_alike
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import Rows
-from wordassoc.kernels.arrays import to_arrow
+from wordassoc.kernels.arrays import Int32s, to_arrow
 from wordassoc.kernels.interning import code_point_ranks
 from wordassoc.options.commands import RankOptions, WordsOptions
 from wordassoc.pipeline import Counting
@@ -53,14 +53,15 @@ def _word_rows(run: Run, counting: Counting, ranking: Ranking) -> Rows:
     columns = {name: column for name, column in columns.items() if "related" not in name}
 
     columns["documents"] = to_arrow(pairs.count)
-    for name, column in _occurrences(run, counting, vocabulary).items():
-        columns[name] = column.take(to_arrow(pairs.related))
+    columns |= _occurrences(run, counting, vocabulary, pairs.related)
     reason = "no word is left. Lower --min-count or --min-users, or hide fewer words"
     return held(run, pa.table(columns), reason)
 
 
-def _occurrences(run: Run, counting: Counting, vocabulary: Vocabulary) -> dict[str, pa.Array]:
-    """Of each of its words: how often it occurs and, if known, its usual part of speech."""
+def _occurrences(
+    run: Run, counting: Counting, vocabulary: Vocabulary, listed: Int32s
+) -> dict[str, pa.Array]:
+    """Of each listed word: how often it occurs and, if known, its usual part of speech."""
     source, plan = counting.source, counting.source.plan
     has_pos = plan.options.tokenize == "ja" and has_text(source)
     if has_pos and plan.tokenizer:
@@ -73,9 +74,10 @@ def _occurrences(run: Run, counting: Counting, vocabulary: Vocabulary) -> dict[s
     ids, sums = vocabulary.ids_of(terms), np.zeros(len(vocabulary) + 1, np.int64)
     np.add.at(sums, ids, counts)  # an id of -1 goes to the spare place at the end
     if not has_pos:
-        return {"occurrences": to_arrow(sums)}
+        return {"occurrences": to_arrow(sums[listed])}
     order = np.lexsort((code_point_ranks(pos), -counts))
     found, firsts = np.unique(ids[order], return_index=True)
     usual = np.zeros(len(sums), np.int64)
     usual[found] = order[firsts]
-    return {"occurrences": to_arrow(sums), "pos": pos.take(to_arrow(usual)).cast(pa.string())}
+    pos = pos.take(to_arrow(usual[listed])).cast(pa.string())
+    return {"occurrences": to_arrow(sums[listed]), "pos": pos}

@@ -14,6 +14,7 @@ from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.cells import as_text
 from wordassoc.readers.formats.lines import WordLines
 from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Mixed
+from wordassoc.readers.passages import in_passages
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.rows import TOO_LONG, rows_of, wanted_rows
 from wordassoc.readers.words import of_list_column
@@ -49,6 +50,7 @@ class Sentences:
     text: pa.Array
     words: Documents  # of each sentence, in order, as they are counted
     row_of: Int64s  # each sentence's, among `rows`
+    document_of: Int64s  # ascending, and equal for those of one cell, paragraph or file
     rows: Documents  # those that were kept, with their groups, keys and users
     frame: Frame
     shown: tuple[str, ...]
@@ -77,14 +79,14 @@ class Sentences:
 
 def sentences_in(chunk: Chunk, plan: ReadPlan) -> Sentences:
     """The rows are those that counting would keep, since they are read in the same way."""
-    # In a sample, equal lines are not merged, and so each keeps its place.
-    frame = wanted_rows(chunk, replace(plan, is_sampling=isinstance(chunk, WordLines)))
+    frame, owners = _frame_of(chunk, plan)
     numbers = Coded(_numbers(0, frame.size), np.arange(frame.size, dtype=np.int32))
     numbered = replace(frame, columns={**frame.columns, _NUMBER: [(_NUMBER, numbers)]})
     reading, shown = replace(plan.options, label_column=_NUMBER), getattr(plan, "shown", ())
     if not plan.tokenizer:
         rows = rows_of(numbered, replace(plan, options=reading))
-        return Sentences(_lines(frame, rows, plan), rows, np.arange(len(rows)), rows, frame, shown)
+        each = np.arange(len(rows))
+        return Sentences(_lines(frame, rows, plan), rows, each, each, rows, frame, shown)
 
     texts = _Uncut()
     rows = rows_of(numbered, replace(plan, options=reading, tokenizer=texts))
@@ -93,8 +95,24 @@ def sentences_in(chunk: Chunk, plan: ReadPlan) -> Sentences:
     if plan.synonyms.kept_for:
         words = words.respelled(plan.synonyms.respelled(words.tokens.values)[0])
     words = Documents.side_by_side([words.tidied(keep_repeats=True), others.take(row_of)])
-    found = Sentences(text, words, row_of, rows, frame, shown)
+    assert rows.captions
+    found = Sentences(text, words, row_of, owners[rows.captions.ids[row_of]], rows, frame, shown)
     return _without_long(found, plan) if plan.options.skip_long else found
+
+
+def _frame_of(chunk: Chunk, plan: ReadPlan) -> tuple[Frame, Int64s]:
+    """Also the document that each of its rows belongs to."""
+    is_plain = isinstance(chunk, WordLines)
+    # In a sample, equal lines are not merged, and so each keeps its place.
+    frame = wanted_rows(chunk, replace(plan, is_sampling=is_plain))
+    if plan.options.document and not is_plain:
+        frame = in_passages(frame, plan)
+    if not is_plain or plan.options.document not in {"paragraph", "file"}:
+        return frame, np.arange(frame.size)
+    # These span lines, and each of their sentences should have its own line as its place.
+    finer = wanted_rows(chunk, replace(plan, options=replace(plan.options, document="sentence")))
+    starts, lines = ([f.place_of(row).number for row in range(f.size)] for f in (frame, finer))
+    return finer, np.searchsorted(starts, lines, side="right")
 
 
 @dataclass(frozen=True)
@@ -126,7 +144,7 @@ def _numbers(first: int, count: int) -> pa.Array:
 
 
 def _without_long(found: Sentences, plan: ReadPlan) -> Sentences:
-    starts = np.append(starts_of(len(found), found.row_of), len(found))
+    starts = np.append(starts_of(len(found), found.document_of), len(found))
     lengths = Documents(found.words.tokens, found.words.offsets[starts]).tidied().lengths
     is_kept = lengths <= plan.max_words
     kept = run_positions(starts[:-1][is_kept], np.diff(starts)[is_kept])
@@ -135,6 +153,7 @@ def _without_long(found: Sentences, plan: ReadPlan) -> Sentences:
         text=found.text.take(to_arrow(kept)),
         words=found.words.take(kept),
         row_of=found.row_of[kept],
+        document_of=found.document_of[kept],
         rows=found.rows.noting(Dropped.of(TOO_LONG, np.count_nonzero(~is_kept))),
     )
 
