@@ -53,3 +53,11 @@ def test_results_and_explanations_display_words_as_text():
     assert cells_of(told)[1] == [f"with {tag}", "3", "0", "3"]
     assert cells_of(told)[-1] == [f"{tag}, a&b"]
     assert "under min_count=4" in told._repr_html_()
+
+
+def test_a_list_of_texts_goes_from_rank_to_clusters():
+    texts = ["Tea with milk."] * 3 + ["Jam on bread."] * 3
+    rows = wordassoc.rank(texts, tokenize="en")
+    assert wordassoc.related(rows, "teas")["related"].to_pylist() == ["milk"]
+    assert len(set(wordassoc.cluster(rows)["cluster"].to_pylist())) == 2
+    assert wordassoc.kwic(texts, "jam", tokenize="en")["row"].to_pylist() == [4, 5, 6]

@@ -47,6 +47,12 @@ def _receiver(documents: Any) -> Callable[[Any], Any]:
     return (lambda rows: rows.frame) if is_spark_frame(documents) else collected
 
 
+def _input(documents: Any, options: object) -> Any:
+    from wordassoc.readers.opening import as_texts
+
+    return as_texts(documents, options)
+
+
 def _paths(inputs: PathLike | Sequence[PathLike]) -> list[str]:
     return [
         os.fspath(path) for path in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
@@ -57,13 +63,13 @@ def _paths(inputs: PathLike | Sequence[PathLike]) -> list[str]:
 def rank(documents: Any, options: RankOptions) -> Any:
     """Each word's related words, as an Arrow table.
 
-    `documents` is paths, a database URL, a store, an iterable of word lists, or a pandas, Polars
-    or Arrow table. Given a Spark DataFrame, it returns one. With `output`, it writes the rows
-    there and returns the run's summary.
+    `documents` is paths, a database URL, a store, an iterable of word lists, a list of texts (with
+    `tokenize`), or a pandas, Polars or Arrow table. Given a Spark DataFrame, it returns one. With
+    `output`, it writes the rows there and returns the run's summary.
     """
     from wordassoc.commands.rank import rank
 
-    return rank(documents, options, _receiver(documents))
+    return rank(_input(documents, options), options, _receiver(documents))
 
 
 @takes(InspectOptions)
@@ -71,7 +77,7 @@ def inspect(documents: Any, options: InspectOptions) -> "Inspection":
     """How the input would be read: its columns, its first documents, and the options it needs."""
     from wordassoc.commands.inspect import inspect
 
-    return inspect(documents, options)
+    return inspect(_input(documents, options), options)
 
 
 @takes(ChiwordOptions)
@@ -95,7 +101,7 @@ def add(store: PathLike, documents: Any, options: AddOptions) -> Summary:
     """Put documents in a store, as `period` or by `time_column`."""
     from wordassoc.commands.store import add
 
-    return add(os.fspath(store), documents, options)
+    return add(os.fspath(store), _input(documents, options), options)
 
 
 @speaking_python()
@@ -184,7 +190,7 @@ def words(documents: Any, options: WordsOptions) -> Any:
     from wordassoc.commands.delivery import collected
     from wordassoc.commands.words import words
 
-    return words(documents, options, collected)
+    return words(_input(documents, options), options, collected)
 
 
 @takes(PhrasesOptions)
@@ -193,7 +199,7 @@ def phrases(documents: Any, options: PhrasesOptions) -> Any:
     from wordassoc.commands.delivery import collected
     from wordassoc.commands.phrases import phrases
 
-    return phrases(documents, options, collected)
+    return phrases(_input(documents, options), options, collected)
 
 
 @takes(KeywordsOptions)
@@ -202,7 +208,7 @@ def keywords(documents: Any, options: KeywordsOptions) -> Any:
     from wordassoc.commands.delivery import collected
     from wordassoc.commands.keywords import keywords
 
-    return keywords(documents, options, collected)
+    return keywords(_input(documents, options), options, collected)
 
 
 @takes(KwicOptions)
@@ -211,7 +217,9 @@ def kwic(documents: Any, word: str, other: str | None = None, *, options: KwicOp
     from wordassoc.commands.delivery import collected
     from wordassoc.commands.kwic import kwic
 
-    return kwic(documents, [word] if other is None else [word, other], options, collected)
+    return kwic(
+        _input(documents, options), [word] if other is None else [word, other], options, collected
+    )
 
 
 @takes(CompareOptions)
@@ -219,7 +227,7 @@ def compare(documents: Any, word: str, options: CompareOptions) -> "pa.Table":
     """One word's top list under each of several measures, side by side."""
     from wordassoc.commands.explain import compare
 
-    return compare(documents, word, options)
+    return compare(_input(documents, options), word, options)
 
 
 @takes(ExplainOptions)
@@ -227,7 +235,7 @@ def explain(documents: Any, word: str, related: str, options: ExplainOptions) ->
     """A pair's table, measures and example documents, and why it is or is not listed."""
     from wordassoc.commands.explain import explain
 
-    return explain(documents, word, related, options)
+    return explain(_input(documents, options), word, related, options)
 
 
 @takes(SimilarOptions)
@@ -235,7 +243,7 @@ def similar(documents: Any, options: SimilarOptions) -> Any:
     """For each word, those that keep the same company, as an Arrow table."""
     from wordassoc.commands.similar import similar
 
-    return similar(documents, options, _receiver(documents))
+    return similar(_input(documents, options), options, _receiver(documents))
 
 
 @takes(ClusterOptions)
@@ -253,4 +261,4 @@ def report(result: Any, options: ReportOptions) -> Any:
     """A page for exploring a result, or any input that `rank` takes."""
     from wordassoc.commands.network import report
 
-    return report(result, options)
+    return report(_input(result, options), options)
