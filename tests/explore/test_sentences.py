@@ -58,6 +58,7 @@ def test_a_japanese_query_is_read_as_the_text_was():
 def test_each_of_many_equal_word_lists_has_its_row(tmp_path):
     path = write(tmp_path / "in", "Tea,milk\njam\n" * 1000)
     assert column("row", path, "tea") == list(range(1, 2000, 2))
+    assert column("row", path, "jam", dedupe=True) == [2]
     assert column("sentence", [["Tea", "jam"], ["jam"], []], "tea") == ["Tea, jam"]
 
 

@@ -32,7 +32,7 @@ def kwic(documents: Any, queries: Sequence[str], options: KwicOptions, receive: 
     """Columns: file, row, the group if there are any, sentence, and then those to be shown."""
     with Run(options, documents) as run:
         source = open_text(run, documents, options.show_column)
-        check_unused("kwic", source, "window", "dedupe", "label_column", "min_idf")
+        check_unused("kwic", source, "window", "label_column", "min_idf")
         with_min_users(Ranking(count, {}, 0, 1), run, source)  # which needs people to count
         if source.plan.knows_people and not options.min_users:
             raise WordassocError(
@@ -63,12 +63,15 @@ def _sentence_rows(run: Run, source: Source, queries: Sequence[str], options: Kw
             if least > 1 and (ids := batch.rows.users or batch.rows.keys):
                 for quote, person in zip(found, ids[batch.row_of[chosen]].text(), strict=True):
                     people[quote.group] |= {person.as_py()} - {""}
-            elif 0 < options.top <= len(quotes):
+            elif 0 < options.top <= len(quotes) and not options.dedupe:
                 break
         else:
             check_bad_lines(dropped, options.max_bad_lines, whole=True)
     note_dropped(dropped, run.summary)
     quotes = [quote for quote in quotes if least == 1 or len(people[quote.group]) >= least]
+    if options.dedupe:
+        firsts = {(quote.group, quote.text): quote for quote in reversed(quotes)}
+        quotes = [quote for quote in quotes if firsts[quote.group, quote.text] is quote]
     named = " and ".join(map(repr, queries))
     reason = f"no sentence holds {named}"
     reason += f", or fewer people wrote one than --min-users {least}" * (least > 1)
