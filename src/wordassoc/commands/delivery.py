@@ -40,7 +40,7 @@ def deliver(
     if getattr(options, "nested", False) and (
         is_database(output) or options.format in {"tsv", "csv", "xlsx"}
     ):
-        raise WordassocError("--nested rows need --format parquet or jsonl")
+        raise WordassocError("--nested rows need --format to be parquet or jsonl")
     manifest_of = partial(_manifest, run, command, options.format or "parquet", facts or {})
     if not output:
         rows = compute()
