@@ -166,7 +166,8 @@ def cluster(folder, *arguments):
     """What scripts/cluster prints when it has started."""
     script = [sys.executable, ROOT / "scripts/cluster", "--state", folder]
     try:
-        yield subprocess.check_output([*script, "start", *arguments], text=True).strip()
+        start = [*script, "start", *arguments]
+        yield subprocess.check_output(start, env=os.environ | QUICK_JVMS, text=True).strip()
     finally:
         subprocess.run([*script, "stop"], check=True)
 
@@ -243,3 +244,11 @@ def root(request, tmp_path):
 def standalone_cluster(tmp_path_factory):
     with cluster(tmp_path_factory.mktemp("cluster"), "--port", "0") as master:
         yield master
+
+
+@pytest.fixture(scope="session")
+def job_zip(tmp_path_factory):
+    """Built once, since that compiles the kernels."""
+    dist = tmp_path_factory.mktemp("dist")
+    subprocess.run([sys.executable, ROOT / "scripts/package", "--dist", dist], check=True)
+    return dist / "wordassoc.zip"

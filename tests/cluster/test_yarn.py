@@ -53,13 +53,12 @@ def state(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def submit(tmp_path_factory):
+def submit(job_zip, tmp_path_factory):
     """The manual's line, to containers whose Python has only the zip and the archive."""
     import pyspark
 
     work, home = tmp_path_factory.mktemp("submit"), Path(pyspark.__file__).parent
-    package = [sys.executable, ROOT / "scripts/package", "--dist", work / "dist"]
-    subprocess.run(package, check=True)
+    shutil.copytree(job_zip.parent, work / "dist")
     venv.create(work / "bare", symlinks=True)
     with tarfile.open(work / "dist/environment.tar.gz", "w:gz") as archive:  # of links, to be quick
         for name in LIBRARIES:

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import sysconfig
 import venv
 from pathlib import Path
@@ -11,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import oracle
+from servers import QUICK_JVMS
 from support import ROOT, assert_refused, assert_rows, lines, random_documents, write
 
 pytestmark = pytest.mark.spark
@@ -28,8 +28,7 @@ def bare_python(folder, packages):
 
 
 @pytest.fixture
-def submit(standalone_cluster, tmp_path):
-    subprocess.run([sys.executable, ROOT / "scripts/package", "--dist", tmp_path], check=True)
+def submit(standalone_cluster, job_zip, tmp_path):
     driver = bare_python(tmp_path / "driver", ["numpy", "pyarrow", "numba", "llvmlite", "psutil"])
 
     def run(executors):
@@ -41,10 +40,12 @@ def submit(standalone_cluster, tmp_path):
             home / "bin/spark-submit", "--master", standalone_cluster,
             "--properties-file", ROOT / "conf/spark-cluster.conf",
             "--conf", "spark.ui.enabled=false",
-            "--total-executor-cores", "2", "--py-files", tmp_path / "wordassoc.zip",
+            "--total-executor-cores", "2", "--py-files", job_zip,
             ROOT / "spark_jobs/rank.py", write(tmp_path / "in.csv", lines(DOCUMENTS)), "-o", "out",
         ]  # fmt: skip
-        environment = os.environ | pythons | {"SPARK_HOME": str(home), "PYTHONPATH": ""}
+        environment = (
+            os.environ | pythons | QUICK_JVMS | {"SPARK_HOME": str(home), "PYTHONPATH": ""}
+        )
         return subprocess.run(
             command, env=environment, cwd=tmp_path, capture_output=True, text=True, check=False
         )
