@@ -117,6 +117,8 @@ def _as_prose(source: Source) -> Source:
 
 def _in_passages(source: Source) -> Source:
     notes = [*source.notes, f"a document: each {source.plan.options.document}"]
+    if source.sample and all(isinstance(chunk, WordLines) for chunk in source.sample):
+        return replace(source, notes=notes)
     sample: list[Chunk] = list(map(InPassages, source.sample))
     return replace(source, notes=notes, sample=sample, parse=parse_passages)
 

@@ -2,15 +2,16 @@
 
 Capitals are words:
     N noun   T noun of time   C counter   L noun in Latin letters   Q one of --phrases
+    F noun that may be mere grammar (もの)
     V verb   W verb that may be auxiliary   Y, U verbs that may be particles (による, について)
     A adjective   K adjectival noun   D adverb
 These join a word:
     p prefix   f suffix   h にくい and its like   9 number   - hyphen
 These may stand between a word and its negation:
     n ない or ぬ   z 無い   s する   e ある   i いる   r なる   a auxiliary verb   x auxiliary
-    t て   w は or も   g が or を   j に   k こと
+    t て   w は or も   g が or を   v の   j に or と   y で   k こと
 These mark what only looks like negation:
-    b ば or と   c か   d だけ   m しれる, いける or 得る
+    b ば or と   c か   d だけ   q しか   m しれる, いける or 得る
 Any other function word is "o", and punctuation is ".".
 """
 
@@ -44,22 +45,22 @@ _BY_SPELLING = {
         e="有る ある 御座る ござる",
         i="居る いる おる いらっしゃる",
         r="成る なる",
-        a="下さる 仕舞う しまう",
-        W="来る 行く いく 見る みる 置く おく 貰う 呉れる くれる 頂く 上げる 遣る 参る",
+        a="下さる 仕舞う しまう おく",
+        W="来る 行く いく 見る みる 置く 貰う 呉れる くれる 頂く 上げる 遣る 参る",
         Y="よる 因る 依る 拠る 於く 対する 関する 関わる 拘わる",
         U="つく とる 当たる 渡る 連れる 掛ける",
         m="知れる 行ける いける 得る",
     ),
     ADJECTIVE: _letters(z="無い"),
-    NOUN: _letters(k="事 こと 訳 わけ 筈 はず", o="為 ため もの ところ", z="無し", D="殆ど 余り"),
+    NOUN: _letters(k="事 こと 訳 わけ 筈 はず", o="為 ため 侭 共", F="物 所 方 通り", z="無し なし", D="殆ど 余り"),
     ADJECTIVAL_NOUN: _letters(D="余り"),
     "助動詞": _letters(n="ない ず ぬ"),
     "接頭辞": _letters(o="御 お ご 約 各 同 当 諸 計"),
-    "接尾辞": _letters(o="さん 様 さま ちゃん 君 氏 殿 達 たち 等 ら 共 頃 毎 ごと がる", z="無し"),
-    "格助詞": _letters(g="が を", j="に"),
+    "接尾辞": _letters(o="さん 様 さま ちゃん 君 氏 殿 達 たち ら 共 頃 毎 ごと がる", x="等", z="無し なし"),
+    "格助詞": _letters(g="が を", v="の", j="に と", y="で"),
     "係助詞": _letters(w="は も"),
     "接続助詞": _letters(t="て で", b="ば と"),
-    "副助詞": _letters(c="か", d="だけ のみ ばかり"),
+    "副助詞": _letters(c="か", d="だけ のみ ばかり", q="しか", x="など"),
     "終助詞": _letters(c="か"),
 }
 _BY_TAG = {
@@ -103,7 +104,7 @@ def _stem(word: str, tag: Tag) -> str:
 
 
 _COMPOUND = re.compile(
-    r"L(?:-?9+L?)+f*|p*9+[CLf]f*|p+(?:Q|[NTCLKA]f*h?)|[NTCLK](?:f+h?|s?h)|[VWYUmA][fh]f*"
+    r"L(?:-?9+L?)+f*|p*9+[CLf]f*|p+(?:[QV]|[NTCLFKA]f*h?)|[NTCLFK](?:f+h?|s?h)|[VWYUmA][fh]f*"
 )
 
 
@@ -115,6 +116,8 @@ def compounds(letters: str) -> Iterator[tuple[int, int]]:
 def joined(tokens: Sequence[Token]) -> Token:
     *first, last = tokens
     word = "".join(token.stem or token.word for token in first) + last.word
+    if last.letter == "V":
+        return Token(word, "V", VERB)
     if last.letter in "hA":
         return Token(word, "A", ADJECTIVE)
     if last.letter == "K" or last.word == "的":
@@ -127,14 +130,19 @@ _IDIOM = re.compile(
     r"(nx?(?:b|tw)?[rm]x?n)"  # なければならない
     r"|(ngmx?n)"  # ざるを得ない
     r"|c(wmx?n)"  # かもしれない
-    r"|(d[xo]w?z)"  # だけでなく
-    r"|x(w?(?:z|exn)x*)c(?![ow]?[sV]x*n)"  # ではないか
+    r"|(d[xy]w?z)"  # だけでなく
+    r"|[xy](w?(?:z|exn)x*)c(?!w?[sV]x*n)"  # ではないか
     r"|j(w?Yn?)"  # による
+    r"|q[^.nz]{0,8}([nz])"  # しか売れない
+    r"|(?<=[VWYUAmxaseirnz])(F)"  # 増えたものの
     r"|j(U)t"  # について
 )
-_AUXILIARY = re.compile(r"tw?[Wm]")
-_LINK = r"[xaseir]|tw?(?=[aiez])|[wg]+D*(?=[seirz])|D+(?=[ez])|jw?(?=[rs])|k(?=[wgxz])"
-_NEGATION = re.compile(rf"(?:[NCLQVWYUmAK]|T(?![wD]))(?:{_LINK})*[nz](?:{_LINK}|[nz])*")
+_AUXILIARY = re.compile(r"t[Wm]")
+_LINK = (
+    r"[xaseir]|tw?(?=[aiez])|[wg]+D*(?=[seirz])|D+(?=[ez])"
+    r"|jw?(?=[rs])|k(?=[wgvxyz])|v(?=[iz])|yw(?=[ez])"
+)
+_NEGATION = re.compile(rf"(?:[NCLQFVWYUmAK]|T(?![wD]))(?:{_LINK})*[nz](?:{_LINK}|[nz])*")
 
 
 def without_idioms(letters: str) -> str:
