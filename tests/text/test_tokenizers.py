@@ -35,6 +35,9 @@ def test_english_lemmas():
     assert (
         words("en", "The children's dogs ran; cans of 1990s") == "the|child|dog|run|cans|of|1990s"
     )
+    assert words("en", "playing growing developed gone opera unmarried united") == (
+        "play|grow|develop|go|opera|unmarried|unite"
+    )
     assert words("en", "The Dogs", verbatim=True).startswith("the|")
 
 
