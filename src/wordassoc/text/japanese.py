@@ -87,10 +87,6 @@ class _Analysis:
         self.ids, self.firsts = self.ids[remains], self.firsts[remains]
         self.offsets = offsets_of(remains)[self.offsets]
 
-    def column(self, values: pa.Array) -> Coded:
-        """Given a value for each distinct token."""
-        return Coded.of(Spans.of(values), mostly_distinct=True)[self.ids]
-
 
 @dataclass(frozen=True)
 class Japanese(Tokenizer):
@@ -113,7 +109,7 @@ class Japanese(Tokenizer):
         found, roles = self._analysed(texts.cast(TEXT), as_written=True)
         data, bounds = bytes_of(found.written)
         written = strings_from(data, np.append(bounds[found.firsts], len(data)))
-        pos = found.column(strings([token.pos for token in found.numbers]))
+        pos = Coded.of(Spans.of(strings([token.pos for token in found.numbers])))[found.ids]
         real = np.delete(np.arange(len(roles)), found.offsets[1:] - 1)
         return Tokens(
             found.offsets - np.arange(len(found.offsets)),

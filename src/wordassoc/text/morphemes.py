@@ -1,11 +1,9 @@
 """Japanese text as Sudachi cuts it. Sudachi lets other threads run while it works."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -40,26 +38,28 @@ def dictionary() -> Any:
 def morphemes_of(texts: list[str], *, as_written: bool) -> Morphemes:
     if not hasattr(_local, "tokenizer"):
         _local.tokenizer = dictionary().tokenizer(mode="C", fields={"pos", "normalized_form"})
-    from sudachipy import Morpheme
+    numbers, by_entry = dict[tuple[str, int], int](), dict[int, int]()
 
-    tokenize, form, tag = (
-        _local.tokenizer.tokenize,
-        Morpheme.normalized_form,
-        Morpheme.part_of_speech_id,
-    )
-    numbers = defaultdict[tuple[str, int], int](count().__next__)
+    def number(morpheme: Any) -> int:
+        """From 1. An entry of the dictionary is looked into once, since threads take turns here."""
+        key = morpheme.normalized_form(), morpheme.part_of_speech_id()
+        found = numbers.setdefault(key, len(numbers) + 1)
+        if not morpheme.is_oov():
+            by_entry[morpheme.word_id()] = found
+        return found
+
+    tokenize, known = _local.tokenizer.tokenize, by_entry.get
     ids, ends, written = list[int](), [0], list[str]()
     for text in texts:
         for part in _short_parts(text):
-            found = list(tokenize(part))
-            # Only one thread at a time gets through this, so no step of it is Python's.
-            ids += map(numbers.__getitem__, zip(map(form, found), map(tag, found), strict=True))
+            morphemes = tokenize(part)
+            ids += [known(each.word_id()) or number(each) for each in morphemes]
             if as_written:
-                written += map(Morpheme.surface, found)
+                written += [each.surface() for each in morphemes]
         ends.append(len(ids))
     tag_of = cache(dictionary().pos_of)
-    distinct = [(spelling, tag_of(number)) for spelling, number in numbers]
-    return Morphemes(distinct, np.array(ids, np.int32), np.array(ends, np.int64), written)
+    distinct = [(spelling, tag_of(tag)) for spelling, tag in numbers]
+    return Morphemes(distinct, np.array(ids, np.int32) - 1, np.array(ends, np.int64), written)
 
 
 def _short_parts(text: str) -> Iterator[str]:
