@@ -61,8 +61,10 @@ class Disk:
         folder = _as_folder(path)
         try:
             paths = [folder + name for name in sorted(os.listdir(folder))]
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        except OSError as error:
+            if error.errno in _ABSENT:
+                return []
+            raise
         # A broken link stays in the list, so that reading it fails aloud.
         return [self.stat(child) or Entry(child, is_folder=False) for child in paths]
 
