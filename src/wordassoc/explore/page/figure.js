@@ -9,7 +9,7 @@ const DASHES = "5 4";
 function drawFigure({ group, choice, centre, title }, width, height) {
   const inner = width - 2 * MARGIN, scales = scalesOf(group, choice, width);
   const nodes = nodesOf(group, choice, centre, scales, inner);
-  const ends = choice.links.map((link) => [nodes.get(link.from), nodes.get(link.to)]);
+  const ends = choice.links.map((link) => ({ a: nodes.get(link.from), b: nodes.get(link.to) }));
   const area = [...nodes.values()].reduce((sum, node) => sum + (node.width + GAP) * (node.height + GAP), 0);
   const wanted = Math.max(Math.min(height, 120 + 30 * nodes.size), (2.5 * area) / inner);
   const networkHeight = layOut([...nodes.values()], ends, inner, wanted);
@@ -24,7 +24,7 @@ function drawFigure({ group, choice, centre, title }, width, height) {
     svg("rect", { width, height: total, fill: "#fff" }),
     written(heading, MARGIN, MARGIN),
     svg("g", { transform: at(networkTop) },
-      choice.links.map((link, i) => drawLink(link, ...ends[i], scales)), [...nodes.values()].map(drawNode)),
+      choice.links.map((link, i) => drawLink(link, ends[i].a, ends[i].b, scales)), [...nodes.values()].map(drawNode)),
     svg("g", { class: "legend", transform: at(legendTop) }, legend.parts),
   );
 }

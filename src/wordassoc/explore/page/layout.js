@@ -1,5 +1,5 @@
 // Placing boxes in a frame so that linked ones are near and none overlap. Nothing is random.
-// A box has a width and a height, and gains the x and y of its middle. A link is two boxes, and
+// A box has a width and a height, and gains the x and y of its middle. A link joins boxes a and b, and
 // meets each at its circle, which is `circleY` below that middle.
 
 const GAP = 5;
@@ -17,7 +17,7 @@ function layOut(boxes, links, width, height) {
 // How many links apart each two boxes are. Those with no path between them are a little further.
 function stepsBetween(boxes, links) {
   const steps = boxes.map((a) => boxes.map((b) => (a === b ? 0 : Infinity)));
-  for (const [a, b] of links.map((ends) => ends.map((box) => boxes.indexOf(box)))) steps[a][b] = steps[b][a] = 1;
+  for (const [a, b] of links.map(({ a, b }) => [boxes.indexOf(a), boxes.indexOf(b)])) steps[a][b] = steps[b][a] = 1;
   steps.forEach((onward, via) => {
     for (const row of steps) onward.forEach((rest, to) => (row[to] = Math.min(row[to], row[via] + rest)));
   });
@@ -92,32 +92,36 @@ function runsThrough(a, b, box) {
 // Each box tries places nearby, and moves to any that is free and less untidy.
 function polish(boxes, links, frame) {
   const room = Math.min(Math.sqrt((frame.width * frame.height) / boxes.length), 170);
-  const crowding = (gap) => Math.max(1 - gap / (0.8 * room), 0) ** 3;
+  const cubed = (value) => value * value * value;
+  const crowding = (gap) => cubed(Math.max(1 - gap / (0.8 * room), 0));
 
-  function untidiness(box, neighbours) {
+  // Most places are soon seen to cost over the `limit`, so the quick sums come first.
+  function untidiness(box, neighbours, limit) {
     let cost = 2 * crowding(4 * gapToEdge(box, frame));
+    for (const end of neighbours) cost += ((box.x - end.x) ** 2 + (box.y - end.y) ** 2) / room ** 2;
+    if (cost >= limit || !isFree(box, boxes, frame)) return Infinity;
     for (const other of boxes) if (other !== box) cost += 5 * crowding(gapBetween(box, other));
-    for (const [a, b] of links) cost += 6 * runsThrough(a, b, box);
     for (const end of neighbours) {
-      cost += ((box.x - end.x) ** 2 + (box.y - end.y) ** 2) / room ** 2;
-      for (const other of boxes) cost += 6 * runsThrough(box, end, other);
-      for (const [a, b] of links) cost += crosses(box, end, a, b);
+      if (cost >= limit) return Infinity;
+      for (const other of boxes) if (runsThrough(box, end, other)) cost += 6;
+      for (const { a, b } of links) if (crosses(box, end, a, b)) cost += 1;
     }
+    if (cost < limit) for (const { a, b } of links) if (runsThrough(a, b, box)) cost += 6;
     return cost;
   }
 
   const attempts = Math.min(Math.ceil(3000 / (boxes.length + links.length)), 30); // so that large ones are quick too
-  const neighbours = boxes.map((box) => links.filter((ends) => ends.includes(box)).map(([a, b]) => (a === box ? b : a)));
+  const neighbours = boxes.map((box) => links.flatMap(({ a, b }) => (a === box ? b : b === box ? a : [])));
   for (let reach = 3 * room, turn = 0; reach > 3; reach *= 0.9) {
     boxes.forEach((box, i) => {
-      let least = untidiness(box, neighbours[i]);
+      let least = untidiness(box, neighbours[i], Infinity);
       for (let attempt = 1; attempt <= attempts; attempt++) {
         const { x, y } = box, angle = turn++ * GOLDEN_ANGLE;
         box.x += ((reach * attempt) / attempts) * Math.cos(angle);
         box.y += ((reach * attempt) / attempts) * Math.sin(angle);
-        const cost = isFree(box, boxes, frame) ? untidiness(box, neighbours[i]) : Infinity;
+        const cost = untidiness(box, neighbours[i], least);
         if (cost < least) least = cost;
-        else Object.assign(box, { x, y });
+        else (box.x = x), (box.y = y);
       }
     });
   }
