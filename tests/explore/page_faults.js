@@ -8,8 +8,8 @@
     const frame = node.parentElement.closest("aside, figure, section")?.getBoundingClientRect();
     if (box.left < (frame?.left ?? 0) || box.right > (frame?.right ?? width) + 0.5) faults.push(node.outerHTML);
   }
-  for (const name of document.querySelectorAll(".word")) {
-    for (const { 0: word, index } of name.lastChild.data.matchAll(/\b[a-z]{2,12}\b(?= )/g)) {
+  for (const name of document.querySelectorAll(".word, th")) {
+    for (const { 0: word, index } of name.lastChild.data.matchAll(/\b[a-z]{2,12}(?= |$)/g)) {
       const range = new Range();
       range.setStart(name.lastChild, index), range.setEnd(name.lastChild, index + word.length);
       if (range.getClientRects().length > 1) faults.push(`${word} is split`);

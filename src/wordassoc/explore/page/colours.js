@@ -17,7 +17,7 @@ const colourOf = (id) => clusterColour(data.clusterOf[id]);
 // Its most frequent words, which are those that the overview shows: three, or fewer if they are long.
 function clusterName(cluster) {
   const first = (count) => clusterMembers.get(cluster).slice(0, count).map(nameOf).join(", ");
-  return [first(3), first(2)].find((name) => name.length <= 40) ?? first(1);
+  return [first(3), first(2)].find((name) => name.length <= 64) ?? first(1);
 }
 
 const dot = (colour) => html("span", { class: "dot", style: `background: ${colour}` });

@@ -10,11 +10,11 @@ const roominess = innerWidth < PHONE || areLong(groups[0].words.slice(0, 60)) ? 
 // The overview and a word's surroundings each remember their own limits.
 const limits = {
   overview: { words: 60 * roominess, links: 70 * roominess },
-  word: { words: Math.min(2 * data.neighbours + 1, MOST.words), links: Math.min(3 * data.neighbours, MOST.links) },
+  word: { words: Math.min(2 * data.neighbours + 1, MOST.words), links: Math.min(Math.ceil(2.5 * data.neighbours), MOST.links) },
 };
 let tab = "Pairs", notice = "", drawn = {};
 
-const groupName = (group) => (group.name === null ? "all" : group.name || "(empty)");
+const groupName = (group) => (group.name === null ? "(all)" : group.name || "(empty)");
 const inGroup = (group) => (group.name === null ? "" : `, ${data.groupColumn}: ${groupName(group)}`);
 const idIn = (group, word) => (group.countOf.has(ids.get(word)) ? ids.get(word) : undefined);
 const limitsFor = (centre) => limits[centre === undefined ? "overview" : "word"];
@@ -23,7 +23,7 @@ function figureOf({ group, word }) {
   const centre = idIn(group, word), isOverview = centre === undefined;
   const choice = isOverview ? overview(group, limitsFor(centre)) : around(group, centre, limitsFor(centre));
   const subject = isOverview ? `The ${counted(choice.words.size, "most frequent words")}` : `Words near ${nameOf(centre)}`;
-  const size = group.size ? ` (${counted(group.size, data.wordUnit)})` : "";
+  const size = isOverview && group.size ? ` (${counted(group.size, data.wordUnit)})` : "";
   return { group, choice, centre, title: subject + inGroup(group) + size };
 }
 

@@ -47,5 +47,6 @@ class Group {
   }
 }
 
-const groups = data.groups.map((held) => new Group(held));
+const inNumberOrder = new Intl.Collator("en", { numeric: true }).compare; // 9 before 10
+const groups = data.groups.map((held) => new Group(held)).sort((a, b) => inNumberOrder(a.name ?? "", b.name ?? ""));
 const otherEnd = (link, id) => (link.from === id ? link.to : link.from);
