@@ -38,7 +38,6 @@ def browser():
 def page(browser):
     problems = []
     page = browser.new_page(offline=True, viewport={"width": 1366, "height": 768})
-    page.set_default_timeout(10_000)
     page.on("pageerror", lambda error: problems.append(error.stack))
     page.on("dialog", lambda dialog: problems.append(dialog.message))
     page.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
@@ -215,11 +214,21 @@ def test_a_new_word_opens_at_the_top(visit):
 
 
 def test_search_and_the_keyboard(visit):
-    words = ["美味しい", "red  kettle", "tea", "teapot", "teacup", "lettuce", "コーヒー"]
+    words = [
+        "美味しい(否定)",
+        "美味しい",
+        "red  kettle",
+        "tea",
+        "teapot",
+        "teacup",
+        "lettuce",
+        "コーヒー",
+    ]
     page = visit([words] * 5 + [["tea", "teapot"], ["other"]], verbatim=True)
     for typed, keys, opened, is_noticed in [
         ("red kettle", [], "red  kettle", False),
         ("美味しかった", [], "美味しい", True),
+        ("美味しくない", [], "美味しい(否定)", True),
         ("こーひー", [], "コーヒー", False),
         ("letuce", [], "lettuce", True),
         ("TEA", [], "tea", False),
@@ -348,3 +357,38 @@ def test_a_notebook_shows_it(page, tmp_path):
     frame.locator(".node[aria-label=猫] circle").click(force=True)
     frame.locator("#title:text-is('猫')").wait_for()
     assert page.url.endswith("notebook.html")
+
+
+def test_a_word_or_a_link_shows_its_sentences(visit, tmp_path):
+    answers = [
+        "Ｑｕｉｅｔ rooms. The <b>soup</b> was COLD!",
+        "A cold, thin soup.",
+        "My soups were cold.",
+        "Fine.",
+    ]
+    survey = write(tmp_path / "survey.csv", "id,answer\n" + "".join(f'1,"{a}"\n' for a in answers))
+    page = visit(survey, words_column="answer", tokenize="en", examples=5, min_count=1)
+    assert "holds original text" in page.inner_text("header")
+    page.locator(".link", has_text="cold – soup").or_(
+        page.locator(".link", has_text="soup – cold")
+    ).locator(".reach").click(force=True)
+    page.wait_for_selector("#sentences")
+    found = {
+        item.locator("blockquote").inner_text(): (
+            item.locator("mark").all_inner_texts(),
+            item.locator("p").inner_text(),
+        )
+        for item in page.locator("#sentences li").all()
+    }
+    assert found == {
+        "The <b>soup</b> was COLD!": (["soup", "COLD"], "survey.csv, line 2"),
+        "A cold, thin soup.": (["cold", "soup"], "survey.csv, line 3"),
+        "My soups were cold.": (["soups", "cold"], "survey.csv, line 4"),
+    }
+    search(page, "quiet")
+    wait_for_title(page, "quiet")
+    assert page.locator("mark").all_inner_texts() == ["Ｑｕｉｅｔ"]
+
+    page = visit(survey, "#soup", words_column="answer", tokenize="en", examples=0)
+    assert page.locator("#original, #sentences").count() == 0
+    assert "thin soup" not in page.content()

@@ -114,3 +114,29 @@ def test_other_files_are_not_overwritten(tmp_path):
         wordassoc.report(tmp_path / "out", output=write(tmp_path / "index.html", "mine"))
     with refuses("would lie in the result"):
         wordassoc.report(tmp_path / "out", output=tmp_path / "out/report.html")
+
+
+def test_nothing_shows_what_too_few_people_wrote(tmp_path):
+    said = [(f"u{i}", "Green tea, please.", "shop") for i in range(3)]
+    said += [(f"v{i}", "Coffee now.", "web") for i in range(3)]
+    said += [
+        ("ann", f"Green tea at privateplace {i}.", g) for i in range(5) for g in ("shop", "onlyann")
+    ]
+    rows = [dict(zip(("user", "text", "via"), row, strict=True)) for row in said]
+    read = {
+        "words_column": "text",
+        "tokenize": "words",
+        "user_column": "user",
+        "group_column": "via",
+    }
+
+    def page(**options):
+        return wordassoc.report(rows, output=tmp_path / "report.html", **read, **options).html
+
+    assert data_in(page())["sentences"] == []
+    assert '"Green"' in page(examples=20)
+    for hidden in ("privateplace", "onlyann"):
+        assert hidden not in page() + page(examples=20)
+        assert hidden in page(examples=20, min_users=1)
+    with refuses("needs raw text"):
+        wordassoc.report([["a", "b"]], output=tmp_path / "report.html", examples=1)

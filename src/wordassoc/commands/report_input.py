@@ -12,6 +12,7 @@ from wordassoc.commands.inputs import open_counting
 from wordassoc.commands.people import with_min_users
 from wordassoc.commands.rank import plan_ranking, rank_in
 from wordassoc.commands.report_result import shown_groups
+from wordassoc.commands.report_sentences import examples_for, how_many_examples
 from wordassoc.commands.run import Run
 from wordassoc.commands.tagged import tagged, words_by_tag
 from wordassoc.core.documents import Documents
@@ -35,6 +36,7 @@ def findings_from(documents: Any, options: ReportOptions) -> Findings:
     with Run(shared_options(options, RankOptions, output=None)) as run:
         opened = open_counting(run, documents, options.min_count)
         ranking = with_min_users(ranking, run, opened.source)
+        examples = how_many_examples(options, opened.source)
         counting = _parsed_once(run, opened)
         whole = _without_groups(counting)
         result = needed_result(rank_in(run, whole, collected))
@@ -47,7 +49,8 @@ def findings_from(documents: Any, options: ReportOptions) -> Findings:
             words, keywords = _words(run, counting, ranking), _keywords(run, counting, ranking)
             for name in shown_groups(groups_in(lists if words is None else words), options):
                 parts[name] = _part(name, lists, words, keywords)
-        return Findings(result, parts)
+        sentences = examples_for(run, opened, parts, examples, ranking.min_users)
+        return Findings(result, parts, examples=examples, sentences=sentences)
 
 
 def _part(

@@ -1,11 +1,13 @@
 """What a report shows, before it is cut to the size of a page."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
 from wordassoc.explore.result import AnyResult
+
+Piece = tuple[str, str | None]  # some text, and the word that it was counted as
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Example:
 
     place: str
     group: str | None
-    pieces: list[tuple[str, str | None]]  # its text, cut where a word was counted, with that word
+    pieces: list[Piece]
 
 
 @dataclass(frozen=True)
@@ -32,5 +34,5 @@ class Findings:
     result: AnyResult
     parts: dict[str | None, Part]  # by group; the whole input's is under None
     trends: AnyResult | None = None
-    examples: int = 0  # for each word and pair
-    sentences: Callable[[], Iterable[Example]] = field(default=tuple)
+    examples: int = 0  # how many sentences to show for each word and pair
+    sentences: Sequence[Example] = ()

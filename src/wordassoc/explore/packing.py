@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.columns import COUNT_COLUMNS, TEXT_COLUMNS
 from wordassoc.explore.clusters import Network
-from wordassoc.explore.findings import Part
+from wordassoc.explore.findings import Example, Part
 from wordassoc.explore.result import AnyResult
 from wordassoc.kernels.arrays import strings, to_arrow
 
@@ -37,7 +37,7 @@ class Cut:
     @staticmethod
     def of(part: Part, longest: int, share: float) -> "Cut":
         """`share` is the part of the page's room that it may take."""
-        network, counts = Network.of(part.lists), _counts(part)
+        network, counts = Network.of(part.lists), counts_in(part)
         words = network.words.to_pylist()
         by_frequency = np.argsort([-counts[word] for word in words], kind="stable")
         within = network.place <= max(longest, MAX_LIST)
@@ -59,7 +59,7 @@ class Cut:
         )
 
 
-def _counts(part: Part) -> dict[str, int]:
+def counts_in(part: Part) -> dict[str, int]:
     """Where a word has a count on each side of its pairs, that as `word` stands."""
     counts = _mapping(part.lists, "related", "related_count")
     counts |= _mapping(part.lists, "word", "word_count")
@@ -114,6 +114,12 @@ def packed(
             for row in part.keywords.to_pylist()
         ],
     }
+
+
+def packed_sentence(example: Example, ids: Mapping[str, int]) -> list[Any]:
+    """Its place, its group, and then its pieces: plain text, or text and the word that it is."""
+    pieces = ([text, ids[word]] if word in ids else text for text, word in example.pieces)
+    return [example.place, example.group, *pieces]
 
 
 def packed_trends(trends: AnyResult, only: str | None) -> dict[str, Any]:

@@ -12,7 +12,14 @@ import pyarrow.compute as pc
 
 from wordassoc.explore.clusters import Network, find_clusters, pooled
 from wordassoc.explore.findings import Findings
-from wordassoc.explore.packing import Cut, labels_of, numbered, packed, packed_trends
+from wordassoc.explore.packing import (
+    Cut,
+    labels_of,
+    numbered,
+    packed,
+    packed_sentence,
+    packed_trends,
+)
 from wordassoc.explore.provenance import facts_in, options_in
 from wordassoc.options.network import ReportOptions
 from wordassoc.writers.text import FORMULA_START, NEEDS_QUOTES
@@ -92,6 +99,8 @@ def _data(findings: Findings, options: ReportOptions) -> dict[str, Any]:
         "isSymmetric": result.is_symmetric,
         "neighbours": options.neighbours,
         "caption": options.caption,
+        "examples": findings.examples,
+        "sentences": [packed_sentence(example, ids) for example in findings.sentences],
         "trends": findings.trends and packed_trends(findings.trends, _only(findings)),
         "facts": facts_in(manifest),
         "options": options_in(manifest),

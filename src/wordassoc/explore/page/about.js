@@ -8,7 +8,7 @@ function showAbout() {
   const { held, all } = data.rowCounts;
   fill(
     $("#holds"),
-    data.sentences?.length > 0 && html("span", { id: "original" }, "This page holds original text from the input; --examples 0 leaves it out. "),
+    sentences.length > 0 && html("span", { id: "original" }, "This page holds original text from the input; --examples 0 leaves it out. "),
     held < all && html("span", { id: "partial" }, `This page shows ${whole(held)} of ${whole(all)} rows: the top of the most frequent words' lists.`),
   );
 }

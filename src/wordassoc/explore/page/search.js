@@ -1,6 +1,8 @@
 // The search box: suggestions as one types, and a plain word whenever the answer is another word.
 
 const SUGGESTIONS = 10;
+const NEGATED = /\(否定\)$/;
+const NEGATIVE_ENDING = /(ない|なかった|なく|ません|ませんでした|ず|ぬ|\(否定\))$/;
 
 // Case, width, runs of spaces, kinds of apostrophe and the two kana make no difference.
 const folded = (text) =>
@@ -19,12 +21,15 @@ function editsBetween(a, b) {
   return row.at(-1);
 }
 
+const kanjiOf = (text) => text.replace(/[ぁ-ん]/g, "");
+
 // Lower is closer, and Infinity is no match.
 function remoteness(query, spelling) {
   if (spelling === query) return 0;
   if (spelling.includes(query)) return spelling.startsWith(query) ? 1 : 2;
+  if (kanjiOf(query) && kanjiOf(query) === kanjiOf(spelling)) return 3; // 売上 for 売り上げ
   // 美味しかった is 美味しい with another ending, and "prices" is "price" with one.
-  const stem = spelling.replace(/(?<=.)[ぁ-ん]$/, "");
+  const stem = spelling.replace(NEGATED, "").replace(/(?<=.)[ぁ-ん]$/, "");
   if (query.startsWith(stem) && (stem.length > 2 || /^[ぁ-ん]+$/.test(query.slice(stem.length)))) return 3 + 1 / stem.length;
   const slips = query.length > 4 ? 2 : query.length > 1 ? 1 : 0;
   const edits = Math.abs(spelling.length - query.length) <= slips ? editsBetween(query, spelling) : Infinity;
@@ -33,10 +38,15 @@ function remoteness(query, spelling) {
 
 // Words are numbered from the most frequent, so those come first among equals.
 function matches(typed) {
-  spellings ??= [...ids, ...data.labels.map((label, id) => [label, id]).filter(([label]) => label), ...data.forms]
+  spellings ??= [...ids, ...data.labels.map((label, id) => [label, id]).filter(([label]) => label), ...data.forms, ...writtenForms()]
     .map(([spelling, id]) => [folded(spelling), id]);
   const query = folded(typed);
-  const found = spellings.map(([spelling, id]) => [remoteness(query, spelling), id]).filter(([far]) => far < Infinity);
+  // Among guesses, 変わらない is nearer to 変わる(否定) than to 変わる.
+  const reversed = (id) => NEGATED.test(data.words[id]) !== NEGATIVE_ENDING.test(query);
+  const found = spellings
+    .map(([spelling, id]) => [remoteness(query, spelling), id])
+    .filter(([far]) => far < Infinity)
+    .map(([far, id]) => [far + (far > 0 && reversed(id)), id]);
   const best = [ids.get(typed) ?? [], found.sort((a, b) => a[0] - b[0]).map(([, id]) => id)].flat();
   return query ? [...new Set(best)].slice(0, SUGGESTIONS) : [];
 }
@@ -69,7 +79,7 @@ function startSearch(announce) {
     const typed = box.value.trim(), id = found[Math.max(active, 0)];
     if (id === undefined) return showList(true);
     const isAsked = active >= 0 || [data.words[id], data.labels[id] ?? ""].map(folded).includes(folded(typed));
-    open(id, isAsked ? "" : `No word here is spelled “${typed}”. Showing the nearest, “${nameOf(id)}”.`);
+    open(id, isAsked ? "" : `“${typed}” is not listed in that spelling. Showing the nearest word, “${nameOf(id)}”.`);
   }
 
   function move(step) {

@@ -1,11 +1,30 @@
 // The original sentences behind a word or a pair.
 
+const LONG_SENTENCE = 200;
+
+// A piece of a sentence is some text, and the word that it was counted as, if any.
+const sentences = data.sentences.map(([place, group, ...parts]) => {
+  const pieces = parts.map((part) => (Array.isArray(part) ? part : [part]));
+  return { place, group, pieces };
+});
+
+// How words were written, so that a search for 子ども finds 子供.
+const writtenForms = () => new Map(sentences.flatMap(({ pieces }) => pieces.filter(([text, id]) => text && id !== undefined)));
+
+// One that was joined from two sentences of a document serves only where no other will.
+function best(found) {
+  const textOf = ({ pieces }) => pieces.map(([text]) => text).join("");
+  const isLong = (sentence) => textOf(sentence).length > LONG_SENTENCE;
+  const single = found.filter((sentence) => !textOf(sentence).includes(" … "));
+  return (single.length ? single : found).sort((a, b) => isLong(a) - isLong(b)).slice(0, data.examples);
+}
+
 function sentencesWith(group, words) {
-  if (!data.sentences) return null;
-  const isWanted = (sentence) => (group.name === null || sentence.group === group.name) && words.every((id) => sentence.words.includes(id));
-  const found = data.sentences.filter(isWanted).slice(0, data.examples);
-  // A piece of a sentence is its text, and then the word that it was counted as, if any.
-  const piece = ([text, id]) => (words.includes(id) ? html("mark", {}, text) : text);
+  if (!data.examples) return null;
+  const isWanted = (sentence) =>
+    (group.name === null || sentence.group === group.name) && words.every((word) => sentence.pieces.some(([, id]) => id === word));
+  const found = best(sentences.filter(isWanted));
+  const piece = ([text, id]) => (text && words.includes(id) ? html("mark", {}, text) : text);
   const place = (sentence) => [sentence.place, group.name === null && sentence.group].filter(Boolean).join(" · ");
   const item = (sentence) => html("li", {}, html("blockquote", {}, sentence.pieces.map(piece)), note(place(sentence)));
   return [

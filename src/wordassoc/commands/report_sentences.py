@@ -1,0 +1,77 @@
+"""The original sentences that a report holds."""
+
+from collections.abc import Container, Iterator, Mapping
+from itertools import chain, islice, zip_longest
+from pathlib import PurePath
+
+from wordassoc.commands.run import Run
+from wordassoc.commands.sentences import Query, examples, has_text
+from wordassoc.errors import WordassocError
+from wordassoc.explore.findings import Example, Part
+from wordassoc.explore.marking import in_pieces
+from wordassoc.explore.packing import counts_in
+from wordassoc.options.network import ReportOptions
+from wordassoc.pipeline import Counting
+from wordassoc.readers.quoting import Quote
+from wordassoc.readers.source import Source
+from wordassoc.readers.spelling import Spelling
+
+DEFAULT_EXAMPLES = 3
+MAX_SENTENCES = 9_000
+MAX_CHARACTERS = 1_500_000
+_DRAWN_WORDS = 150  # the most that the overview shows
+
+
+def how_many_examples(options: ReportOptions, source: Source) -> int:
+    """People's own words are shown only when they are asked for."""
+    is_text = bool(source.plan.tokenizer) and has_text(source)
+    if options.examples and not is_text:
+        raise WordassocError("--examples needs raw text, read with --tokenize; a store keeps none")
+    usual = DEFAULT_EXAMPLES * (is_text and not source.plan.knows_people)
+    return usual if options.examples is None else options.examples
+
+
+def examples_for(
+    run: Run, counting: Counting, parts: Mapping[str | None, Part], count: int, min_users: int
+) -> list[Example]:
+    """Of as many words and pairs as a page has room for. It looks among these for the others."""
+    plan = counting.source.plan
+    if not count or not plan.tokenizer:
+        return []
+    in_turn = chain.from_iterable(zip_longest(*(_queries(*each) for each in parts.items())))
+    queries = list(islice(dict.fromkeys(filter(None, in_turn)), max(MAX_SENTENCES // count, 1)))
+    quotes, room = dict[tuple[str, str | None], Quote](), MAX_CHARACTERS
+    for quote in chain.from_iterable(examples(run, counting.source, queries, count).values()):
+        if (key := (quote.text, quote.group)) not in quotes and len(quote.text) <= room:
+            quotes[key], room = quote, room - len(quote.text)
+
+    texts = [quote.text for quote in quotes.values()]
+    found = [
+        Example(quote.place.replace(quote.file, PurePath(quote.file).name), quote.group, pieces)
+        for quote, pieces in zip(
+            quotes.values(), in_pieces(texts, plan.tokenizer, Spelling.of(plan)), strict=True
+        )
+    ]
+    if min_users == 1:
+        return found
+    # A sentence must not give away a word that --min-users hides.
+    public = {None, *counting.word_filter.stopwords, *chain(*map(counts_in, parts.values()))}
+    return [each for each in found if all(word in public for _, word in each.pieces)]
+
+
+def _queries(group: str | None, part: Part) -> Iterator[Query]:
+    """What the overview can show, and then each word with its list, from the most frequent."""
+    counts, lists = counts_in(part), dict[str, list[str]]()
+    words = sorted(counts, key=lambda word: (-counts[word], word))[:MAX_SENTENCES]
+    rows = part.lists
+    for word, related in zip(rows["word"].to_pylist(), rows["related"].to_pylist(), strict=True):
+        lists.setdefault(word, []).append(related)
+
+    def with_pairs(word: str, among: Container[str]) -> list[Query]:
+        pairs = (sorted([word, other]) for other in lists.get(word, []) if other in among)
+        return [Query(tuple(each), group) for each in [[word], *pairs]]
+
+    drawn = dict.fromkeys(words[:_DRAWN_WORDS])
+    keywords = part.keywords["word"].to_pylist() if part.keywords else []
+    yield from chain.from_iterable(with_pairs(word, drawn) for word in [*drawn, *keywords])
+    yield from islice(chain.from_iterable(with_pairs(w, counts) for w in words), MAX_SENTENCES)
