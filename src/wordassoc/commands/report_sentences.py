@@ -40,6 +40,8 @@ def examples_for(
         return []
     in_turn = chain.from_iterable(zip_longest(*(_queries(*each) for each in parts.items())))
     queries = list(islice(dict.fromkeys(filter(None, in_turn)), max(MAX_SENTENCES // count, 1)))
+    # The page shows the first that fit, and a small group must not speak for the whole input.
+    queries.sort(key=lambda query: query.group is not None)
     quotes, room = dict[tuple[str, str | None], Quote](), MAX_CHARACTERS
     for quote in chain.from_iterable(examples(run, counting.source, queries, count).values()):
         if (key := (quote.text, quote.group)) not in quotes and len(quote.text) <= room:

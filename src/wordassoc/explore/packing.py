@@ -118,7 +118,7 @@ def packed(
 
 def packed_sentence(example: Example, ids: Mapping[str, int]) -> list[Any]:
     """Its place, its group, and then its pieces: plain text, or text and the word that it is."""
-    pieces = ([text, ids[word]] if word in ids else text for text, word in example.pieces)
+    pieces = ([text, ids[word]] if word and word in ids else text for text, word in example.pieces)
     return [example.place, example.group, *pieces]
 
 
