@@ -141,6 +141,9 @@ def test_nothing_is_cut_off_or_out_of_reach(page, shop, width):
     assert page.evaluate(FAULTS) == []
     page.locator("#panel td.number a").last.click()
     page.wait_for_selector("h3:text-is('Scores')")
+    page.evaluate("pair => go(addressOf({ pair }))", PRODUCTS[-2:])
+    page.wait_for_selector("#title:has-text('example.org')")
+    assert page.evaluate(FAULTS) == []
     page.select_option("#group", index=2)
     page.wait_for_selector("#title:has-text('far north')")
     page.fill("#query", "xxx")

@@ -54,7 +54,7 @@ function keywordsPanel(group) {
   const first = (each) => rowsOf(each).slice(0, 10).flatMap(({ id }) =>
     [html("a", { class: "word", href: addressOf({ group: each, word: data.words[id] }) }, nameOf(id)), " "]);
   const overview = named.map((each) =>
-    html("div", { class: "keywords" }, html("h3", {}, html("a", { href: addressOf({ group: each }) }, groupName(each))), html("div", { class: "members" }, first(each))));
+    html("div", {}, html("h3", {}, html("a", { href: addressOf({ group: each }) }, groupName(each))), html("div", { class: "members" }, first(each))));
   const name = { ...column("group", (row) => row.group.name), show: (row) => groupName(row.group) };
   return [intro, ...overview, html("h3", {}, "All keywords"), table("keywords", [name, word, ...numbers], named.flatMap(rowsOf))];
 }
