@@ -71,14 +71,13 @@ def test_redirected_messages_are_utf_8():
 
 # Runs the command in a console whose code page is 932, and saves what is then on the screen.
 ON_A_CONSOLE = """
-import ctypes, msvcrt, subprocess, sys
+import ctypes, msvcrt, os, subprocess, sys
 kernel32, text, size = ctypes.windll.kernel32, ctypes.create_unicode_buffer(4000), ctypes.c_ulong()
 assert kernel32.SetConsoleOutputCP(932)
-with open("CONOUT$", "r+b", buffering=0) as console:
-    command = [sys.executable, "-m", "wordassoc", *sys.argv[1:]]
-    subprocess.run(command, stdout=console, stderr=console)
-    screen = ctypes.c_void_p(msvcrt.get_osfhandle(console.fileno()))
-    kernel32.ReadConsoleOutputCharacterW(screen, text, 3999, 0, ctypes.byref(size))
+console = os.open("CONOUT$", os.O_RDWR)
+subprocess.run([sys.executable, "-m", "wordassoc", *sys.argv[1:]], stdout=console, stderr=console)
+screen = ctypes.c_void_p(msvcrt.get_osfhandle(console))
+kernel32.ReadConsoleOutputCharacterW(screen, text, 3999, 0, ctypes.byref(size))
 open("screen", "w", encoding="utf-8").write(text.value)
 """
 
