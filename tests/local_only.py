@@ -13,8 +13,11 @@ PARAMETERS = {"root": {"s3"}, "database": {"postgresql", "mysql"}}
 NOT_ON_WINDOWS = {
     "needs fork or resource limits": ["test_a_fault_leaves", "that_the_system_cuts_short"],
     "needs links": ["test_a_linked_private_folder", "link/out"],
-    "needs Sudachi": ["test_a_query_is_tokenized"],
-}
+    "needs Sudachi, calamine, deltalake or Polars, which do not load under Wine": [
+        "test_a_query_is_tokenized", "workbook", "xlsx_holds_words", "a_delta_table",
+        "test_python_data", "over_files_of_every_format", "an_id_merged_over",
+    ],
+}  # fmt: skip
 
 if sys.platform == "win32":  # so that the other tests in the files that import these can run
     sys.modules.update({name: ModuleType(name) for name in ("pty", "resource")})
