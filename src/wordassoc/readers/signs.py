@@ -280,13 +280,12 @@ def _is_wrapped(lines: list[str]) -> bool:
     widths = [len(line) + len(_WIDE.findall(line)) for line in lines]
     filled = sorted(filter(None, widths))
     margin = filled[len(filled) * 9 // 10] if filled else 0
-    broken = [
-        bool(following) and 0.75 * margin <= width <= margin + 4 and not _ENDED.search(line)
-        for line, width, following in zip(lines, widths, lines[1:], strict=False)
-    ]
-    run_on = sum(
-        is_broken and not line.lstrip()[0].isupper()
-        for is_broken, line in zip(broken, lines[1:], strict=True)
-    )
-    has_sentences = 10 * sum(bool(_INNER_END.search(line)) for line in lines) >= len(filled)
-    return 30 <= margin <= 130 and has_sentences and run_on >= max(3, 0.35 * len(filled))
+
+    def runs_on(line: str, width: int, following: list[str]) -> bool:
+        if not following or following[0][0].isupper() or _ENDED.search(line):
+            return False
+        return 0.75 * margin <= width <= margin + 4 and width + len(following[0]) >= 0.9 * margin
+
+    broken = sum(map(runs_on, lines, widths, map(str.split, lines[1:])))
+    ends = sum(bool(_INNER_END.search(line) or _ENDED.search(line)) for line in lines)
+    return 30 <= margin <= 130 and 15 * ends >= len(filled) and broken >= max(3, len(filled) / 3)
