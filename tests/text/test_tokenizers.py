@@ -175,3 +175,12 @@ def test_refusals(tmp_path, options, message):
 def test_japanese_with_spaces_is_read_as_words():
     queries = ["東京 ラーメン", "猫 が 走る 。", "お問い合わせ 方法"]
     assert_reads_as(iter(queries), [q.strip("。").split() for q in queries], tokenize="words")
+
+
+def test_a_list_of_strings_is_texts_unless_each_names_a_file(tmp_path):
+    texts = ["See a.txt", "tea/milk", "http://a.example"]
+    assert_reads_as(texts, [["see", "a.txt"], ["tea", "milk"]], tokenize="words")
+    path = str(write(tmp_path / "a", "hot tea\nmilk"))
+    assert_reads_as([path], [["hot", "tea"], ["milk"]], tokenize="words")
+    with refuses(r"lost\.txt"):
+        wordassoc.rank([path, "lost.txt"], tokenize="words")
