@@ -38,7 +38,8 @@ def similar(documents: Any, options: SimilarOptions, receive: Receiver) -> Any:
             )
         ranking = with_min_users(ranking, run, counting.source)
         compute = partial(_similar_rows, run, counting, ranking, options.contexts)
-        return deliver(run, "similar", compute, counting.source.roots, receive, facts_of(counting))
+        facts = facts_of(counting) | {"options": {"min_users": ranking.min_users}}
+        return deliver(run, "similar", compute, counting.source.roots, receive, facts)
 
 
 def _similar_rows(run: Run, counting: Counting, ranking: Ranking, contexts: int) -> Rows:

@@ -46,7 +46,7 @@ def trends(store: str, options: TrendsOptions, receive: Receiver) -> Any:
             lambda: _changes(run, counting, ranking, options),
             source.roots,
             receive,
-            facts_of(counting),
+            facts_of(counting) | {"options": {"min_users": ranking.min_users}},
         )
 
 
