@@ -313,3 +313,13 @@ def test_a_store_that_kept_no_order_refuses_a_window(tmp_path):
         wordassoc.rank(tmp_path / "store", window=2)
     old = next(ROOT.glob("tests/fixtures/**/_store.json")).parent
     assert_refused(cli("rank", old, "--window", 2), "format 1 did not keep")
+
+
+@pytest.mark.parametrize("groups", [{}, {"group_column": "shop"}], ids=["whole", "groups"])
+@pytest.mark.parametrize("name", PAIRINGS)
+def test_an_input_with_no_documents_gives_no_rows(name, groups, tmp_path):
+    options = {"words_column": "words", "sep": "space", "fdr": 0.1} | PAIRINGS[name] | groups
+    options |= {"doc_column": "id"} if "related_where" in options else {}
+    for text in ["", "id,words,items,kind,shop\n", "id,words,items,kind,shop\n1,,,view,ja\n"]:
+        (tmp_path / "in.csv").write_text(text)
+        assert not len(wordassoc.rank(tmp_path / "in.csv", **options))

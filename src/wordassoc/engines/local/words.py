@@ -31,7 +31,7 @@ class WordCounter:
             held.append((batch, running.add(part)))
             size += batch.nbytes + 4 * len(part)
             self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
-        total = running.total()
+        total = running.total() if held else self.tally(Documents.empty())
         del running
         self.memory.tidy(size)
         terms, kept = total.terms, LocalBatches(([each] for each in draining(held)), self.threads)
