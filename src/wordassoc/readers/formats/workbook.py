@@ -78,7 +78,8 @@ def workbook_chunks(file: BinaryIO, origin: Place, plan: ReadPlan) -> Iterator[C
             lines = (" ".join("".join(_texts(row)).splitlines()) for row in rows)
             yield WordLines("\n".join(lines).encode(), place)
             continue
-        step = SAMPLE_ROWS if plan.is_sampling else _CELLS_PER_CHUNK // len(rows[0]) + 1
+        cells = min(_CELLS_PER_CHUNK, plan.chunk_bytes // 32)  # raw text asks for small chunks
+        step = SAMPLE_ROWS if plan.is_sampling else cells // len(rows[0]) + 1
         for start in range(layout.rows_above if layout else 0, len(rows), step):
             yield SheetRows(rows[start : start + step], place + start, layout)
 
