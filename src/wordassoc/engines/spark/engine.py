@@ -102,7 +102,8 @@ class SparkEngine:
 
     def rows(self, source: Source) -> Batches[Documents]:
         needed = ["wordassoc", "numpy", "pyarrow", "numba"]
-        self.cluster.check_imports(needed + ["sudachipy"] * (source.plan.options.tokenize == "ja"))
+        tokenizers = {"ja": ["sudachipy"], "en": ["simplemma"]}
+        self.cluster.check_imports(needed + tokenizers.get(str(source.plan.options.tokenize), []))
         with spark_trying_to("read the input"):
             return reading.read_rows(
                 self.cluster, source, self.partitions(source.size), self._cleanup
