@@ -69,7 +69,7 @@ class Frame:
             self,
             size=len(rows),
             columns={
-                name: [(title, _take(column, rows)) for title, column in columns]
+                name: [(title, take_cells(column, rows)) for title, column in columns]
                 for name, columns in self.columns.items()
             },
             locate_row=lambda row: self.place_of(rows[row]),
@@ -120,7 +120,7 @@ class Piece(Protocol):
     def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]: ...
 
 
-def _take(column: Column, rows: Int64s) -> Column:
+def take_cells(column: Column, rows: Int64s) -> Column:
     if isinstance(column, Mixed):
         return Mixed(column.cells[rows], column.items.take(rows))
     if isinstance(column, Lines):

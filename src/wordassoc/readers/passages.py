@@ -9,7 +9,7 @@ from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import strings
 from wordassoc.readers.cells import as_text
 from wordassoc.readers.formats.lines import WordLines
-from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Mixed, Sketch, _take
+from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Mixed, Sketch, take_cells
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.rows import rows_of, wanted_rows
@@ -38,7 +38,7 @@ def in_passages(frame: Frame, plan: ReadPlan) -> Frame:
     rows = np.repeat(np.arange(frame.size), list(map(len, found)))
     texts: list[tuple[str, Column]] = [("", strings([each for row in found for each in row]))]
     columns = {
-        name: texts * (name == names[0]) if name in names else [(t, _take(c, rows)) for t, c in own]
+        name: texts * (name == names[0]) if name in names else [(t, take_cells(c, rows)) for t, c in own]
         for name, own in frame.columns.items()
     }
     return replace(
