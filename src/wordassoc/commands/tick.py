@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from wordassoc.commands.delivery import collected
-from wordassoc.commands.inputs import counting_of, listed, noted
+from wordassoc.commands.inputs import counting_of, listed, noted, plan_of
 from wordassoc.commands.publishing import published_manifest
 from wordassoc.commands.rank import plan_ranking, rank_in
 from wordassoc.commands.run import Run
@@ -116,7 +116,7 @@ def _add(
         for period in sorted({*wanted, *held_periods(catalog)})
     }
     fixed = [path for path in inputs if not _PLACEHOLDER.search(path)]
-    plan = initial_plan(shared_options(options, InputOptions), origins={})
+    plan = plan_of(run, origins={})
     every = list(dict.fromkeys([*fixed, *(path for some in paths.values() for path in some)]))
     source = noted(run, planned(listed(run, every, plan, missing_ok=True)))
     check_apart(edit.store, source)
