@@ -4,6 +4,7 @@ import glob
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -69,6 +70,12 @@ def sized(sizing, chunk_bytes=10**6):
 
 
 def refuses(pattern):
+    """A flag in the pattern also stands for its argument, which a call from Python names."""
+    pattern = re.sub(
+        r"(?<![^\s(*|^])--(?:no-)?([a-z-]*[a-z]) ?",
+        lambda flag: f"(?:{flag[0]}|{flag[1].replace('-', '_')}=(?:True|False)?[ ']?)",
+        pattern,
+    )
     return pytest.raises(wordassoc.WordassocError, match=pattern)
 
 

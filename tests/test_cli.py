@@ -134,7 +134,7 @@ def test_the_api_shows_and_checks_its_options():
     assert inspect.signature(wordassoc.rank).parameters["min_count"].default == 3
     with refuses("Did you mean 'min_count'"):
         wordassoc.rank([["a"]], mincount=1)
-    with refuses("--top must be a whole number"):
+    with refuses("^top= must be a whole number"):
         wordassoc.rank([["a"]], top="5")
     with refuses("list of words, not one string"):
         wordassoc.rank(iter(["a b"]))

@@ -7,6 +7,8 @@ import pytest
 import wordassoc
 from wordassoc.options.wording import in_python_words
 
+from support import refuses
+
 
 @pytest.mark.parametrize(
     ("message", "reworded"),
@@ -61,3 +63,12 @@ def test_a_list_of_texts_goes_from_rank_to_clusters():
     assert wordassoc.related(rows, "teas")["related"].to_pylist() == ["milk"]
     assert len(set(wordassoc.cluster(rows)["cluster"].to_pylist())) == 2
     assert wordassoc.kwic(texts, "jam", tokenize="en")["row"].to_pylist() == [4, 5, 6]
+
+
+def test_errors_name_arguments():
+    with refuses("^min_count= must be at least 1, not 0$"):
+        wordassoc.rank([["a"]], min_count=0)
+    with refuses("^ordered=True needs window=$"):
+        wordassoc.explain([["a", "b"]], "a", "b", ordered=True)
+    with refuses("^group= needs groups, which group_column= makes$"):
+        wordassoc.open_result(wordassoc.rank([["a", "b"], ["c"]] * 3)).related("a", group="x")

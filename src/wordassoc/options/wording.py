@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from wordassoc.errors import WordassocError
 from wordassoc.options.declaring import declared
 from wordassoc.summary import log
 
@@ -29,6 +30,10 @@ def speaking_python(given: Mapping[str, Any] | None = None) -> Iterator[None]:
     log.addFilter(reword)
     try:
         yield
+    except WordassocError as error:
+        known = {**(given or {}), **getattr(error, "options", {})}
+        error.args = (in_python_words(str(error), known),)
+        raise
     finally:
         log.removeFilter(reword)
 
