@@ -36,6 +36,10 @@ _COLUMNS = {
     "chiword": {*_PAIR, "rank", "count"},
     "trends": {*_PAIR, "direction"},
     "cluster": {"word", "cluster", "label"},
+    "keywords": {"group", "word", "rank", "group_count"},
+    "words": {"word", "documents", "occurrences"},
+    "phrases": {"phrase", "count", "score"},
+    "kwic": {"file", "row", "sentence"},
     "mutual-info": {"term_id", "tar_term_id", "score"},
 }
 

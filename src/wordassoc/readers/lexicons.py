@@ -31,6 +31,8 @@ def read_tokenizer(options: InputOptions) -> Tokenizer | None:
 def read_phrases(options: InputOptions) -> list[str]:
     """One a line, or the first column of a table that `wordassoc phrases` wrote."""
     given = options.phrases
+    if isinstance(given, str) and (folder := Path(given).expanduser()).is_dir():
+        given = _phrases_of_result(folder)
     if isinstance(given, str):
         given = _lines(given, "--phrases")
         if header := re.match(r'"?phrase"?([\t,])', given[0]):
@@ -38,6 +40,18 @@ def read_phrases(options: InputOptions) -> list[str]:
     listed = given if isinstance(given, list | dict) else []
     cleaned = {clean_word(" ".join(str(p).split()), verbatim=options.verbatim) for p in listed}
     return sorted(cleaned - {""})
+
+
+def _phrases_of_result(folder: Path) -> str | list[str]:
+    for part in folder.glob("part-00000.*"):
+        if part.suffix in {".tsv", ".csv"}:
+            return str(part)
+        if part.suffix == ".parquet":
+            import pyarrow.parquet as pq
+
+            if "phrase" in (table := pq.ParquetFile(part).read()).column_names:
+                return list(table["phrase"].to_pylist())
+    raise WordassocError(f"--phrases {folder} is not a result of phrases in Parquet, TSV or CSV")
 
 
 def read_stopwords(options: InputOptions) -> frozenset[str]:

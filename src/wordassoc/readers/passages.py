@@ -38,7 +38,9 @@ def in_passages(frame: Frame, plan: ReadPlan) -> Frame:
     rows = np.repeat(np.arange(frame.size), list(map(len, found)))
     texts: list[tuple[str, Column]] = [("", strings([each for row in found for each in row]))]
     columns = {
-        name: texts * (name == names[0]) if name in names else [(t, take_cells(c, rows)) for t, c in own]
+        name: texts * (name == names[0])
+        if name in names
+        else [(t, take_cells(c, rows)) for t, c in own]
         for name, own in frame.columns.items()
     }
     return replace(

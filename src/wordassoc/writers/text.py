@@ -32,7 +32,8 @@ def encoded_lines(tables: Iterable[pa.Table], schema: pa.Schema, form: str) -> I
 
 
 def header_line(names: list[str], form: str) -> str:
-    return BOM * (form == "csv") + DELIMITERS[form].join(names) + "\n"
+    titles = {"tsv": _tsv_cells, "csv": _csv_cells}[form](strings(names)).to_pylist()
+    return BOM * (form == "csv") + DELIMITERS[form].join(titles) + "\n"
 
 
 def chiword_lines(tables: Iterable[pa.Table]) -> Iterator[bytes]:
