@@ -166,7 +166,7 @@ def test_a_range_must_mean_the_same_in_every_file(tmp_path):
 
 
 def test_arrows_newer_types():
-    ids = [uuid.UUID(int=n) for n, _ in SALES]
+    ids = pa.array([uuid.UUID(int=n).bytes for n, _ in SALES], pa.uuid())
     table = pa.table({"order": ids, "item": pa.array([i for _, i in SALES], pa.string_view())})
     assert_reads_as(
         table,

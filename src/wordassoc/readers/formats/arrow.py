@@ -61,6 +61,12 @@ class TableChunk:
         return _follow(root if plain == root.type else root.cast(plain), path[1:])
 
 
+def size_of(rows: pa.Table | pa.RecordBatch) -> int:
+    """Older Arrow measures a string view only with all of the buffers that it is a slice of."""
+    has_views = "_view" in str(rows.schema.types)
+    return rows.get_total_buffer_size() if has_views else rows.nbytes
+
+
 def table_chunks(
     batches: Iterable[pa.RecordBatch], place: Place, paths: Paths | None
 ) -> Iterator[TableChunk]:
@@ -68,7 +74,7 @@ def table_chunks(
     held: list[pa.RecordBatch] = []
     for batch in batches:
         held.append(batch)
-        if sum(map(len, held)) >= CHUNK_ROWS or sum(each.nbytes for each in held) >= CHUNK_BYTES:
+        if sum(map(len, held)) >= CHUNK_ROWS or sum(map(size_of, held)) >= CHUNK_BYTES:
             yield TableChunk(pa.Table.from_batches(held).combine_chunks(), place, paths)
             held, place = [], place + sum(map(len, held))
     if held:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from wordassoc.errors import WordassocError
 from wordassoc.readers.cells import column_of, is_list
 from wordassoc.readers.columns import find_columns
-from wordassoc.readers.formats.arrow import TableChunk
+from wordassoc.readers.formats.arrow import TableChunk, size_of
 from wordassoc.readers.frames import Chunk
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import CHUNK_ROWS, SAMPLE_ROWS, ReadPlan
@@ -32,12 +32,12 @@ class HeldPiece:
 
     @property
     def size(self) -> int:
-        return sum(table.nbytes for table in self.tables)
+        return sum(map(size_of, self.tables))
 
     def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
         place, most = Place(NAME, unit="row"), SAMPLE_ROWS if plan.is_sampling else CHUNK_ROWS
         for table in self.tables:
-            step = min(most, len(table) * plan.chunk_bytes // (table.nbytes + 1) + 1)
+            step = min(most, len(table) * plan.chunk_bytes // (size_of(table) + 1) + 1)
             for start in range(0, len(table), step):
                 yield TableChunk(table.slice(start, step), place + start)
             place += len(table)
