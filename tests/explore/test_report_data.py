@@ -122,6 +122,7 @@ def test_nothing_shows_what_too_few_people_wrote(tmp_path):
     said += [
         ("ann", f"Green tea at privateplace {i}.", g) for i in range(5) for g in ("shop", "onlyann")
     ]
+    said += [("ann", "Tea, green.", "onlyann"), ("ann", "Coffee ~~~ tea.", "shop")]
     rows = [dict(zip(("user", "text", "via"), row, strict=True)) for row in said]
     read = {
         "words_column": "text",
@@ -135,7 +136,7 @@ def test_nothing_shows_what_too_few_people_wrote(tmp_path):
 
     assert data_in(page())["sentences"] == []
     assert '"Green"' in page(examples=20)
-    for hidden in ("privateplace", "onlyann"):
+    for hidden in ("privateplace", "onlyann", "~~~"):
         assert hidden not in page() + page(examples=20)
         assert hidden in page(examples=20, min_users=1)
     with refuses("needs raw text"):

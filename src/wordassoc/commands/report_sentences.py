@@ -56,9 +56,14 @@ def examples_for(
     ]
     if min_users == 1:
         return found
-    # A sentence must not give away a word that --min-users hides.
-    public = {None, *counting.word_filter.stopwords, *chain(*map(counts_in, parts.values()))}
-    return [each for each in found if all(word in public for _, word in each.pieces)]
+    # A sentence must not give away a group that --min-users hides, or a word hidden in its group.
+    harmless = {None, *counting.word_filter.stopwords}
+    public = {group: {*harmless, *counts_in(part)} for group, part in parts.items()}
+    return [
+        each
+        for each in found
+        if all(word in public.get(each.group or None, ()) for _, word in each.pieces)
+    ]
 
 
 def _queries(group: str | None, part: Part) -> Iterator[Query]:
