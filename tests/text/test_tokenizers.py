@@ -172,8 +172,21 @@ def test_refusals(tmp_path, options, message):
         wordassoc.rank(write(tmp_path / "a.txt", "料理がおいしい\n値段が高い\n"), **options)
 
 
+@pytest.mark.parametrize("late", ["値段が高い", "楽しかった。", "最高でした", "这家酒店非常干净。"])
+def test_unspaced_text_is_a_bad_line_wherever_it_stands(tmp_path, late):
+    texts = ["green tea"] * 3000 + [f"tea {late}"]
+    path = write(tmp_path / "a.txt", "\n".join(texts))
+    with refuses("line 3,?001: this text has no spaces between its words.*ja"):
+        wordassoc.rank(path, tokenize="words")
+    for cells in (texts, [[text] for text in texts]):
+        options = {"words_column": "text", "tokenize": "en"}
+        with refuses("no spaces between its words"):
+            wordassoc.words({"text": cells}, **options)
+        assert len(wordassoc.kwic({"text": cells}, "tea", max_bad_lines=1, **options)) == 3000
+
+
 def test_japanese_with_spaces_is_read_as_words():
-    queries = ["東京 ラーメン", "猫 が 走る 。", "お問い合わせ 方法"]
+    queries = ["東京 ラーメン", "猫 が 走る 。", "お問い合わせ 方法", "進撃の巨人 自由が丘"]
     assert_reads_as(iter(queries), [q.strip("。").split() for q in queries], tokenize="words")
 
 

@@ -4,7 +4,11 @@ import csv
 import re
 from collections import Counter
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from wordassoc.errors import UnclearError, WordassocError
+from wordassoc.kernels.arrays import Mask, to_numpy
 from wordassoc.readers.plan import ReadPlan
 
 SKETCH_ROWS = 200
@@ -36,6 +40,17 @@ _RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9f
 _UNSPACED = re.compile(
     f"[{_RUN_ON}]{{16}}|[{_RUN_ON}]{{4}}[。、，！？]|[ァ-ヺー一-鿿][がをはにでとの][{_RUN_ON}]"
     "|^[一-鿿]{8,}$"
+)
+# In one row alone, a name such as 進撃の巨人 proves nothing. A clause does, or a very long run.
+_CLAUSE = (
+    f"[ァ-ヺー一-鿿]{{2}}[がをはにでとも][{_RUN_ON}]+[ぁ-ん]|[{_RUN_ON}]{{24}}"
+    f"|[ァ-ヺー一-鿿][ぁ-ん]*(です|ます|でした|ました|ません)|[ァ-ヺー一-鿿][ぁ-ん]{{2,}}[。！]"
+    "|[一-鿿]{6}[。，！？]"
+)
+_RUN_ON_LEADS = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9"  # their first bytes in UTF-8
+UNSPACED = (
+    "has no spaces between its words. Give --tokenize ja for Japanese; for another language, put "
+    "spaces between the words first"
 )
 _WIDE = re.compile("[\u3000-\u9fff\uff01-\uff60]")
 _ENDED = re.compile(r"[.!?。！？][\"'”’)」』）]*$")
@@ -256,11 +271,16 @@ def refuse_unspaced(texts: list[str], where: str) -> None:
     """For the tokenizers that cut at spaces."""
     some = texts[:: len(texts) // SKETCH_ROWS + 1]
     if 2 * sum(bool(_UNSPACED.search(text[:300])) for text in some) > len(some):
-        raise UnclearError(
-            f"{where} has no spaces between its words. Give --tokenize ja for Japanese; for "
-            "another language, put spaces between the words first",
-            tokenize="ja",
-        )
+        raise UnclearError(f"{where} {UNSPACED}", tokenize="ja")
+
+
+def may_be_unspaced(text: bytes) -> bool:
+    """Far quicker than `are_unspaced`, which most text need not go through."""
+    return any(lead in text for lead in _RUN_ON_LEADS)
+
+
+def are_unspaced(texts: pa.Array) -> Mask:
+    return to_numpy(pc.match_substring_regex(texts, _CLAUSE).fill_null(False))
 
 
 def refuse_wrapped(files: list[list[str]], where: str) -> None:

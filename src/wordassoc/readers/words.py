@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import are_missing, clean_words
 from wordassoc.core.documents import Documents
-from wordassoc.kernels.arrays import Mask, offsets_of, run_sums, strings, to_numpy
+from wordassoc.kernels.arrays import Mask, bytes_of, offsets_of, run_sums, strings, to_numpy
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.parsers.fields import Quoting, count_lines, split_records
 from wordassoc.parsers.lists import split_lists
@@ -16,6 +16,7 @@ from wordassoc.readers.patterns import matches
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.selection import Selection
 from wordassoc.readers.separators import OTHER_SPACES, argument_for, name_of, rival_pattern
+from wordassoc.readers.signs import UNSPACED, are_unspaced, may_be_unspaced
 from wordassoc.text import Tokenizer
 
 _UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n|off|unchecked|falsch|faux|[?×✕]|いいえ|なし|無し?)$"
@@ -75,17 +76,32 @@ def _is_number(kind: pa.DataType) -> bool:
 def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
     if isinstance(column, Mixed):
         cells = _several(column.cells, selection, plan)
-        return Documents.side_by_side([_of_items(column.items, plan), cells])
+        return Documents.side_by_side([_of_items(column.items, selection, plan), cells])
     if (items := of_list_column(column)) is not None:
-        return _of_items(items, plan)
+        return _of_items(items, selection, plan)
     if plan.options.pattern:
         coded = as_coded(column)
-        return _of_items(Documents(coded, np.arange(len(coded) + 1)), plan)
+        return _of_items(Documents(coded, np.arange(len(coded) + 1)), selection, plan)
     if plan.holds_lists:
         return bracketed(as_spans(column), selection, plan.separator or ",")
     if plan.tokenizer:
+        if _needs_spaces(plan) and may_be_unspaced(_bytes(column)):
+            _reject_unspaced(are_unspaced(as_text(column)), selection)
         return _cut(column, plan.tokenizer)
     return _separated(as_lines(column, plan.separator or ","), selection, plan)
+
+
+def _needs_spaces(plan: ReadPlan) -> bool:
+    return plan.options.tokenize in ("words", "en") and not plan.options.pattern
+
+
+def _bytes(column: Column) -> bytes:
+    return column.text if isinstance(column, Lines) else bytes_of(as_text(column))[0].tobytes()
+
+
+def _reject_unspaced(rows: Mask, selection: Selection) -> None:
+    """The message does not quote the text, which may be a person's own."""
+    selection.reject(rows, "unspaced text", lambda _: f"this text {UNSPACED}")
 
 
 def _cut(column: Column, tokenizer: Tokenizer) -> Documents:
@@ -103,7 +119,7 @@ def of_list_column(column: Column) -> Documents | None:
     return Documents(as_coded(column.flatten()), offsets)
 
 
-def _of_items(items: Documents, plan: ReadPlan) -> Documents:
+def _of_items(items: Documents, selection: Selection, plan: ReadPlan) -> Documents:
     """Each item is a word, unless it is text to be searched or cut."""
     options = plan.options
     if options.pattern:
@@ -112,6 +128,9 @@ def _of_items(items: Documents, plan: ReadPlan) -> Documents:
         if options.sep and not options.tokenize:
             words = words.with_each_word_as(_split(as_lines(words.tokens.values, " "), plan)[0])
         items = items.with_each_word_as(words)
+    if _needs_spaces(plan):
+        is_unspaced = are_unspaced(items.tokens.values)[items.tokens.ids]
+        _reject_unspaced(run_sums(is_unspaced, items.offsets) > 0, selection)
     if plan.tokenizer:
         return items.with_each_word_as(plan.tokenizer.words(items.tokens.values))
     return items
