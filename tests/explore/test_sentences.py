@@ -55,6 +55,17 @@ def test_a_japanese_query_is_read_as_the_text_was():
     assert found == ["料理がおいしくない。"]
 
 
+def test_a_word_that_is_there_is_not_just_called_missing(caplog):
+    texts = ["不満はない。とても良い。"]
+    assert column("sentence", texts, "不満", tokenize="ja") == []
+    assert "'不満(否定)' occurs too" in caplog.text
+    caplog.clear()
+    assert column("sentence", texts, "とても", tokenize="ja") == []
+    assert "'とても' is not a word that is counted" in caplog.text
+    assert "occurs too" not in caplog.text
+    assert column("sentence", texts, "とても", tokenize="ja", pos="adverb") == ["とても良い。"]
+
+
 def test_each_of_many_equal_word_lists_has_its_row(tmp_path):
     path = write(tmp_path / "in", "Tea,milk\njam\n" * 1000)
     assert column("row", path, "tea") == list(range(1, 2000, 2))

@@ -46,13 +46,15 @@ def kwic(documents: Any, queries: Sequence[str], options: KwicOptions, receive: 
 def _sentence_rows(run: Run, source: Source, queries: Sequence[str], options: KwicOptions) -> Rows:
     plan, least = source.plan, options.min_users or 1
     wanted = [_spellings(query, plan) for query in queries]
-    quotes, dropped = list[Quote](), Dropped()
+    negations = _negations(wanted, plan) if least == 1 else []
+    quotes, dropped, met = list[Quote](), Dropped(), set[str]()
     people = defaultdict[str | None, set[str]](set)  # of each group
     with run.summary.stage("finding sentences"):
         for batch in sentences(run, source):
             run.summary.documents += len(np.unique(batch.document_of)) * (not options.doc_column)
             dropped += batch.rows.dropped
             check_bad_lines(dropped, options.max_bad_lines)
+            met |= {word for word in negations if _holding(batch.words, [word]).any()}
             holds = [
                 np.logical_or.reduce([_holding(batch.words, each) for each in spellings])
                 for spellings in wanted
@@ -72,9 +74,15 @@ def _sentence_rows(run: Run, source: Source, queries: Sequence[str], options: Kw
     if options.dedupe:
         firsts = {(quote.group, quote.text): quote for quote in reversed(quotes)}
         quotes = [quote for quote in quotes if firsts[quote.group, quote.text] is quote]
+    for word in sorted(met):
+        run.summary.warn(f"{word!r} occurs too. It is another word, with its own sentences")
     named = " and ".join(map(repr, queries))
     reason = f"no sentence holds {named}"
     reason += f", or fewer people wrote one than --min-users {least}" * (least > 1)
+    for query, spellings in zip(queries, wanted, strict=True):
+        if plan.tokenizer and len(spellings) < 2:  # it was cut into nothing
+            reason = f"{query!r} is not a word that is counted, and only those can be found"
+            reason += ". --pos chooses their kinds" * (options.tokenize == "ja")
     return held(run, _table(quotes[: options.top or None], options), reason)
 
 
@@ -84,6 +92,12 @@ def _spellings(query: str, plan: ReadPlan) -> list[list[str]]:
     word = spelling.word(query)
     cut = plan.tokenizer.words_of_entries([word])[0] if plan.tokenizer else []
     return [each for each in ([word], list(map(spelling.word, cut))) if each]
+
+
+def _negations(wanted: list[list[list[str]]], plan: ReadPlan) -> list[str]:
+    """They are other words, which a reader might not think to ask for."""
+    lasts = {words[-1] for spellings in wanted for words in spellings}
+    return [kin for word in lasts for kin in plan.tokenizer.kin(word)[1:]] if plan.tokenizer else []
 
 
 def _holding(texts: Documents, run: Sequence[str]) -> Mask:
