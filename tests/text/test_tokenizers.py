@@ -24,6 +24,8 @@ def words(method, text, phrases=(), pos=(), verbatim=False):
         ("R&amp;D caf&eacute; it&#39;s &amp;lt;b&gt; a&nbsp;b", "r|d|café|it's|b|a|b"),
         ("co\xadop a\u200bb \u200d \ufe0f ❤\ufe0f \u3164 x\u2060y Tea™", "coop|a|b|xy|tea"),
         ("می\u200cروم हिन्दी \u0301", "می\u200cروم|हिन्दी"),
+        ("so...t.co/x a.example.com/b?c ASP.NET/C a.com tea/milk", "so|asp.net|c|a.com|tea|milk"),
+        ("hot<br /><BR>tea<br/>1\ufe0f\u20e3 <bread>", "hot|tea|1|bread"),
         ("a\r\nb\tc", "a|b|c"),
     ],
 )
@@ -38,6 +40,7 @@ def test_english_lemmas():
     assert words("en", "playing growing developed gone opera unmarried united") == (
         "play|grow|develop|go|opera|unmarried|unite"
     )
+    assert words("en", "won social media") == "win|social|media"
     assert words("en", "The Dogs", verbatim=True).startswith("the|")
 
 
@@ -59,6 +62,12 @@ def test_english_lemmas():
         ("わかりやすい。分かり易くない", "分かりやすい|分かりやすい(否定)"),
         ("増えてきており、雨による影響", "増える|雨|影響"),
         ("客が来る。景気について話す", "客|来る|景気|話す"),
+        (
+            "高すぎる。高すぎない。静かすぎる。時間が過ぎない",
+            "高過ぎる|高過ぎる(否定)|静か過ぎる|時間|過ぎる(否定)",
+        ),
+        ("行かへん。改善してもらえませんか。行けないかも", "行く(否定)|改善|行く(否定)"),
+        ("感謝m(_ _)m<br>猫bit.ly/a1と犬", "感謝|猫|犬"),
         ("子どもと子供", "子供|子供"),
         ("猫https://a.example/bと犬&amp;鳥\u200b\ufe0f", "猫|犬|鳥"),
         ("｜子猫《こねこ》［＃「子猫」に傍点］の《映画》", "子猫|映画"),

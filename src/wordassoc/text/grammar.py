@@ -4,11 +4,12 @@ Capitals are words:
     N noun   T noun of time   C counter   L noun in Latin letters   Q one of --phrases
     F noun that may be mere grammar (もの)
     V verb   W verb that may be auxiliary   Y, U verbs that may be particles (による, について)
+    S 過ぎる, which may be a suffix
     A adjective   K adjectival noun   D adverb
 These join a word:
     p prefix   f suffix   h にくい and its like   9 number   - hyphen
 These may stand between a word and its negation:
-    n ない or ぬ   z 無い   s する   e ある   i いる   r なる   a auxiliary verb   x auxiliary
+    n ない, ぬ or へん   z 無い   s する   e ある   i いる   r なる   a auxiliary verb   x auxiliary
     t て   w は or も   g が or を   v の   j に or と   y で   k こと
 These mark what only looks like negation:
     b ば or と   c か   d だけ   q しか   m しれる, いける or 得る
@@ -49,6 +50,7 @@ _BY_SPELLING = {
         W="来る 行く いく 見る みる 置く 貰う 呉れる くれる 頂く 上げる 遣る 参る",
         Y="よる 因る 依る 拠る 於く 対する 関する 関わる 拘わる",
         U="つく とる 当たる 渡る 連れる 掛ける",
+        S="過ぎる",
         m="知れる 行ける いける 得る",
     ),
     ADJECTIVE: _letters(z="無い"),
@@ -60,7 +62,7 @@ _BY_SPELLING = {
         D="殆ど 余り",
     ),
     ADJECTIVAL_NOUN: _letters(D="余り"),
-    "助動詞": _letters(n="ない ず ぬ"),
+    "助動詞": _letters(n="ない ず ぬ へん"),
     "接頭辞": _letters(o="御 お ご 約 各 同 当 諸 計"),
     "接尾辞": _letters(
         o="さん 様 さま ちゃん 君 氏 殿 達 たち ら 共 頃 毎 ごと がる", x="等", z="無し なし"
@@ -91,7 +93,7 @@ def token_of(word: str, tag: Tag) -> Token:
     )
     if not any(map(str.isalnum, word)) and letter != "C":
         letter = "-" if word == "-" else "."
-    elif word.isascii() and word[0].isalpha():
+    elif word.isascii() and word[0].isalpha() and tag[1] != "ＡＡ":  # not a face, such as m(_ _)m
         letter = "L"
     elif tag[5] == "連用形-ニ":
         letter = "j"
@@ -112,7 +114,8 @@ def _stem(word: str, tag: Tag) -> str:
 
 
 _COMPOUND = re.compile(
-    r"L(?:-?9+L?)+f*|p*9+[CLf]f*|p+(?:[QV]|[NTCLFKA]f*h?)|[NTCLFK](?:f+h?|s?h)|[VWYUmA][fh]f*"
+    r"L(?:-?9+L?)+f*|p*9+[CLf]f*|p+(?:[QV]|[NTCLFKA]f*h?)|[NTCLFK](?:f+h?|s?h)|[VWYUSmA][fh]f*"
+    r"|[VWAK]S"
 )
 
 
@@ -124,7 +127,7 @@ def compounds(letters: str) -> Iterator[tuple[int, int]]:
 def joined(tokens: Sequence[Token]) -> Token:
     *first, last = tokens
     word = "".join(token.stem or token.word for token in first) + last.word
-    if last.letter == "V":
+    if last.letter in "VS":
         return Token(word, "V", VERB)
     if last.letter in "hA":
         return Token(word, "A", ADJECTIVE)
@@ -140,9 +143,10 @@ _IDIOM = re.compile(
     r"|c(wmx?n)"  # かもしれない
     r"|(d[xy]w?z)"  # だけでなく
     r"|[xy](w?(?:z|exn)x*)c(?!w?[sV]x*n)"  # ではないか
+    r"|x(n)c(?=\.)"  # もらえませんか
     r"|j(w?Yn?)"  # による
     r"|q[^.nz]{0,8}([nz])"  # しか売れない
-    r"|(?<=[VWYUAmxaseirnz])(F)"  # 増えたものの
+    r"|(?<=[VWYUSAmxaseirnz])(F)"  # 増えたものの
     r"|j(U)t"  # について
 )
 _AUXILIARY = re.compile(r"t[Wm]")
@@ -150,7 +154,7 @@ _LINK = (
     r"[xaseir]|tw?(?=[aiez])|[wg]+D*(?=[seirz])|D+(?=[ez])"
     r"|jw?(?=[rs])|k(?=[wgvxyz])|v(?=[iz])|yw(?=[ez])"
 )
-_NEGATION = re.compile(rf"(?:[NCLQFVWYUmAK]|T(?![wD]))(?:{_LINK})*[nz](?:{_LINK}|[nz])*")
+_NEGATION = re.compile(rf"(?:[NCLQFVWYUSmAK]|T(?![wD]))(?:{_LINK})*[nz](?:{_LINK}|[nz])*")
 
 
 def without_idioms(letters: str) -> str:

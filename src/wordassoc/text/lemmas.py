@@ -23,11 +23,11 @@ _MENDED_LEMMAS = {lemma: lemma[:-1] for lemma in _WITH_A_LETTER_TOO_MANY.split()
 }  # fmt: skip
 _UNINFLECTED = (
     "annals bacterium bare caliber cola cornea dice eaves eraser erasure greed indebted landlocked "
-    "measles meager moldy neighborhood opera outlay pending propeller reed sepia sequester seventh "
-    "slang spade span stranger thyself tongs torus upbringing weed"
+    "measles meager media moldy neighborhood opera outlay pending propeller reed sepia sequester "
+    "seventh slang spade span stranger thyself tongs torus upbringing weed"
 )
 _MENDED_WORDS = {word: word for word in _UNINFLECTED.split()} | {
-    "gone": "go", "morals": "moral", "singing": "sing", "worse": "bad",
+    "gone": "go", "won": "win", "morals": "moral", "singing": "sing", "worse": "bad",
 }  # fmt: skip
 _UN_PARTICIPLE = re.compile(r"un(?!der|i[fot]|lock|load|pack|veil|cover|leash)\w+(ed|en|ing|id)")
 
