@@ -47,7 +47,8 @@ def read_corpus(engine: Engine, counting: Counting, ranking: Ranking) -> Corpus:
         vocabulary = build_vocabulary(tally, counting.pairing, counting.word_filter)
     _note(vocabulary, engine.summary)
     if has_labels:
-        vocabulary = replace(vocabulary, labels=_labels(engine, source, rows, vocabulary))
+        labels = _labels(engine, source, rows, vocabulary, ranking.min_users)
+        vocabulary = replace(vocabulary, labels=labels)
     return Corpus(documents, engine.share(vocabulary))
 
 
@@ -68,11 +69,12 @@ def count_words(
 
 
 def _labels(
-    engine: Engine, source: Source, rows: Batches[Documents], vocabulary: Vocabulary
+    engine: Engine, source: Source, rows: Batches[Documents], vocabulary: Vocabulary, min_users: int
 ) -> pa.Array:
     shared, count = engine.share(vocabulary), engine.partitions(source.size // 8)
-    keyed = rows.flat_map(lambda batch: enumerate(LabelCounts.of(batch, shared.value).split(count)))
-    winners = keyed.exchange(count).map_partitions(most_frequent).collect()
+    counted = rows.map(lambda batch: LabelCounts.of(batch, shared.value, by_person=min_users > 1))
+    by_term = counted.flat_map(lambda some: enumerate(some.split(count))).exchange(count)
+    winners = by_term.map_partitions(partial(most_frequent, min_users=min_users)).collect()
     return label_column(winners, len(vocabulary))
 
 

@@ -81,3 +81,30 @@ def test_min_users_only_hides():
 def test_counting_people_needs_a_person(asked):
     with refuses("give --user-column"):
         wordassoc.rank(random_events(1), doc_column="user", **EVENTS, **asked)
+
+
+@pytest.mark.parametrize(
+    "people",
+    [{"user_column": "user"}, {"doc_column": "user", "time_column": "ts", "session_gap": "1m"}],
+    ids=["users", "visits"],
+)
+def test_a_label_needs_as_many_people_as_a_pair(people, engine):
+    rows = [("u0", "a", SECRET[0])] * 5 + [("", "a", "no one's")] * 9
+    rows += [(f"u{n}", word, name) for n in range(3) for word, name in [("a", "tea"), ("b", "")]]
+    rows += [(user, "b", "two people's") for user in ("u0", "u1")]
+    table = [
+        {"user": user, "words": [word, "c"], "name": name, "ts": f"2026-03-01 {hour:02}:00"}
+        for hour, (user, word, name) in enumerate(rows)
+    ]
+    options = {"words_column": "words", "label_column": "name", "keep_negative": True} | people
+    found = wordassoc.rank(table, engine=engine, min_count=1, min_users=3, **options).to_pylist()
+    assert {row["word"]: row["word_label"] for row in found} == {"a": "tea", "b": "", "c": "tea"}
+
+
+def test_a_refusal_names_no_group_where_people_are_known():
+    table = {"words": [["a", "b"]] * 2, "user": ["u", "v"], "shop": [SECRET[0], "en"]}
+    options = {"words_column": "words", "user_column": "user", "group_column": "shop"}
+    for group in (None, "ann@example"):
+        with refuses("group") as refusal:
+            wordassoc.explain(table, "a", "b", group=group, **options)
+        assert SECRET[0] not in str(refusal.value)
