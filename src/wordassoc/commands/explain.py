@@ -58,6 +58,7 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
             query = Query(tuple(bare), asked.group)
             quotes = examples(run, counting.source, [query], shown)[query]
         measures: dict[str, Any] = MEASURES | dict(ranking.scores)
+        cells = (table.count, table.word_count, table.related_count, table.N)
         return Explanation(
             word=vocabulary.words[ids[0]].as_py(),
             related=vocabulary.words[ids[1]].as_py(),
@@ -66,6 +67,7 @@ def explain(documents: Any, first: str, second: str, options: ExplainOptions) ->
             related_count=int(vocabulary.plain.of_terms.related_count[ids[1]]),
             N=int(vocabulary.plain.N[vocabulary.group_of(ids)[0]]),
             unit=pairing.unit,
+            weighted=tuple(float(cell[0]) for cell in cells if vocabulary.by_recency),
             expected=float(table.expected[0]),
             measures={name: float(measure(table)[0]) + 0.0 for name, measure in measures.items()},
             rank=rank,

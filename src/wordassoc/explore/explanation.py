@@ -21,6 +21,7 @@ class Explanation:
     related_count: int
     N: int
     unit: str  # what the counts are of
+    weighted: tuple[float, ...]  # with --half-life, those four as the measures see them
     expected: float
     measures: dict[str, float]
     rank: int | None  # of `related` in the list of `word`, if it is listed
@@ -72,7 +73,13 @@ class Explanation:
         ]
 
     def _scores(self) -> dict[str, float]:
-        return {"expected": self.expected, **self.measures}
+        names = (f"weighted {name}" for name in ("count", "word_count", "related_count", "N"))
+        scores = dict(zip(names, self.weighted, strict=False)) | {"expected": self.expected}
+        return scores | {
+            name: value
+            for name, value in self.measures.items()
+            if not (self.weighted and name == "count")
+        }
 
     def _excerpt(self, words: list[str]) -> str:
         kept = [
