@@ -37,9 +37,10 @@ def deliver(
     options, result = run.options, run.summary
     assert isinstance(options, OutputOptions)
     output, publisher = str(options.output or ""), Publisher(command, options, run.summary)
-    if getattr(options, "nested", False) and (
-        is_database(output) or options.format in {"tsv", "csv", "xlsx"}
-    ):
+    is_nested = getattr(options, "nested", False)
+    if is_nested and is_database(output):
+        raise WordassocError("--nested rows cannot go to a database; write them to a folder")
+    if is_nested and options.format in {"tsv", "csv", "xlsx"}:
         raise WordassocError("--nested rows need --format to be parquet or jsonl")
     manifest_of = partial(_manifest, run, command, options.format or "parquet", facts or {})
     if not output:

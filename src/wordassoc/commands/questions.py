@@ -53,7 +53,8 @@ class Questions:
         everything = build_vocabulary(tally, pairing, unfiltered.word_filter)
         listed = build_vocabulary(word_filter.without_rare(tally, pairing), pairing, word_filter)
         names = everything.groups.values.to_pylist() if everything.groups else None
-        group = chosen_group(shared_options(run.options, GroupOptions).group, names, required=True)
+        asked = shared_options(run.options, GroupOptions).group
+        group = chosen_group(asked, names, required=True, are_private=ranking.counts_people)
         return Questions(
             run.local, counting, documents.keep(), everything, listed, group, ranking.counts_people
         )
@@ -68,7 +69,8 @@ class Questions:
         # A near spelling could be one person's private word.
         near = "" if self.has_people else suggestions(word, pc.unique(self.everything.words))
         within = "" if self.group is None else f" of group {self.group!r}"
-        raise WordassocError(f"no document{within} holds {word!r}{near}")
+        case = "; related items keep their letter case" * is_item
+        raise WordassocError(f"no document{within} holds {word!r}{near}{case}")
 
     def why_hidden(self, term: str) -> str | None:
         vocabulary, word_filter = self.everything, self.counting.word_filter

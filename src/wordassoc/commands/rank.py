@@ -124,7 +124,13 @@ def plan_ranking(given: Options, always: Sequence[str] = ("chi2", "pmi")) -> Ran
 def ranked(run: Run, counting: Counting, ranking: Ranking) -> Rows:
     rows = pipeline.rank(run.engine, counting, ranking)
     if not run.summary.rows:
-        run.summary.warn(f"the result is empty: {why_empty(run.summary, ranking)}")
+        reason = why_empty(run.summary, ranking)
+        if counting.pairing.has_kinds and run.summary.documents and not run.summary.cooccurrences:
+            reason = (
+                "no document holds both a word and a related item. Is --related-column, or "
+                "--related-where, right?"
+            )
+        run.summary.warn(f"the result is empty: {reason}")
     return rows
 
 

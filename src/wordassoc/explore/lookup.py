@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_word
-from wordassoc.errors import WordassocError, unknown
+from wordassoc.errors import WordassocError
 from wordassoc.explore import notebook
 from wordassoc.explore.result import groups_in, needed_result, of_group, with_group
 from wordassoc.kernels.arrays import strings, to_arrow, to_numpy, whole
@@ -114,7 +114,7 @@ def answer(
                 )
         lists |= found
     names = groups_in(pa.concat_tables(lists.values()))
-    group = chosen_group(group, names, f"group with {' or '.join(map(repr, lists))},")
+    group = chosen_group(group, names, among=f" with {' or '.join(map(repr, lists))}")
     parts = [
         with_group(
             _one_list({word: of_group(rows, name) for word, rows in lists.items()}, top), name
@@ -125,19 +125,26 @@ def answer(
 
 
 def chosen_group(
-    asked: object, names: Sequence[str] | None, kind: str = "group", *, required: bool = False
+    asked: object,
+    names: Sequence[str] | None,
+    *,
+    among: str = "",
+    required: bool = False,
+    are_private: bool = False,
 ) -> str | None:
     """By its exact name, or else whatever its case."""
+    some = ", ".join(map(repr, (names or [])[:50]))
+    choices = "" if are_private else f". The groups{among} are {some}"
     if names is None and asked is not None:
         raise WordassocError("--group needs groups, which --group-column makes")
     if names and asked is None and required:
-        raise WordassocError(f"say which group, with --group: {', '.join(names[:20])}")
+        raise WordassocError(f"say which group, with --group{choices}")
     if asked is None or names is None:
         return None
     name = str(asked).strip()
     alike = [name] if name in names else [n for n in names if clean_word(n) == clean_word(name)]
     if len(alike) != 1:
-        raise unknown(kind, name, alike or names[:50])
+        raise WordassocError(f"--group {name!r} names no one group{choices}")
     return alike[0]
 
 
