@@ -323,3 +323,25 @@ def test_an_input_with_no_documents_gives_no_rows(name, groups, tmp_path):
     for text in ["", "id,words,items,kind,shop\n", "id,words,items,kind,shop\n1,,,view,ja\n"]:
         (tmp_path / "in.csv").write_text(text)
         assert not len(wordassoc.rank(tmp_path / "in.csv", **options))
+
+
+def test_a_missing_related_item_is_none():
+    table = {"query": ["a", "a", "\\N"], "item": ["X", "\\N", "\\N"]}
+    options = {"word_column": "query", "related_column": "item", "keep_negative": True}
+    rows = wordassoc.rank(table, min_count=1, **options)
+    assert (rows["related"].to_pylist(), wordassoc.summary_of(rows).N) == (["X"], 2)
+
+
+def test_what_has_no_order_or_no_single_value_is_refused():
+    with refuses("a set"):
+        wordassoc.rank([["a"], {"b", "c"}], window=1)
+    with refuses("column 'words' holds list"):
+        wordassoc.rank({"words": [["a", "b"]]}, words_column="words", group_column="words")
+
+
+def test_explain_shows_the_table_that_decay_weighs(tmp_path):
+    wordassoc.add(tmp_path, [["a", "b"], ["a"]], period="2026-03-01")
+    wordassoc.add(tmp_path, [["b"], ["c"]], period="2026-03-02")
+    found = wordassoc.explain(tmp_path, "a", "b", half_life=1)
+    assert (found.count, found.weighted) == (1, (0.5, 1, 1.5, 3))
+    assert "weighted N" in str(found)

@@ -67,18 +67,22 @@ class ReadPlan:
     @property
     def columns(self) -> list[str]:
         """All that the options name."""
+        related, tests = self.options.related_column, (*self.conditions, *self.related_conditions)
+        named = [*self.word_columns, *self._label_columns, *self.options.fill_down]
+        named += [related] if related else []
+        return list(dict.fromkeys([*map(str, named), *(each.column for each in tests)]))
+
+    @property
+    def _label_columns(self) -> list[str]:
+        """Those whose cells are one value each."""
         options = self.options
-        several = (*options.doc_column, *options.time_column, *options.fill_down)
         single = (
             options.weight_column,
             options.user_column,
             options.label_column,
-            options.related_column,
             options.group_column,
         )
-        tested = (each.column for each in (*self.conditions, *self.related_conditions))
-        named = [*self.word_columns, *several, *filter(None, single)]
-        return list(dict.fromkeys([*map(str, named), *tested]))
+        return [*map(str, (*options.doc_column, *options.time_column, *filter(None, single)))]
 
     @property
     def file_columns(self) -> list[str]:
@@ -117,7 +121,8 @@ class ReadPlan:
         return self.options.document not in {None, "line"}
 
     def may_hold_lists(self, column: str) -> bool:
-        return column in {"", self.options.related_column, *self.options.words_column}
+        of_words = {"", self.options.related_column, *self.options.words_column}
+        return column in of_words and column not in self._label_columns
 
     @property
     def knows_people(self) -> bool:

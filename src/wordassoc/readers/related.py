@@ -11,7 +11,7 @@ from wordassoc.core.terms import as_related
 from wordassoc.kernels.arrays import Mask, offsets_of
 from wordassoc.kernels.interning import Coded
 from wordassoc.parsers.fields import Quoting, split_records
-from wordassoc.readers.cells import as_coded, as_spans
+from wordassoc.readers.cells import as_coded, as_spans, without_nulls
 from wordassoc.readers.frames import Column, Mixed
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.selection import Selection
@@ -20,6 +20,7 @@ from wordassoc.readers.words import are_lists, as_lines, bracketed, of_list_colu
 
 def with_related_items(words: Documents, selection: Selection, plan: ReadPlan) -> Documents:
     items = _items(selection.frame[plan.options.related_column], selection, plan)
+    items = replace(items, tokens=without_nulls(items.tokens))
     items = items.respelled(trimmed(items.tokens.values)).tidied()
     if plan.related_conditions:
         is_related = selection.meeting(plan.related_conditions, plan.options)

@@ -96,6 +96,8 @@ def _from_rows(rows: list[Any], plan: ReadPlan) -> pa.Table:
         raise WordassocError(
             "each document should be a list of words, not one string: split it, or give tokenize="
         )
+    if plan.options.window and not set(map(type, rows)).isdisjoint([set, frozenset]):
+        raise WordassocError("--window needs words in order, and those of a set have none")
     words = column_of([list(row) for row in rows] if isinstance(rows[0], Mapping) else rows)
     if not is_list(words.type) and not pa.types.is_null(words.type) and not plan.options.tokenize:
         raise WordassocError(f"each document should be a list of words, not {words.type}")
