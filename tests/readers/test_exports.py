@@ -293,7 +293,7 @@ def test_an_input_that_changes_while_it_is_read(change, tmp_path, monkeypatch, c
 
     def changing(frame, plan):
         if not plan.is_sampling and change == "replace":
-            os.replace(write(tmp_path / "new", path.read_bytes().upper()), path)
+            os.replace(write(tmp_path / uuid.uuid4().hex, path.read_bytes().upper()), path)
         elif not plan.is_sampling:
             with path.open("a") as file:
                 file.write("late,words\n") if change == "grow" else file.truncate(500)
