@@ -117,7 +117,7 @@ class Interner:
 
     def add(self, spans: Spans) -> Int32s:
         ids = np.empty(len(spans), np.int32)
-        done = 0
+        done, before = 0, self.size
         while done < len(spans):
             batch = spans[done : done + _BATCH]
             keys = _Keys.of(batch)
@@ -126,7 +126,9 @@ class Interner:
                 self._heap = _enlarged(self._heap[: self._offsets[self.size]], 2 * needed)
             done += self._look_up(batch, keys, ids[done:], room=self._room)
             if self.size == self._room:
-                self._grow()
+                added = self.size - before
+                # A vocabulary grows more slowly than its text does.
+                self._grow(self.size + int(added * ((len(spans) / done) ** 0.7 - 1)))
         return ids
 
     def find(self, spans: Spans) -> Int32s:
@@ -156,11 +158,11 @@ class Interner:
     def _room(self) -> int:
         return min(len(self._slots) // 4, MAX_STRINGS)
 
-    def _grow(self) -> None:
+    def _grow(self, expected: int) -> None:
         if self.size == MAX_STRINGS:
             raise WordassocError(f"over {MAX_STRINGS:,} distinct values: split the input")
         old = self._slots
-        self._slots = np.zeros(len(old) * (4 if self.size < 1 << 19 else 2), np.int64)
+        self._slots = np.zeros(4 << expected.bit_length(), np.int64)
         self._offsets = _enlarged(self._offsets, self._room + 1)
         _move_slots.sized(len(old))(old, self._shift, self._slots)
 
