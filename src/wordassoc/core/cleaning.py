@@ -6,7 +6,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wordassoc.kernels.arrays import Mask, bytes_of, strings, strings_from, to_numpy
+from wordassoc.kernels.arrays import (
+    TEXT,
+    Mask,
+    bytes_of,
+    run_together,
+    strings,
+    to_numpy,
+)
 
 # All that Python calls white space, and the byte order mark.
 BLANKS = "".join(chr(code) for code in range(0x3001) if chr(code).isspace()) + "\ufeff"
@@ -37,6 +44,8 @@ def clean_word(word: str, *, verbatim: bool = False) -> str:
 
 
 def trimmed(words: pa.Array) -> pa.Array:
+    if words.type == TEXT and bytes_of(words)[0].view(np.int8).min(initial=127) > ord(" "):
+        return words  # all ASCII, with no space or control character
     return pc.utf8_trim(words, characters=BLANKS)
 
 
@@ -46,12 +55,10 @@ def clean_words(words: pa.Array, *, verbatim: bool = False) -> pa.Array:
     if verbatim:
         return words
     words = pc.ascii_lower(words)
-    data = bytes_of(words)[0]
-    if data.max(initial=0) < 0x80:
+    if bytes_of(words)[0].max(initial=0) < 0x80:
         return words
     unsettled = f"[^{SETTLED}]"
-    joined = strings_from(data, np.array([0, len(data)]))
-    if not to_numpy(pc.match_substring_regex(joined, unsettled))[0]:
+    if not pc.match_substring_regex(run_together(words), unsettled).true_count:
         return words
     doubtful = pc.match_substring_regex(words, unsettled)
     cleaned = strings([clean_word(word) for word in words.filter(doubtful).to_pylist()])

@@ -194,7 +194,7 @@ def table_ranges(
     cuts = even_cuts(_BYTES_PER_ROW + lengths[pairs.word] + lengths[pairs.related], _TABLE_BYTES)
     if ranking.is_nested:
         cuts[:-1] -= ranks[cuts[:-1]] - 1
-    return ranges(np.unique(cuts))
+    return [(start, end) for start, end in ranges(cuts) if start < end]
 
 
 def result_rows(pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ranking) -> pa.Table:

@@ -77,6 +77,12 @@ def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
     return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
 
 
+def run_together(values: pa.Array) -> pa.Array:
+    """As one string. A search of it is far quicker than one of each, and often rules all out."""
+    data = bytes_of(values)[0]
+    return strings_from(data, np.array([0, len(data)]))
+
+
 def offsets_of(lengths: Indices | Mask) -> Int64s:
     """Where each run starts, then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

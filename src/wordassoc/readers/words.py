@@ -6,7 +6,15 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import are_missing, clean_words
 from wordassoc.core.documents import Documents
-from wordassoc.kernels.arrays import Mask, bytes_of, offsets_of, run_sums, strings, to_numpy
+from wordassoc.kernels.arrays import (
+    Mask,
+    bytes_of,
+    offsets_of,
+    run_sums,
+    run_together,
+    strings,
+    to_numpy,
+)
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.parsers.fields import Quoting, count_lines, split_records
 from wordassoc.parsers.lists import split_lists
@@ -151,15 +159,15 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
         return words
     # The first rows showed the separator, and plain words. Any row may contradict them.
     separator, lines = plan.separator or ",", Lines(text)
-    rivals = pc.extract_regex(words.tokens.values, rival_pattern(separator))
-    if rivals.null_count < len(rivals):
-        has_rival = to_numpy(rivals.is_valid())[words.tokens.ids]
+    values, rival = words.tokens.values, rival_pattern(separator)
+    if pc.match_substring_regex(run_together(values), rival).true_count:
+        has_rival = to_numpy(pc.match_substring_regex(values, rival))[words.tokens.ids]
         has_rival &= fields.data[fields.starts - 1] != ord('"')
         is_alone = run_sums(~words.tokens.blanks(), words.offsets) == 1
 
         def cause(row: int) -> str:
             line = lines.cells()[row : row + 1].text()
-            mark = pc.extract_regex(line, rival_pattern(separator))[0]["mark"].as_py()
+            mark = pc.extract_regex(line, rival)[0]["mark"].as_py()
             return (
                 f"{name_of(mark)} stands between words here, but the rest of the input uses "
                 f"{name_of(separator)}. A run has one separator: insist with --sep "

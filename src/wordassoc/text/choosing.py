@@ -7,7 +7,6 @@ from wordassoc.options.reading import TOKENIZERS, NamedFunction
 from wordassoc.text.custom import Custom
 from wordassoc.text.english import English
 from wordassoc.text.first_edition import FirstEdition
-from wordassoc.text.japanese import Japanese, parts_of_speech
 from wordassoc.text.spaced import Spaced
 from wordassoc.text.tokenizer import Tokenizer
 
@@ -27,5 +26,7 @@ def tokenizer_named(
     if edition == FirstEdition.edition:
         return FirstEdition(verbatim, (), name)
     if name == "ja":
+        from wordassoc.text.japanese import Japanese, parts_of_speech
+
         return Japanese(verbatim, tuple(phrases), name, parts_of_speech(pos))
     return (English if name == "en" else Spaced)(verbatim, tuple(phrases), name)
