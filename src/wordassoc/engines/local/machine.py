@@ -11,16 +11,6 @@ from pathlib import Path
 import pyarrow as pa
 
 _ROOT = Path("/")
-# M_TRIM_THRESHOLD, M_TOP_PAD and M_MMAP_THRESHOLD
-_MALLOC_SETTINGS = {-1: 256 << 20, -2: 64 << 20, -3: 32 << 20}
-
-
-def keep_freed_memory() -> None:
-    """Have glibc use large arrays' memory again, where it would take fresh pages for each."""
-    if sys.platform == "linux":
-        with suppress(AttributeError):
-            for setting, size in _MALLOC_SETTINGS.items():
-                ctypes.CDLL(None).mallopt(setting, size)
 
 
 def give_back_memory() -> None:
