@@ -29,6 +29,7 @@ from wordassoc.text.tokenizer import Role, Tokenizer, Tokens, only
 _UNIT = r"(?:\pN(?:[.,]\pN)*|\pL\pM*(?:\.\pL\pM*)*)"
 _WORD = rf"(?:[#@]_*)?{_UNIT}(?:(?:['@·-]|_+|[\x{{200c}}\x{{200d}}])?{_UNIT}|\pM)*"
 _WORD_OR_MARK = rf"{_WORD}|[^\s\pZ]"
+_OUTER_MARKS = "!\"$%'()*,-./:;<=>?[\\]`{|}~"  # with which no word starts or ends
 _AS_SPACES = bytes.maketrans(b"\r\n", b"  ")
 
 
@@ -39,7 +40,7 @@ class Spaced(Tokenizer):
 
     def words_of_lines(self, text: bytes) -> Documents:
         parts = _parts(text)
-        cut = self._cut(parts.tokens.values)
+        cut = self._cut(parts.tokens.values, all_marks=bool(self.phrases))
         cut = cut.respelled(self._forms(cut.tokens.values))
         if self.phrases:  # which punctuation interrupts
             return _without_marks(self._with_phrases(parts.with_each_word_as(cut))[0])
@@ -70,9 +71,11 @@ class Spaced(Tokenizer):
         parts = _parts(_as_lines(texts))
         return parts.with_each_word_as(self._cut(parts.tokens.values))
 
-    def _cut(self, parts: pa.Array) -> Documents:
+    def _cut(self, parts: pa.Array, *, all_marks: bool = True) -> Documents:
         """Each part's words and marks."""
         parts = clean_words(without_markup(parts), verbatim=self.verbatim)
+        if not all_marks:  # most parts are then one plain word, and skip the slow search
+            parts = pc.ascii_trim(parts, _OUTER_MARKS)
         is_mixed = pc.invert(pc.ascii_is_alnum(parts))
         spaced = pc.replace_substring_regex(parts.filter(is_mixed), _WORD_OR_MARK, r"\0 ")
         lists = pc.utf8_split_whitespace(pc.replace_with_mask(parts, is_mixed, spaced))
