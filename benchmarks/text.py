@@ -4,9 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from pairings import report
-
 from compare import PEERS
+from pairings import report
 from timing import WORDASSOC
 
 

@@ -17,6 +17,8 @@ import pyarrow.parquet as pq
 from wordassoc.core.measures import MEASURES
 
 import corpora
+import exports
+from pairings import QUERIES
 from timing import WORDASSOC, our_spark_job, run, side_by_side, spark_submit
 
 SMALL_LINES = 2000
@@ -33,6 +35,8 @@ RANK_OPTIONS = [
     "--pairs",
     "--fdr 0.01",
     "--dedupe",
+    "--window 2",
+    "--nested",
     "--verbatim",
     "--formula f=count/expected --by f",
 ]
@@ -91,6 +95,8 @@ def _cases(folder: Path, lines: int) -> Iterator[tuple[str, list[object]]]:
     )
     yield "read xlsx (a tenth)", rank(corpora.long_table(folder, lines // 2, "xlsx"), *LONG)
     yield "read sqlite", rank(f"sqlite:///{folder}/rows.db", "--table", "rows", *LONG)
+    for name, source, options in exports.cases(folder, lines):
+        yield f"read {name}", rank(source, *options)
     for form in ("tsv", "csv", "jsonl", "xlsx"):
         yield f"write {form}", rank(words, "--format", form)
     yield "write standard output", [*WORDASSOC, "rank", words]
@@ -105,6 +111,11 @@ def _cases(folder: Path, lines: int) -> Iterator[tuple[str, list[object]]]:
         "related": [result, a],
         "explain": [words, a, b],
         "compare": [words, common[0]],
+        "inspect": [words],
+        "words": [words, *out],
+        "phrases": [words, "--tokenize", "words", *out],
+        "keywords": [corpora.clicks(folder, lines), *QUERIES, "--group-column", "shop", *out],
+        "kwic": [words, a, b, "--tokenize", "words"],
         "similar": [words, *out],
         "cluster": [result, *out],
         "report": [result, "-o", folder / "report.html"],
