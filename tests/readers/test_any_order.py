@@ -1,5 +1,6 @@
 """Seeded property: the order of lines and their split over files change no row and no refusal."""
 
+import gc
 import io
 import json
 import random
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordassoc
+from wordassoc.kernels.interning import Coded, Spans
 
 from support import EVERYTHING, random_documents, write
 
@@ -110,3 +112,20 @@ def test_shuffled_and_split(name, tmp_path, chunks_of_bytes):
             chunks_of_bytes(rng.choice([300, 10**6]))
             assert outcome(tmp_path / f"{seed}/{number}", options) == expected, (odd, number)
     assert accepted
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_no_chunk_waits_for_the_cycle_collector(name, tmp_path):
+    """Arrays make few objects, so it may not run until the whole input has piled up."""
+    row_of, _, file_of, options = FORMATS[name]
+    rows = [row_of(*each) for each in enumerate(random_documents(0, 60))]
+    path = write(tmp_path / "in", file_of(rows))
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        assert wordassoc.rank(path, **EVERYTHING, **options).num_rows
+        gc.collect()
+        assert not [type(each) for each in gc.garbage if isinstance(each, Spans | Coded)]
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()

@@ -118,7 +118,7 @@ class _Fields:
         self._tree, self._is_record = tree, tree.parents < 0
         self.records = np.flatnonzero(self._is_record)
         self.present = set[str]()
-        self.faults = defaultdict[str, Mask](lambda: np.zeros(len(self.records), np.bool_))
+        self.faults = defaultdict[str, Mask](np.zeros(len(self.records), np.bool_).copy)
         self._keys = Coded.of(tree.keys)
         self._names = unescaped(Spans.of(self._keys.values))[0].text().to_pylist()
         self._by_key, self._bounds = by_group(self._keys.ids, len(self._names))
