@@ -1,7 +1,7 @@
 """Parquet files: only the wanted columns, with strings left in their dictionaries."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import BinaryIO
 
@@ -30,29 +30,50 @@ def parquet_chunks(
         paths = resolve_paths(plan, parquet.schema_arrow, origin.name)
         columns = columns_to_read(paths, parquet.schema_arrow, plan)
         instants = {leaf.path for leaf in parquet.schema if leaf.physical_type == "INT96"}
-        place, position = replace(origin, unit="row"), 0
-        for index in range(parquet.num_row_groups):
-            group = parquet.metadata.row_group(index)
-            leaves = [group.column(i) for i in range(group.num_columns)]
-            if start <= position and (end is None or position < end) and group.num_rows:
-                wanted = [x for x in leaves if x.path_in_schema.startswith(tuple(columns))]
-                size = sum(max(4 * x.num_values, x.total_uncompressed_size // 2) for x in wanted)
-                rows = max(
-                    min(group.num_rows * plan.chunk_bytes // (size + 1), plan.chunk_bytes // 8), 1
-                )
-                # Each batch would bring the whole dictionary, so only a lone one keeps it.
-                coded = [
-                    x.path_in_schema for x in wanted if rows >= group.num_rows and _is_coded(x)
-                ]
-                reader, at = opened(metadata=parquet.metadata, read_dictionary=coded), place
-                for batch in reader.iter_batches(rows, [index], columns, use_threads=False):
-                    batch.validate(full=True)
-                    yield TableChunk(_in_utc(batch, instants), at, paths)
-                    at += len(batch)
-            place += group.num_rows
-            position += sum(leaf.total_compressed_size for leaf in leaves)
+        for run in _runs(parquet.metadata, columns, plan.chunk_bytes, start, end):
+            rows = max(min(run.rows * plan.chunk_bytes // (run.size + 1), plan.chunk_bytes // 8), 1)
+            # Each batch would bring the whole dictionary, so only a lone one keeps it.
+            coded = run.coded if len(run.groups) == 1 and rows >= run.rows else []
+            reader = opened(metadata=parquet.metadata, read_dictionary=coded)
+            at = replace(origin, unit="row") + run.first_row
+            for batch in reader.iter_batches(rows, run.groups, columns, use_threads=False):
+                batch.validate(full=True)
+                yield TableChunk(_in_utc(batch, instants), at, paths)
+                at += len(batch)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise WordassocError(f"{origin.name} is cut short or corrupt (Parquet: {error})") from None
+
+
+@dataclass
+class _Run:
+    """Consecutive row groups that are read at once. Some writers make thousands of small ones."""
+
+    first_row: int
+    groups: list[int] = field(default_factory=list)
+    rows: int = 0
+    size: int = 0
+    coded: list[str] = field(default_factory=list)  # columns of its last group
+
+
+def _runs(
+    metadata: pq.FileMetaData, columns: list[str], chunk_bytes: int, start: int, end: int | None
+) -> list[_Run]:
+    runs, row, position = list[_Run](), 0, 0
+    for index in range(metadata.num_row_groups):
+        group = metadata.row_group(index)
+        leaves = [group.column(i) for i in range(group.num_columns)]
+        if start <= position and (end is None or position < end) and group.num_rows:
+            wanted = [x for x in leaves if x.path_in_schema.startswith(tuple(columns))]
+            size = sum(max(4 * x.num_values, x.total_uncompressed_size // 2) for x in wanted)
+            if not runs or 8 * size > chunk_bytes or runs[-1].size + size > chunk_bytes:
+                runs.append(_Run(row))
+            run = runs[-1]
+            run.groups.append(index)
+            run.rows, run.size = run.rows + group.num_rows, run.size + size
+            run.coded = [leaf.path_in_schema for leaf in wanted if _is_coded(leaf)]
+        row += group.num_rows
+        position += sum(leaf.total_compressed_size for leaf in leaves)
+    return runs
 
 
 def _is_coded(leaf: pq.ColumnChunkMetaData) -> bool:
@@ -69,5 +90,5 @@ def _in_utc(batch: pa.RecordBatch, instants: set[str]) -> pa.RecordBatch:
             return pa.struct([f.with_type(marked(f.type, f"{path}.{f.name}")) for f in kind])
         return pa.timestamp("us", "UTC") if path in instants else kind
 
-    schema = pa.schema(field.with_type(marked(field.type, field.name)) for field in batch.schema)
+    schema = pa.schema(f.with_type(marked(f.type, f.name)) for f in batch.schema)
     return batch.cast(schema) if instants else batch
