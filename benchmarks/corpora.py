@@ -95,6 +95,18 @@ def long_table(folder: Path, rows: int, form: str) -> Path:
     return path
 
 
+def shuffled_table(folder: Path) -> Path:
+    """`logs` with a row for each word, a text id for each line, and no order at all."""
+    path = folder / "long-shuffled.csv"
+    if not path.exists():
+        lines, rng = pa.concat_arrays(list(documents(SHAPES["logs"]))), np.random.default_rng(1)
+        ids = pa.array([f"s-{number:012x}" for number in rng.integers(0, 1 << 48, len(lines))])
+        table = pa.table({"doc": ids.take(pc.list_parent_indices(lines)), "word": lines.flatten()})
+        options = pyarrow.csv.WriteOptions(quoting_style="none")
+        pyarrow.csv.write_csv(table.take(rng.permutation(len(table))), path, options)
+    return path
+
+
 def searches(folder: Path, rows: int) -> Path:
     """A table of users, some far busier than others, and their queries."""
     path = folder / f"searches-{rows}.csv"
