@@ -6,6 +6,7 @@ import pytest
 
 import wordassoc
 from wordassoc.engines import base
+from wordassoc.engines.local import processes
 from wordassoc.text import sentences_of
 
 from support import assert_reads_as, json_lines, refuses, sized, write
@@ -161,3 +162,24 @@ def test_both_engines_cut_alike(tmp_path, engine):
         tokenize=lambda t: t.split("/"),
         engine=engine,
     )
+
+
+def test_japanese_is_cut_alike_in_other_processes(monkeypatch):
+    texts = [f"{count}人の来客数は増えないが、料理がおいしい。" for count in range(1, 30)]
+    options = {"tokenize": "ja", "threads": 2, "memory": "4G"}
+
+    def answers():
+        return [
+            wordassoc.rank(texts, phrases=["料理がおいしい"], keep_negative=True, **options),
+            wordassoc.words(texts, **options),
+            wordassoc.kwic(texts, "来客数", **options),
+        ]
+
+    expected = answers()
+    assert all(map(len, expected))
+    monkeypatch.setattr(processes, "_SMALLEST_INPUT", 0)
+    workers = []
+    cut = processes._InProcesses.words
+    monkeypatch.setattr(processes._InProcesses, "words", lambda *a: workers.append(1) or cut(*a))
+    assert answers() == expected
+    assert len(workers) > 3

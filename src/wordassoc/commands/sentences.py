@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from wordassoc.commands.inputs import listed, noted, plan_of
 from wordassoc.commands.run import Run
 from wordassoc.databases import is_database
+from wordassoc.engines.local.processes import with_processes
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s, strings, to_numpy
 from wordassoc.kernels.interning import hashes
@@ -51,7 +52,8 @@ def has_text(source: Source) -> bool:
 def sentences(run: Run, source: Source) -> Iterator[Sentences]:
     """In the order of the input. Each file is read from its start, so that its rows are known."""
     chunks = (chunk for piece in source.pieces for chunk in chunks_of(piece, source.plan))
-    return run.local.map(partial(sentences_in, plan=source.plan), chunks)
+    plan = with_processes(source, run.local.threads, run.local.memory).plan
+    return run.local.map(partial(sentences_in, plan=plan), chunks)
 
 
 def examples(

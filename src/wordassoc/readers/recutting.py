@@ -11,18 +11,17 @@ from wordassoc.core.phrases import ANY_WORD, JOINT, LINK_MARK, LONGEST
 from wordassoc.kernels.arrays import Mask, offsets_of, strings, to_numpy
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.lexicons import Synonyms
-from wordassoc.text import Role, Tokenizer, Tokens, grammar
-from wordassoc.text.tokenizer import only
+from wordassoc.text import Role, Tokens, grammar
+from wordassoc.text.tokenizer import Wrapping, only
 
 _NOMINAL = [grammar.NOUN, grammar.PROPER_NOUN, grammar.ADJECTIVAL_NOUN]
 _LINKS = ["of", "and", "for", "on", "the"]  # the function words that names and terms hold
 
 
 @dataclass(frozen=True)
-class WithPartsOfSpeech(Tokenizer):
+class WithPartsOfSpeech(Wrapping):
     """Each word is followed by JOINT and its part of speech."""
 
-    own: Tokenizer = field(default_factory=Tokenizer)
     synonyms: Synonyms = field(default_factory=Synonyms)  # which would not know such a word
 
     def words(self, texts: pa.Array) -> Documents:
@@ -36,10 +35,8 @@ class WithPartsOfSpeech(Tokenizer):
 
 
 @dataclass(frozen=True)
-class Runs(Tokenizer):
+class Runs(Wrapping):
     """Every run of adjacent words that could be a phrase or its part, as it was written."""
-
-    own: Tokenizer = field(default_factory=Tokenizer)
 
     def words(self, texts: pa.Array) -> Documents:
         tokens = self.own.tokens(texts)

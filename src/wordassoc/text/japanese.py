@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -93,8 +93,11 @@ class Japanese(Tokenizer):
     pos: tuple[str, ...] = parts_of_speech(())
 
     joiner = ""
-    is_slow = True
     dictionary = "sudachidict-core"
+
+    @property
+    def is_slow(self) -> bool:
+        return True
 
     def load(self) -> None:
         dictionary()
@@ -150,13 +153,13 @@ class Japanese(Tokenizer):
         return found, roles
 
     def _merge_phrases(self, found: _Analysis) -> None:
-        by_words, as_written = self._finders
+        by_words, as_written = self._finders()
         runs = as_written.runs(self._cleaned(found.written), found.offsets)
         runs += by_words.runs(self._words(found), found.offsets)
         runs = apart([run for run in runs if found.ids[run[1] - 1]])  # without the full stop
         found.merge(runs, [Token(word, "Q", grammar.NOUN) for _, _, word in runs])
 
-    @cached_property
+    @lru_cache(maxsize=2)  # noqa: B019 (another process gets an equal tokenizer with each text)
     def _finders(self) -> tuple[PhraseFinder, PhraseFinder]:
         """A phrase alone may be cut otherwise than in a sentence, so its letters match too."""
         found = _morphemes(strings(self.phrases), as_written=False)

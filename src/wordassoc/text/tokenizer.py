@@ -40,8 +40,12 @@ class Tokenizer:
     edition: ClassVar = 2  # of the rules. Raise it with any change that gives a text other words
     joiner: ClassVar = " "  # between the tokens of a phrase
     stopwords: ClassVar[frozenset[str]] = frozenset()  # which are counted, and then hidden
-    is_slow: ClassVar = False
     dictionary: ClassVar = ""  # the package on whose version the words depend
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it takes about a second a megabyte."""
+        return False
 
     def version(self) -> str:
         """Two tokenizers of one name give the same words if this is the same."""
@@ -74,6 +78,17 @@ class Tokenizer:
     def kin(self, word: str) -> list[str]:
         """The word, and those made from it that a synonym respells with it."""
         return [word]
+
+
+@dataclass(frozen=True)
+class Wrapping(Tokenizer):
+    """One that makes its words from those of a run's own."""
+
+    own: Tokenizer = Tokenizer()
+
+    @property
+    def is_slow(self) -> bool:
+        return self.own.is_slow
 
 
 def only(wanted: Mask, tokens: Coded, offsets: Int64s) -> Documents:
