@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordassoc
+from wordassoc.engines.base import Sizing
 
-from support import assert_reads_as, json_lines, random_documents, refuses, write
+from support import assert_reads_as, json_lines, random_documents, refuses, sized, write
 
 DOCUMENTS = random_documents(2)
 ROWS = [(key, word) for key, words in enumerate(DOCUMENTS) for word in words]
@@ -289,3 +290,14 @@ def test_workbooks(tmp_path):
     assert_reads_as(path, DOCUMENTS, sheet="March", **LONG)
     with refuses("looks like a table"):
         wordassoc.rank(path, sheet="march")
+
+
+@pytest.mark.parametrize("chunk_bytes", [200, 10**6])
+def test_a_table_whose_ids_repeat_in_only_some_chunks(chunk_bytes, engine, tmp_path):
+    """Ids that nearly all differ are not numbered until their document's rows have met."""
+    documents = [["tea", "jam", f"w{i % 4}"] if i < 40 else ["tea"] for i in range(1500)]
+    rows = [(at, f"order-number-{i}", w) for i, d in enumerate(documents) for at, w in enumerate(d)]
+    rows = sorted(rows[:60]) + rows[60:]
+    path = write(tmp_path / "in.csv", "order,item\n" + "".join(f"{i},{w}\n" for _, i, w in rows))
+    with sized(Sizing(partitions=3), chunk_bytes):
+        assert_reads_as(path, documents, engine=engine, **LONG)

@@ -10,6 +10,7 @@ from wordassoc.kernels.arrays import (
     TEXT,
     Mask,
     bytes_of,
+    holds_byte,
     run_together,
     strings,
     to_numpy,
@@ -77,6 +78,6 @@ def without_thousands(numbers: pa.Array) -> pa.Array:
 def clean_ids(ids: pa.Array) -> pa.Array:
     """Trimmed, and 7.0 as 7: pandas writes that in each file where the column has a gap."""
     ids = trimmed(ids)
-    if not pc.ends_with(ids, ".0").true_count:
+    if not holds_byte(ids, ".") or not pc.ends_with(ids, ".0").true_count:
         return ids
     return pc.replace_substring_regex(ids, r"^(-?\d+)\.0$", r"\1")

@@ -14,11 +14,13 @@ from wordassoc.kernels.arrays import (
     Int32s,
     Int64s,
     Mask,
+    are_singles,
     offsets_of,
+    singles,
     strings,
     to_arrow,
 )
-from wordassoc.kernels.interning import Coded, hashes, scrambled
+from wordassoc.kernels.interning import Coded, buckets_of, hashes, scrambled
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
 
@@ -95,6 +97,8 @@ class Documents:
                 join = Coded.concat if isinstance(columns[0], Coded) else np.concatenate
                 labels[name] = join(columns)
         tokens = Coded.concat([batch.tokens for batch in filled])
+        if all(are_singles(batch.offsets) for batch in filled):
+            return Documents(tokens, singles(len(tokens)), dropped=dropped, **labels)
         offsets = offsets_of(np.concatenate([batch.lengths for batch in filled]))
         return Documents(tokens, offsets, dropped=dropped, **labels)
 
@@ -112,6 +116,8 @@ class Documents:
 
     @property
     def lengths(self) -> Int64s:
+        if are_singles(self.offsets):
+            return np.broadcast_to(np.int64(1), len(self))
         return np.diff(self.offsets)
 
     @property
@@ -144,11 +150,13 @@ class Documents:
 
     def take(self, rows: Indices) -> "Documents":
         rows = rows.astype(np.int64, copy=False)
+        labels = {name: column[rows] for name, column in self._labels().items()}
+        if are_singles(self.offsets):
+            return replace(self, tokens=self.tokens[rows], offsets=singles(len(rows)), **labels)
         offsets = np.zeros(len(rows) + 1, np.int64)
         _measure_runs.sized(len(rows))(self.offsets, rows, offsets)
         ids = np.empty(offsets[-1], np.int32)
         _copy_runs.sized(len(ids) + len(rows))(self.tokens.ids, self.offsets, rows, ids)
-        labels = {name: column[rows] for name, column in self._labels().items()}
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets, **labels)
 
     def without(self, unwanted: Mask, reason: str) -> "Documents":
@@ -168,6 +176,9 @@ class Documents:
     def split_by(self, label: str, count: int) -> list["Documents"]:
         """Batches such that documents with the same key, or user, land in the same one."""
         column: Coded = getattr(self, label)
+        if column.may_repeat:
+            batches = self.split(buckets_of(column.values, count).take(column.ids), count)
+            return [b._with(label, Coded.unmerged(getattr(b, label).text())) for b in batches]
         buckets, ids, values = column.dealt(count)
         batches = self._with(label, Coded(column.values, ids)).split(buckets, count)
         return [

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from wordassoc.core.documents import Documents
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Indices, Int64s, strings
-from wordassoc.kernels.interning import Coded, Spans, code_point_ranks, hashes
+from wordassoc.kernels.interning import Coded, Spans, buckets_of, code_point_ranks, hashes
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
 
@@ -24,8 +24,8 @@ def route_by_user(documents: Documents, count: int) -> list[Documents]:
     anonymous = documents.users.blanks()
     if not anonymous.any():
         return documents.split_by("users", count)
-    buckets = hashes(documents.users.values)[documents.users.ids]
-    return documents.split(np.where(anonymous, documents.content_hashes(), buckets) % count, count)
+    buckets = buckets_of(documents.users.values, count)[documents.users.ids]
+    return documents.split(np.where(anonymous, documents.content_hashes() % count, buckets), count)
 
 
 def route_by_content(documents: Documents, count: int) -> list[Documents]:
@@ -41,8 +41,9 @@ def group_rows(rows: Documents, session_gap: int | None, *, in_sequence: bool = 
     if rows.keys is None:
         return rows
     times = rows.times if in_sequence or session_gap is not None else None
-    bare = replace(rows, times=times, origins=None, captions=None)
-    rows = in_order_of(bare, rows.keys.ids, rows.compartments(), times)
+    keys = rows.keys.merged()
+    bare = replace(rows, keys=keys, times=times, origins=None, captions=None)
+    rows = in_order_of(bare, keys.ids, rows.compartments(), times)
     assert rows.keys is not None
     visits = None
     if session_gap is not None and rows.times is not None:

@@ -29,7 +29,7 @@ class LabelCounts:
         rows, labels, words = numbered_with(rows, rows.captions or _blanks(len(rows)))
         ids: Indices = rows.tokens.ids
         people = _blanks(len(labels))
-        if by_person and (users := rows.users or rows.keys):
+        if by_person and (users := rows.users or (rows.keys and rows.keys.merged())):
             keys = ids.astype(np.int64) << 32 | np.repeat(users.ids, rows.lengths)
             keys, ids = np.unique(keys, return_inverse=True)
             labels, words = labels[keys >> 32], words[keys >> 32]

@@ -12,7 +12,7 @@ from wordassoc.core.terms import group_marks
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings
 from wordassoc.kernels.copying import take_strings
-from wordassoc.kernels.interning import Interner, Spans, hashes
+from wordassoc.kernels.interning import Interner, Spans, buckets_of
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
 
@@ -76,7 +76,7 @@ class Tally:
         """Tallies such that a term always lands in the same one. The first carries the totals."""
         if count == 1:
             return [self]
-        order, bounds = by_group((hashes(self.terms) % count).astype(np.int32), count)
+        order, bounds = by_group(buckets_of(self.terms, count), count)
         parts = [self.take(order[bounds[i] : bounds[i + 1]]) for i in range(count)]
         return [parts[0], *(replace(part, totals=Totals()) for part in parts[1:])]
 

@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
 
 TEXT = pa.large_string()
+_counting: dict[int, Int64s] = {}  # 0, 1, 2, ..., by size
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
@@ -74,7 +75,19 @@ def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
         return np.empty(0, np.uint8), np.zeros(1, np.int64)
     _, offset_buffer, data = values.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64, len(values) + 1, values.offset * 8)
-    return np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+    text = np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return text, offsets - offsets[0] if offsets[0] else offsets
+
+
+def holds_byte(values: pa.Array, character: str) -> bool:
+    """Far quicker than a search of each value, which it often makes needless."""
+    return count_byte(bytes_of(values)[0], ord(character)) > 0
+
+
+def count_byte(data: Bytes, byte: int) -> int:
+    """A piece at a time, so that the marks never leave the cache."""
+    pieces = (data[at : at + (1 << 18)] for at in range(0, len(data), 1 << 18))
+    return sum(int(np.count_nonzero(piece == byte)) for piece in pieces)
 
 
 def run_together(values: pa.Array) -> pa.Array:
@@ -88,6 +101,23 @@ def offsets_of(lengths: Indices | Mask) -> Int64s:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def singles(count: int) -> Int64s:
+    """The offsets of so many runs of one, as a table with a row for each word has.
+
+    They are slices of a few shared arrays, which saves their memory and lets them be recognised.
+    """
+    size = 1 << max(count.bit_length(), 16)
+    if size not in _counting:
+        _counting[size] = np.arange(size)
+        _counting[size].flags.writeable = False
+    return _counting[size][: count + 1]
+
+
+def are_singles(offsets: Int64s) -> bool:
+    is_shared = offsets.base is not None and offsets.base is _counting.get(np.size(offsets.base))
+    return bool(is_shared and offsets[-1] == len(offsets) - 1)
 
 
 def exact_sum(values: Int64s) -> int:

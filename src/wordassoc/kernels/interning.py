@@ -1,7 +1,7 @@
 """Numbering strings: equal bytes get equal ids, without a Python object for any of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -187,6 +187,11 @@ class Coded:
 
     values: pa.Array
     ids: Int32s
+    may_repeat: bool = False  # then equal entries have equal ids only once it is `merged`
+
+    @staticmethod
+    def unmerged(entries: pa.Array) -> "Coded":
+        return Coded(entries, np.arange(len(entries), dtype=np.int32), may_repeat=True)
 
     @staticmethod
     def of(spans: Spans, *, mostly_distinct: bool = False) -> "Coded":
@@ -197,9 +202,10 @@ class Coded:
     @staticmethod
     def concat(columns: Sequence["Coded"]) -> "Coded":
         if all(column.values is columns[0].values for column in columns):
-            return Coded(columns[0].values, np.concatenate([c.ids for c in columns]))
+            return replace(columns[0], ids=np.concatenate([c.ids for c in columns]))
         columns = [c.compacted() if len(c.values) > len(c.ids) else c for c in columns]
-        table = Interner(max(len(column.values) for column in columns))
+        sizes = [len(column.values) for column in columns]
+        table = Interner(sum(sizes) // 8 if columns[0].may_repeat else max(sizes))
         ids = [table.add(Spans.of(column.values)).take(column.ids) for column in columns]
         return Coded(table.values(), np.concatenate(ids))
 
@@ -210,7 +216,10 @@ class Coded:
         return True
 
     def __getitem__(self, chosen: Indices) -> "Coded":
-        return Coded(self.values, self.ids.take(chosen))
+        return Coded(self.values, self.ids.take(chosen), self.may_repeat)
+
+    def merged(self) -> "Coded":
+        return self.respelled(self.values) if self.may_repeat else self
 
     def text(self) -> pa.Array:
         return take_strings(self.values, self.ids)
@@ -219,7 +228,7 @@ class Coded:
         """Values go to buckets by their hashes. Returns each entry's bucket, its id there, and
         each bucket's values.
         """
-        buckets = (hashes(self.values) % count).astype(np.int32)
+        buckets = buckets_of(self.values, count)
         order, bounds = by_group(buckets, count)
         new_ids = np.empty(len(order), np.int32)
         new_ids[order] = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
@@ -238,11 +247,12 @@ class Coded:
         size, _ = _number_anew.sized(len(ids))(self.ids, new_ids, used, ids)
         if size == len(self.values):
             return self
-        return Coded(take_strings(self.values, used[:size]), ids)
+        return Coded(take_strings(self.values, used[:size]), ids, self.may_repeat)
 
     def blanks(self) -> Mask:
         """Which entries are the empty string."""
-        return (np.diff(bytes_of(self.values)[1]) == 0)[self.ids]
+        is_blank = np.diff(bytes_of(self.values)[1]) == 0
+        return is_blank.take(self.ids) if is_blank.any() else np.zeros(len(self), np.bool_)
 
 
 def code_point_order(values: pa.Array) -> Int64s:
@@ -266,6 +276,13 @@ def hashes(values: pa.Array) -> Int64s:
     """A well-mixed hash of each string. Stores hold sums of them, so it must never change."""
     keys = _Keys.of(Spans.of(values))
     return scrambled(scrambled(keys.heads) + keys.tails)
+
+
+def buckets_of(values: pa.Array, count: int) -> Int32s:
+    """One of `count` for each string, by a hash that is unrelated to its slot's."""
+    keys, buckets = _Keys.of(Spans.of(values)), np.empty(len(values), np.int32)
+    _choose_buckets.sized(len(values))(keys.heads, keys.tails, count, buckets)
+    return buckets
 
 
 def scrambled(numbers: Int64s) -> Int64s:
@@ -332,6 +349,13 @@ def _make_keys(
             tails[i] = _LONG | length & 0xFFFFFF
             long_strings += 1
     return text_bytes, long_strings
+
+
+@Kernel
+def _choose_buckets(heads: Int64s, tails: Int32s, count: int, buckets: Out[Int32s]) -> None:
+    for i in range(len(heads)):
+        mixed = heads[i] * _MIX + tails[i]
+        buckets[i] = ((mixed ^ mixed >> 32) * _MIX >> 33 & MAX_STRINGS) * count >> 31
 
 
 @Kernel

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 import pyarrow as pa
 
-from wordassoc.kernels.arrays import Bytes, Int64s
+from wordassoc.kernels.arrays import Bytes, Int64s, count_byte
 from wordassoc.kernels.copying import PADDING
 from wordassoc.kernels.interning import Spans
 from wordassoc.kernels.jit import Kernel, Out
@@ -113,7 +113,7 @@ def joined_lines(lines: pa.Array) -> bytes:
 
 def count_lines(text: bytes) -> int:
     """The number of line ends."""
-    lines = int(np.count_nonzero(np.frombuffer(text, np.uint8) == _LF))
+    lines = count_byte(np.frombuffer(text, np.uint8), _LF)
     return lines + text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else lines
 
 

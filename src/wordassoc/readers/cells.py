@@ -10,10 +10,19 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_words, without_thousands
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import TEXT, Int64s, bytes_of, strings, strings_from, to_numpy
+from wordassoc.kernels.arrays import (
+    TEXT,
+    Int64s,
+    bytes_of,
+    holds_byte,
+    strings,
+    strings_from,
+    to_numpy,
+)
 from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.readers.frames import Column, Lines, Mixed
 
+_SAMPLED_CELLS = 1 << 14
 _HEXADECIMAL = np.frombuffer("".join(f"{byte:02x}" for byte in range(256)).encode(), np.uint16)
 
 
@@ -33,6 +42,15 @@ def as_coded(column: Column) -> Coded:
     return Coded.of(as_spans(column))
 
 
+def coded_if_repeated(column: Column) -> Coded:
+    """Numbering costs more than it saves where a chunk's values nearly all differ."""
+    if isinstance(column, Coded | pa.DictionaryArray):
+        return as_coded(column)
+    spans = as_spans(column)
+    first = Coded.of(spans[:_SAMPLED_CELLS], mostly_distinct=True)
+    return Coded.unmerged(spans.text()) if len(first.values) > 0.9 * len(first) else Coded.of(spans)
+
+
 def as_spans(column: Column) -> Spans:
     if isinstance(column, Lines | Mixed):
         return column.cells() if isinstance(column, Lines) else column.cells
@@ -50,9 +68,9 @@ def as_text(column: Column) -> pa.Array:
 
 def without_nulls(cells: Coded) -> Coded:
     r"""Database dumps write \N for a missing value. Other markers, such as NA, may be real."""
-    is_null = pc.equal(cells.values, strings(["\\N"])[0])
-    if not is_null.true_count:
+    if not holds_byte(cells.values, "\\"):
         return cells
+    is_null = pc.equal(cells.values, strings(["\\N"])[0])
     return cells.respelled(pc.if_else(is_null, strings([""])[0], cells.values))
 
 

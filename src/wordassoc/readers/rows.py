@@ -12,9 +12,15 @@ from wordassoc.core.cleaning import clean_ids, clean_words, trimmed
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.terms import GROUP_END
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Int64s, bytes_of, run_sums, strings, to_arrow, to_numpy
-from wordassoc.kernels.interning import Coded, Spans
-from wordassoc.readers.cells import as_coded, as_text, whole_numbers, without_nulls
+from wordassoc.kernels.arrays import Int64s, holds_byte, run_sums, strings, to_arrow, to_numpy
+from wordassoc.kernels.interning import Coded
+from wordassoc.readers.cells import (
+    as_coded,
+    as_text,
+    coded_if_repeated,
+    whole_numbers,
+    without_nulls,
+)
 from wordassoc.readers.folders import with_folder_columns
 from wordassoc.readers.frames import Chunk, Column, Frame
 from wordassoc.readers.places import check_bad_lines
@@ -103,10 +109,12 @@ def _cleaned(rows: Documents, plan: ReadPlan) -> Documents:
 def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, Any]:
     frame, options, labels = selection.frame, plan.options, dict[str, Any]()
     if options.doc_column:
-        labels["keys"] = _key([_ids(name, selection) for name in options.doc_column])
+        # A store compares a file's keys at once. Otherwise they are first needed in their bucket.
+        code = coded_if_repeated if plan.origins is None else as_coded
+        labels["keys"] = _key([_ids(name, selection, code) for name in options.doc_column], code)
         selection.drop(labels["keys"].blanks(), "rows with no document id")
     if options.user_column:
-        labels["users"] = _ids(options.user_column, selection)
+        labels["users"] = _ids(options.user_column, selection, as_coded)
     if options.group_column:
         labels["groups"] = groups = _names(frame[options.group_column], trimmed)
         has_null = to_numpy(pc.match_substring(groups.values, GROUP_END))[groups.ids]
@@ -131,9 +139,9 @@ def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, 
     return labels
 
 
-def _ids(name: object, selection: Selection) -> Coded:
-    ids = _names(selection.frame[name], clean_ids)
-    if ord("+") in bytes_of(ids.values)[0]:
+def _ids(name: object, selection: Selection, code: Callable[[Column], Coded]) -> Coded:
+    ids = _names(code(selection.frame[name]), clean_ids)
+    if holds_byte(ids.values, "+"):
         is_rounded = to_numpy(pc.match_substring_regex(ids.values, r"^\d(\.\d+)?E\+\d\d$"))
         fault = f"in column {name!r} is an id that a spreadsheet has rounded; export it as text"
         selection.reject_cells(is_rounded[ids.ids], ids, fault)
@@ -146,14 +154,14 @@ def _names(column: Column, clean: Callable[[pa.Array], pa.Array]) -> Coded:
     return cells if values.equals(cells.values) else cells.respelled(values)
 
 
-def _key(parts: Sequence[Coded]) -> Coded:
+def _key(parts: Sequence[Coded], code: Callable[[Column], Coded]) -> Coded:
     """Blank if any of its parts is."""
     if len(parts) == 1:
         return parts[0]
     blank, joiner = strings(["", KEY_JOINER])
     joined = pc.binary_join_element_wise(*(part.text() for part in parts), joiner)
     is_blank = np.logical_or.reduce([part.blanks() for part in parts])
-    return Coded.of(Spans.of(pc.if_else(to_arrow(is_blank), blank, joined)))
+    return code(pc.if_else(to_arrow(is_blank), blank, joined))
 
 
 def _times(cells: Column, plan: ReadPlan) -> Int64s:

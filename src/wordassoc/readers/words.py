@@ -12,6 +12,7 @@ from wordassoc.kernels.arrays import (
     offsets_of,
     run_sums,
     run_together,
+    singles,
     strings,
     to_numpy,
 )
@@ -41,7 +42,8 @@ def words_of(selection: Selection, plan: ReadPlan) -> Documents:
             found.append(_flagged(columns, frame))
         elif name in options.word_column and not is_text:
             cells = without_nulls(_row_by_row(columns))
-            found.append(Documents(cells, np.arange(frame.size + 1) * len(columns)))
+            offsets = singles(frame.size)
+            found.append(Documents(cells, offsets * len(columns) if columns[1:] else offsets))
         else:
             found += [_several(column, selection, plan) for _, column in columns]
     return Documents.side_by_side(found)

@@ -148,12 +148,20 @@ def delimiters_for(plan: ReadPlan) -> list[str]:
 
 
 def _column(records: Records, rows: Int64s, number: int, least: int) -> Spans:
+    if len(rows) and number < least and _lie_evenly(records, rows, least):
+        first = records.offsets[rows[0]]
+        return records.fields[first + number : first + least * len(rows) : least].copy()
     starts = records.offsets[rows] + number
     if number < least:
         return records.fields[starts]
     is_there = starts < records.offsets[rows + 1]
     cells = records.fields[starts * is_there]
     return Spans(cells.data, cells.starts, np.where(is_there, cells.ends, cells.starts))
+
+
+def _lie_evenly(records: Records, rows: Int64s, least: int) -> bool:
+    """Whether these rows, which each have `least` fields or more, have no more and no gaps."""
+    return bool(records.offsets[rows[-1] + 1] - records.offsets[rows[0]] == least * len(rows))
 
 
 def _shapes(records: Records, least: int, layout: Layout) -> tuple[Mask, Mask]:
@@ -192,7 +200,7 @@ def _repeated_headers(records: Records, usable: Mask, layout: Layout) -> Mask:
     if len(layout.header) > 1:
         rows = np.flatnonzero(usable & (np.diff(records.offsets) >= len(layout.header)))
         for number, title in enumerate(layout.header):
-            rows = rows[records.fields[records.offsets[rows] + number].equal(title)]
+            rows = rows[_column(records, rows, number, len(layout.header)).equal(title)]
             if not len(rows):
                 break
         found[rows] = True
