@@ -33,8 +33,10 @@ class Terms:
     def of(terms: pa.Array, *, has_groups: bool, has_kinds: bool) -> "Terms":
         groups, is_related = None, np.zeros(len(terms), np.bool_)
         if has_groups:
-            halves = Spans.of(pc.split_pattern(terms, GROUP_END, max_splits=1).flatten())
-            terms, groups = halves[1::2].copy().text(), Coded.of(halves[::2].copy())
+            whole = Spans.of(terms)
+            marks = whole.starts + to_numpy(pc.find_substring(terms, GROUP_END))
+            groups = Coded.of(replace(whole, ends=marks))
+            terms = replace(whole, starts=marks + 1).text()
         if has_kinds:
             is_related = are_related(terms)
             terms = pc.ascii_ltrim(terms, RELATED_MARK)
