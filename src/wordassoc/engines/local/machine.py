@@ -11,6 +11,16 @@ from pathlib import Path
 import pyarrow as pa
 
 _ROOT = Path("/")
+# M_ARENA_MAX, M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+_MALLOC_SETTINGS = {-8: 1, -1: 256 << 20, -3: 32 << 20}
+
+
+def reuse_freed_memory() -> None:
+    """Have glibc keep one heap for all threads, so that what one frees serves the next."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):
+            for setting, value in _MALLOC_SETTINGS.items():
+                ctypes.CDLL(None).mallopt(setting, value)
 
 
 def give_back_memory() -> None:
