@@ -43,6 +43,7 @@ SHAPES = {
     "logs-50m": Shape(50_000_000, 5_000_000, 5),
     "skewed": Shape(5_000_000, 500_000, 5, everywhere=True),
 }
+SHAPES |= {f"{n}-x{k}": SHAPES[n].times(k) for n in ("logs", "documents") for k in (5, 10)}
 
 
 def documents(shape: Shape, seed: int = 0) -> Iterator[pa.LargeListArray]:
