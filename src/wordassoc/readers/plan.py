@@ -55,7 +55,7 @@ class ReadPlan:
 
     is_sampling: bool = False  # only each file's first rows are wanted, with every column
     chunk_bytes: int = CHUNK_BYTES
-    max_chunk_bytes: int = 2 * CHUNK_BYTES
+    max_chunk_bytes: int = 4 * CHUNK_BYTES
     max_line_bytes: int = MAX_LINE_BYTES
 
     @property

@@ -17,6 +17,7 @@ from wordassoc.summary import Summary
 
 _PARSING_BYTES_PER_BYTE = 10
 _CHUNKS_PER_TASK = 3
+_LARGEST_CHUNK_BYTES = 16 << 20  # the memory of larger ones is not used again for the next
 _COPIES_OF_ROWS, _COPIES_FOR_A_STORE = 1.5, 3  # that exist at once while they are regrouped
 SMALLEST_BATCH_BYTES = 1 << 20
 
@@ -29,7 +30,7 @@ def within_memory(plan: ReadPlan, memory: MemoryLimit) -> ReadPlan:
     return replace(
         plan,
         chunk_bytes=min(plan.chunk_bytes, most // 4),
-        max_chunk_bytes=min(plan.max_chunk_bytes, most // 4),
+        max_chunk_bytes=min(plan.max_chunk_bytes, most // 4, _LARGEST_CHUNK_BYTES),
         max_line_bytes=min(plan.max_line_bytes, most),
     )
 

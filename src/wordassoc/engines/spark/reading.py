@@ -111,7 +111,8 @@ def read_rows(
 ) -> Batches[Documents]:
     """Pieces of modest size are dealt out. The rest are read first, and their chunks dealt."""
     context, share = cluster.context, source.size // partitions
-    pieces, plan = source.in_parts(min(source.plan.chunk_bytes, max(share // 4, 1 << 16)))
+    # Each chunk brings its own words through every later step, so a task gets only two.
+    pieces, plan = source.in_parts(max(share // 2 + 1, 1 << 16))
     small: list[Piece] = []
     long: list[Piece] = []
     unordered: list[Piece] = []
@@ -128,7 +129,7 @@ def read_rows(
         elif piece.filesystem and not piece.filesystem.is_direct:
             hadoop.append(piece)
         else:
-            (long if partitions > 1 and piece.size > share / 2 else small).append(piece)
+            (long if partitions > 1 and piece.size > 0.6 * share else small).append(piece)
     uneven += _through_hadoop(cluster, hadoop, plan, cleanup)
     if long:
         uneven.append(context.parallelize(long, len(long)))
