@@ -3,9 +3,10 @@
 import re
 import sys
 import tempfile
+import threading
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,19 @@ class Cluster:
     @property
     def slots(self) -> int:
         return self.context.defaultParallelism
+
+    def start_sql(self, cleanup: ExitStack) -> None:
+        """Spark SQL takes seconds to load, which the driver has to spare while executors count."""
+
+        def plan_a_query() -> None:
+            with suppress(Py4JError, PySparkException):  # the real query will report it
+                some = self.spark.range(2).selectExpr("inline(arrays_zip(array(id))) AS id")
+                joined = some.join(self.spark.range(2).hint("broadcast"), "id")
+                joined.sortWithinPartitions("id")._jdf.queryExecution().executedPlan()
+
+        thread = threading.Thread(target=plan_a_query, daemon=True)
+        thread.start()
+        cleanup.callback(thread.join)
 
     def check_imports(self, modules: list[str]) -> None:
         """Fail in one message, before any work, if executors cannot run our code."""

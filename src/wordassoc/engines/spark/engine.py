@@ -58,7 +58,9 @@ class SparkEngine:
     def cluster(self) -> Cluster:
         """Started on first use, so that what can be refused without a JVM is."""
         with self.summary.stage("starting Spark"):
-            return Cluster(get_session(self._master, self._cleanup))
+            cluster = Cluster(get_session(self._master, self._cleanup))
+        cluster.start_sql(self._cleanup)
+        return cluster
 
     def locate(self, path: str) -> Location:
         """A path with no scheme is on the cluster's default file system, as everywhere in Spark."""
