@@ -188,7 +188,14 @@ class Documents:
 
     def __getstate__(self) -> dict[str, Any]:
         """A piece of a batch shares the batch's strings, but travels with only its own."""
-        return vars(self.compacted())
+        lengths = self.lengths.astype(np.min_scalar_type(self.lengths.max(initial=0)))
+        return vars(self.compacted()) | {"offsets": lengths}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Offsets travel as lengths, which mostly fit a byte."""
+        lengths = state["offsets"]
+        offsets = singles(len(lengths)) if (lengths == 1).all() else offsets_of(lengths)
+        vars(self).update(state, offsets=offsets)
 
     def _with(self, label: str, column: Any) -> "Documents":
         return replace(self, **{label: column})
