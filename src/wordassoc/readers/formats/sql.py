@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -60,11 +61,12 @@ class SqlPiece:
             )
             result = streaming.execute(select.limit(SAMPLE_ROWS) if plan.is_sampling else select)
             for batch in result.partitions(_FETCH_ROWS):
+                cells = (list(map(itemgetter(i), batch)) for i in range(len(names)))
                 arrays = [
                     pa.array(values, pa.timestamp("us", "UTC"))
                     if name in instants
                     else column_of(values)
-                    for name, values in zip(names, zip(*batch, strict=True), strict=True)
+                    for name, values in zip(names, cells, strict=True)
                 ]
                 yield TableChunk(pa.Table.from_arrays(arrays, names=names), place, paths)
                 place += len(batch)
