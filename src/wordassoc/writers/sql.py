@@ -25,6 +25,7 @@ _WORD = sa.Text().with_variant(
 _MAX_POSTGRESQL_NAME_BYTES = 63  # it cuts a longer name short, which may then be another table's
 _OPTIONAL_COLUMNS = {*MEASURES, "users"}
 _FETCH_ROWS = 100_000
+_SQLITE_VALUES = 999  # the most in one statement that every build allows
 _TABLES_THAT_FOLLOW_A_DELETE = {
     "postgresql": """SELECT conrelid::regclass::text FROM pg_constraint
         WHERE confrelid = to_regclass(:quoted) AND confdeltype IN ('c', 'n', 'd')
@@ -201,13 +202,25 @@ def _fill(
         except connection.dialect.loaded_dbapi.Error as error:
             raise sa.exc.DBAPIError(None, None, error) from None
         return
-    insert = table.insert().compile(connection)
+    # SQLite's driver runs a statement for each row, where the others join rows themselves.
+    size = max(_SQLITE_VALUES // len(schema), 1) if connection.dialect.name == "sqlite" else 1
     for batch in batches(tables):
-        rows = list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
-        if insert.positional:
-            connection.exec_driver_sql(str(insert), rows)
-        else:
-            connection.execute(table.insert(), batch.to_pylist())
+        whole = len(batch) // size * size
+        _insert(connection, table, batch[:whole], size)
+        _insert(connection, table, batch[whole:], 1)
+
+
+def _insert(connection: sa.Connection, table: sa.Table, rows: pa.RecordBatch, size: int) -> None:
+    """In statements of `size` rows each."""
+    insert = table.insert().compile(connection)
+    if not len(rows):
+        return
+    if not insert.positional:
+        connection.execute(table.insert(), rows.to_pylist())
+        return
+    more = ", " + str(insert).rpartition(" VALUES ")[2]
+    cells = [iter(column.to_pylist()) for column in rows.columns] * size
+    connection.exec_driver_sql(str(insert) + more * (size - 1), list(zip(*cells, strict=True)))
 
 
 def _check_lengths(connection: sa.Connection, names: list[str]) -> None:
