@@ -15,6 +15,7 @@ from timing import WORDASSOC, our_spark_job, run, side_by_side, spark_submit
 PEERS = Path(__file__).with_name("peers")
 LOCAL_PEERS = ["duckdb", "sparse_dot_topn", "polars", "duckdb_people"]
 SPARK_PEERS = ["spark_sql", "spark_rdd"]
+_MORE_MEMORY = ["--driver-memory", "12g"]  # with our 4 GB, Spark SQL fails on the large inputs
 
 
 def compare(source: Path, peers: list[str], work: Path, repeats: int) -> None:
@@ -29,7 +30,10 @@ def compare(source: Path, peers: list[str], work: Path, repeats: int) -> None:
     for peer in peers:
         job = [PEERS / f"{peer}_job.py", source, work / peer]
         if peer != "spark":
-            commands[peer] = spark_submit(*job) if peer in SPARK_PEERS else [sys.executable, *job]
+            on_spark = peer in SPARK_PEERS  # with our 4 GB, Spark SQL fails on the large inputs
+            commands[peer] = (
+                spark_submit(*_MORE_MEMORY, *job) if on_spark else [sys.executable, *job]
+            )
     run(commands["wordassoc"])  # fills the file cache, and compiles our loops if need be
     timings = side_by_side(
         {name: partial(run, command) for name, command in commands.items()}, repeats

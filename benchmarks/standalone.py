@@ -23,12 +23,15 @@ def cluster(work: Path) -> Iterator[str]:
         shutil.rmtree(work / "cluster", ignore_errors=True)
 
 
-def submit(work: Path, master: str, workers: int, *arguments: object) -> psutil.Popen:
+def submit(
+    work: Path, master: str, workers: int, *arguments: object, settings: dict | None = None
+) -> psutil.Popen:
     shutil.rmtree(work / "events", ignore_errors=True)
     (work / "events").mkdir()
     settings = {
         "eventLog.enabled": "true", "eventLog.dir": work / "events", "eventLog.compress": "false",
         "eventLog.rolling.enabled": "false", "ui.enabled": "false", "cores.max": workers,
+        **(settings or {}),
     }  # fmt: skip
     program, _, _, *job = our_spark_job("rank", *arguments)
     options = ["--master", master, "--properties-file", ROOT / "conf/spark-cluster.conf"]
@@ -39,11 +42,15 @@ def submit(work: Path, master: str, workers: int, *arguments: object) -> psutil.
         return psutil.Popen(list(map(str, [program, *options, *job])), stdout=log, stderr=log)
 
 
+def workers(work: Path) -> list[psutil.Process]:
+    ours = map(psutil.Process, map(int, json.loads((work / "cluster/processes.json").read_text())))
+    return [each for each in ours if "org.apache.spark.deploy.worker.Worker" in each.cmdline()]
+
+
 def executors(work: Path) -> list[psutil.Process]:
     """The JVMs that our own workers have started."""
-    ours = json.loads((work / "cluster/processes.json").read_text())
     found = []
-    for child in (child for pid in ours for child in psutil.Process(int(pid)).children()):
+    for child in (child for worker in workers(work) for child in worker.children()):
         with suppress(psutil.Error):
             found += [child] * ("--executor-id" in child.cmdline())
     return found
