@@ -5,7 +5,7 @@ from types import ModuleType
 
 import pytest
 
-FILES = {"test_spark.py", "test_submit.py", "test_clouds.py", "cluster"}
+FILES = ("test_spark", "test_submit", "test_clouds", "cluster")
 FIXTURES = {"spark", "visit", "postgresql", "mysql"}
 PARAMETERS = {"root": {"s3"}, "database": {"postgresql", "mysql"}}
 
@@ -24,7 +24,7 @@ if sys.platform == "win32":  # so that the other tests in the files that import 
 
 
 def pytest_ignore_collect(collection_path):
-    return collection_path.name in FILES or None
+    return collection_path.name.startswith(FILES) or None
 
 
 def pytest_collection_modifyitems(items):
