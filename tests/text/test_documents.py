@@ -1,6 +1,7 @@
 import textwrap
 import zipfile
 
+import psutil
 import pyarrow as pa
 import pytest
 
@@ -183,3 +184,21 @@ def test_japanese_is_cut_alike_in_other_processes(monkeypatch):
     monkeypatch.setattr(processes._InProcesses, "words", lambda *a: workers.append(1) or cut(*a))
     assert answers() == expected
     assert len(workers) > 3
+
+
+def test_there_is_a_process_for_each_thread_and_none_is_left(monkeypatch):
+    monkeypatch.setattr(processes, "_SMALLEST_INPUT", 0)
+    before, started = set(psutil.Process().children()), []
+    cut = processes._InProcesses.words
+
+    def killing_them(*arguments):
+        started.extend(set(psutil.Process().children()) - before)
+        for child in started:
+            child.kill()
+        return cut(*arguments)
+
+    monkeypatch.setattr(processes._InProcesses, "words", killing_them)
+    with refuses("a process that was cutting text into words died"):
+        wordassoc.rank(["料理がおいしい。"] * 3, tokenize="ja", threads=3, memory="4G")
+    assert len(started) == 3
+    assert set(psutil.Process().children()) == before

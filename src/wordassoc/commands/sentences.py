@@ -52,8 +52,8 @@ def has_text(source: Source) -> bool:
 def sentences(run: Run, source: Source) -> Iterator[Sentences]:
     """In the order of the input. Each file is read from its start, so that its rows are known."""
     chunks = (chunk for piece in source.pieces for chunk in chunks_of(piece, source.plan))
-    plan = with_processes(source, run.local.threads, run.local.memory).plan
-    return run.local.map(partial(sentences_in, plan=plan), chunks)
+    with with_processes(source, run.local.threads, run.local.memory) as shared_out:
+        yield from run.local.map(partial(sentences_in, plan=shared_out.plan), chunks)
 
 
 def examples(

@@ -18,7 +18,6 @@ from wordassoc.engines.base import Corpus, NewFile
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.machine import usable_cores
-from wordassoc.engines.local.processes import with_processes
 from wordassoc.engines.local.ranked import LocalRows
 from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
 from wordassoc.engines.local.resources import MemoryLimit, parallel
@@ -72,8 +71,7 @@ class LocalEngine:
         return _Held(value)
 
     def rows(self, source: Source) -> Batches[Documents]:
-        rows = self._reader.rows(with_processes(source, self.threads, self.memory))
-        return LocalBatches(([batch] for batch in rows), self.threads)
+        return LocalBatches(([batch] for batch in self._reader.rows(source)), self.threads)
 
     def partitions(self, size: int) -> int:
         waves = -(-size // (self.threads * _BUCKET_BYTES))

@@ -1,12 +1,23 @@
-"""Cutting text in other processes, for a tokenizer whose threads would wait on each other."""
+"""Cutting text in other processes, for a tokenizer whose threads would wait on each other.
 
-from dataclasses import dataclass, replace
+Each is a plain child that ends with its pipe, and so with us, however we end. The usual pools run
+the caller's script again, outlive a killed parent, or cannot start inside another pool.
+"""
+
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from queue import SimpleQueue
+from subprocess import DEVNULL, PIPE, Popen
+from typing import Any
 
 import pyarrow as pa
 
 from wordassoc.core.documents import Documents
 from wordassoc.engines.local.resources import MemoryLimit
-from wordassoc.errors import WordassocError, missing_extra
+from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import TEXT
 from wordassoc.kernels.interning import Spans
 from wordassoc.readers.source import Source
@@ -16,31 +27,55 @@ _SMALLEST_INPUT = 3 << 20  # less is cut before the processes have repaid their 
 _PROCESS_BYTES = 200 << 20
 
 
-def with_processes(source: Source, threads: int, memory: MemoryLimit) -> Source:
+@contextmanager
+def with_processes(source: Source, threads: int, memory: MemoryLimit) -> Iterator[Source]:
     tokenizer, count = source.plan.tokenizer, min(threads, memory.workspace // _PROCESS_BYTES)
     if not tokenizer or not tokenizer.is_slow or count < 2 or source.size < _SMALLEST_INPUT:
-        return source
-    return replace(
-        source, plan=replace(source.plan, tokenizer=_InProcesses(own=tokenizer, count=count))
-    )
+        yield source
+        return
+    shared = _InProcesses(own=tokenizer)
+    # With our path and no other, a file in the working folder cannot stand in for a library.
+    program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; it.serve()"
+    command = [sys.executable, "-c", program, *sys.path]
+    with ExitStack() as children:
+        for _ in range(count):
+            child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+            children.callback(child.communicate)  # which closes its pipes, broken or not
+            children.callback(child.kill)
+            shared.idle.put(child)
+        yield replace(source, plan=replace(source.plan, tokenizer=shared))
 
 
 @dataclass(frozen=True)
 class _InProcesses(Wrapping):
-    count: int = 2
+    idle: "SimpleQueue[Any]" = field(default_factory=SimpleQueue)
 
     def words(self, texts: pa.Array) -> Documents:
-        # Unlike the standard library's, its processes do not run the caller's script again.
-        try:
-            import loky
-        except ImportError:
-            raise missing_extra("--tokenize ja", "ja") from None
-        pool = loky.get_reusable_executor(self.count)
+        child = self.idle.get()
         try:
             # A slice would bring all of its table along, so the texts are copied.
-            return pool.submit(self.own.words, Spans.of(texts.cast(TEXT)).text()).result()
-        except loky.BrokenProcessPool:
+            pickle.dump((self.own, Spans.of(texts.cast(TEXT)).text()), child.stdin)
+            child.stdin.flush()
+            answer = pickle.load(child.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
             raise WordassocError(
                 "a process that was cutting text into words died, perhaps for lack of memory; "
                 "--threads 1 starts none"
             ) from None
+        finally:
+            self.idle.put(child)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+
+def serve() -> None:
+    """In the child, until its pipe ends."""
+    while True:
+        tokenizer, texts = pickle.load(sys.stdin.buffer)
+        try:
+            answer = tokenizer.words(texts)
+        except Exception as error:
+            answer = error
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()

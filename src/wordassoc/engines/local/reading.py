@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from wordassoc.core.documents import Documents, Dropped
+from wordassoc.engines.local.processes import with_processes
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.interning import Coded, Interner, Spans
@@ -58,8 +59,9 @@ class Reader:
 
     def rows(self, source: Source) -> Iterator[Documents]:
         regroups = source.plan.regroups and source.plan.origins is None
-        batches = self._held(source)
-        return with_one_vocabulary(batches, self.threads) if regroups else batches
+        with with_processes(source, self.threads, self.memory) as shared_out:
+            batches = self._held(shared_out)
+            yield from with_one_vocabulary(batches, self.threads) if regroups else batches
 
     def _held(self, source: Source) -> Iterator[Documents]:
         size, copies = 0, _COPIES_OF_ROWS if source.plan.origins is None else _COPIES_FOR_A_STORE
