@@ -301,3 +301,15 @@ def test_a_table_whose_ids_repeat_in_only_some_chunks(chunk_bytes, engine, tmp_p
     path = write(tmp_path / "in.csv", "order,item\n" + "".join(f"{i},{w}\n" for _, i, w in rows))
     with sized(Sizing(partitions=3), chunk_bytes):
         assert_reads_as(path, documents, engine=engine, **LONG)
+
+
+def test_ids_as_exports_spell_them(tmp_path):
+    rows = "7,a\n7.00,b\n7.0000,c\n7.000,a\n7.000,d\n \\N ,x\n \\N ,y\n"
+    path = write(tmp_path / "in.csv", "order,item\n" + rows)
+    assert_reads_as(path, [["a", "b", "c"], ["a", "d"]], **LONG)
+
+
+def test_two_keys_never_become_one(tmp_path):
+    path = write(tmp_path / "in.csv", "a,b,item\nx\x1fy,z,tea\nx,y\x1fz,milk\n")
+    with refuses("line 2: .* holds U.001F"):
+        wordassoc.rank(path, doc_column=["a", "b"], word_column="item")

@@ -76,8 +76,8 @@ def without_thousands(numbers: pa.Array) -> pa.Array:
 
 
 def clean_ids(ids: pa.Array) -> pa.Array:
-    """Trimmed, and 7.0 as 7: pandas writes that in each file where the column has a gap."""
+    """Trimmed, and 7.0 or 7.00 as 7, as pandas and decimal columns write it. 7.000 may be 7000."""
     ids = trimmed(ids)
-    if not holds_byte(ids, ".") or not pc.ends_with(ids, ".0").true_count:
+    if not holds_byte(ids, ".") or not pc.ends_with(ids, "0").true_count:
         return ids
-    return pc.replace_substring_regex(ids, r"^(-?\d+)\.0$", r"\1")
+    return pc.replace_substring_regex(ids, r"^(-?\d+)\.(00?|0{4,})$", r"\1")

@@ -111,7 +111,7 @@ def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, 
     if options.doc_column:
         # A store compares a file's keys at once. Otherwise they are first needed in their bucket.
         code = coded_if_repeated if plan.origins is None else as_coded
-        labels["keys"] = _key([_ids(name, selection, code) for name in options.doc_column], code)
+        labels["keys"] = _key(selection, options.doc_column, code)
         selection.drop(labels["keys"].blanks(), "rows with no document id")
     if options.user_column:
         labels["users"] = _ids(options.user_column, selection, as_coded)
@@ -149,15 +149,19 @@ def _ids(name: object, selection: Selection, code: Callable[[Column], Coded]) ->
 
 
 def _names(column: Column, clean: Callable[[pa.Array], pa.Array]) -> Coded:
-    cells = without_nulls(as_coded(column))
+    cells = as_coded(column)
     values = clean(cells.values)
-    return cells if values.equals(cells.values) else cells.respelled(values)
+    return without_nulls(cells if values.equals(cells.values) else cells.respelled(values))
 
 
-def _key(parts: Sequence[Coded], code: Callable[[Column], Coded]) -> Coded:
+def _key(selection: Selection, names: Sequence[str], code: Callable[[Column], Coded]) -> Coded:
     """Blank if any of its parts is."""
+    parts = [_ids(name, selection, code) for name in names]
     if len(parts) == 1:
         return parts[0]
+    for part in (part for part in parts if holds_byte(part.values, KEY_JOINER)):
+        has_joiner = to_numpy(pc.match_substring(part.values, KEY_JOINER))[part.ids]
+        selection.reject_cells(has_joiner, part, "holds U+001F, which no part of a key may")
     blank, joiner = strings(["", KEY_JOINER])
     joined = pc.binary_join_element_wise(*(part.text() for part in parts), joiner)
     is_blank = np.logical_or.reduce([part.blanks() for part in parts])
