@@ -84,3 +84,11 @@ def test_p_values_match_scipy(tmp_path):
     assert {pair: row["p_adjusted"] for pair, row in found.items()} == pytest.approx(
         expected, rel=1e-9, abs=0
     )
+
+
+def test_a_word_that_takes_off_changes_no_association(tmp_path):
+    """Its one earlier document was unlikely to hold the pair, and so says little."""
+    before = [["tea"], ["other"]] * 2000 + [["star"]]
+    recent = [["tea"], ["other"]] * 1700 + [["star", "tea"], ["star"]] * 300
+    row = trends(tmp_path, before, recent)["star", "tea"]
+    assert row["association_change"] == pytest.approx(0.58, abs=0.01)  # log2(1 + 0.5 expected)

@@ -97,7 +97,9 @@ def trend_rows(pairs: Pairs, adjusted: Floats, vocabulary: Vocabulary, fdr: floa
     beyond = np.where(
         rising, _at_least(recent, before, predicted), _at_least(before, recent, 1 - predicted)
     )
-    comparable = (expected_now > 0) & (expected_then > 0)
+    # One more document on each side keeps a window that could have shown nothing from deciding.
+    lift_now = (recent + 1) / (pairs.count * predicted + 1)
+    lift_then = (before + 1) / (pairs.count * (1 - predicted) + 1)
     columns = text_columns(pairs, vocabulary) | {
         "direction": _named(["fading", "rising", "new"], rising.astype(np.int64) + (before == 0)),
         "count": to_arrow(recent),
@@ -105,9 +107,7 @@ def trend_rows(pairs: Pairs, adjusted: Floats, vocabulary: Vocabulary, fdr: floa
         "log2_ratio": to_arrow(_log2_ratio(recent, before, share)),
         "p_adjusted": to_arrow(adjusted),
         "cause": _named(["popularity", "association"], (beyond < fdr).astype(np.int64)),
-        "association_change": to_arrow(
-            _log2_ratio(recent, before, np.where(comparable, predicted, 0.5)) * comparable + 0.0
-        ),
+        "association_change": to_arrow(np.log2(lift_now / lift_then)),
         "word_change": to_arrow(_log2_ratio(word_now, word_then, share)),
         "related_change": to_arrow(_log2_ratio(related_now, related_then, share)),
     }
