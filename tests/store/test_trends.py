@@ -92,3 +92,9 @@ def test_a_word_that_takes_off_changes_no_association(tmp_path):
     recent = [["tea"], ["other"]] * 1700 + [["star", "tea"], ["star"]] * 300
     row = trends(tmp_path, before, recent)["star", "tea"]
     assert row["association_change"] == pytest.approx(0.58, abs=0.01)  # log2(1 + 0.5 expected)
+
+
+def test_top_hides_no_change_from_the_summary(tmp_path):
+    trends(tmp_path, [["a", "b"], ["x"]] * 50, [["c", "d"], ["x"]] * 50)
+    rows = wordassoc.trends(tmp_path, against=1, top=1)
+    assert (len(rows), wordassoc.summary_of(rows).pairs["changed"]) == (1, 2)

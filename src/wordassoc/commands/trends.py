@@ -15,7 +15,7 @@ from wordassoc.core.columns import nested
 from wordassoc.core.measures import count
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking
-from wordassoc.core.trends import Changes, strongest, trend_rows
+from wordassoc.core.trends import Changes, first_in_each_group, strongest, trend_rows
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import to_arrow
@@ -81,13 +81,13 @@ def _changes(run: Run, counting: Counting, ranking: Ranking, options: TrendsOpti
         # Only pairs near or past the cut-off leave the executors.
         cutoffs = tested.histogram.cutoffs(tested.counts.astype(np.float64), fdr, generous=True)
         found = Pairs.concat(changes.map(lambda some: some.within(cutoffs, shared.value)).collect())
-    pairs, adjusted = strongest(
-        found, tested.counts, vocabulary, fdr, ranking.min_users, ranking.top
-    )
+    pairs, adjusted = strongest(found, tested.counts, vocabulary, fdr, ranking.min_users)
     summary.pairs = {"tested": int(tested.counts.sum()), "changed": len(pairs)}
     if not len(pairs):
         summary.warn(f"the result is empty: no pair's rate changed at --fdr {fdr}")
-    rows: pa.Table = trend_rows(pairs, adjusted, vocabulary, fdr)
+    listed = first_in_each_group(pairs, vocabulary, ranking.top)
+    pairs = pairs[listed]
+    rows: pa.Table = trend_rows(pairs, adjusted[listed], vocabulary, fdr)
     if options.nested:
         rows = nested(
             rows.take(to_arrow(np.argsort(vocabulary.alphabetical[pairs.word], kind="stable")))

@@ -52,7 +52,7 @@ class Changes:
 
 
 def strongest(
-    pairs: Pairs, tests: Int64s, vocabulary: Vocabulary, fdr: float, min_users: int, top: int
+    pairs: Pairs, tests: Int64s, vocabulary: Vocabulary, fdr: float, min_users: int
 ) -> tuple[Pairs, Floats]:
     """Those that stand after Benjamini and Hochberg's correction, in order, and their p-values."""
     spelling = vocabulary.alphabetical
@@ -71,11 +71,12 @@ def strongest(
     is_listed = adjusted <= fdr
     if min_users > 1 and pairs.users is not None:
         is_listed &= pairs.users[order] >= min_users
-    listed = np.flatnonzero(is_listed)
-    listed = listed[
-        ranks_in(offsets_of(np.bincount(groups[order[listed]]))) <= (top or len(listed))
-    ]
-    return pairs[order[listed]], adjusted[listed]
+    return pairs[order[is_listed]], adjusted[is_listed]
+
+
+def first_in_each_group(pairs: Pairs, vocabulary: Vocabulary, top: int) -> Int64s:
+    ranks = ranks_in(offsets_of(np.bincount(vocabulary.group_of(pairs.word))))
+    return np.flatnonzero(ranks <= (top or len(pairs)))
 
 
 def trend_rows(pairs: Pairs, adjusted: Floats, vocabulary: Vocabulary, fdr: float) -> pa.Table:
