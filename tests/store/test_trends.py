@@ -98,3 +98,12 @@ def test_top_hides_no_change_from_the_summary(tmp_path):
     trends(tmp_path, [["a", "b"], ["x"]] * 50, [["c", "d"], ["x"]] * 50)
     rows = wordassoc.trends(tmp_path, against=1, top=1)
     assert (len(rows), wordassoc.summary_of(rows).pairs["changed"]) == (1, 2)
+
+
+def test_against_the_same_month_of_another_year(tmp_path):
+    for month, pair in {"2019-05": "ab", "2020-04": "ef", "2020-05": "cd"}.items():
+        wordassoc.add(tmp_path, [list(pair), ["x"]] * 50, period=month)
+    rows = wordassoc.trends(tmp_path, against=1, against_until="2019-05").to_pylist()
+    assert {(row["word"], row["direction"]) for row in rows} == {("a", "fading"), ("c", "new")}
+    with pytest.raises(wordassoc.WordassocError, match="must come before 2020-05"):
+        wordassoc.trends(tmp_path, against_until="2020-05")

@@ -14,6 +14,7 @@ from wordassoc.commands.run import Run
 from wordassoc.core.columns import nested
 from wordassoc.core.measures import count
 from wordassoc.core.pairs import Pairs
+from wordassoc.core.periods import span_of
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.trends import Changes, first_in_each_group, strongest, trend_rows
 from wordassoc.engines.base import HeldRows, Rows
@@ -55,7 +56,13 @@ def _both_windows(run: Run, path: str, options: TrendsOptions) -> Source:
     store = run.engine.locate(path)
     catalog = read_catalog(store)
     recent = choose_periods(store, catalog, shared_options(options, PeriodOptions), run.summary)
-    before = range(recent[0] - options.against, recent[0])
+    until = options.against_until
+    end = span_of(until, catalog.unit)[1] + 1 if until else recent[0]
+    if end > recent[0]:
+        raise WordassocError(
+            f"--against-until {until} must come before {span_name(recent, catalog.unit)}"
+        )
+    before = range(end - options.against, end)
     periods: dict[str, dict[str, Any]] = {}
     for recency, window in enumerate([before, recent]):
         names = held_within(store, catalog, window, run.summary)

@@ -104,6 +104,7 @@ class TrendsOptions(
     last: int = option("Periods in the recent window.", "N", 1, kind=int, least=1)
     against: int = option("Periods before it to compare with.", "M", 7, kind=int, least=1)
     until: str | None = option("The recent window's last period. [the newest]", "PERIOD")
+    against_until: str | None = option("The earlier window's last period. [just before]", "PERIOD")
     fdr: float = option("The false discovery rate.", "RATE", 0.01, kind=float, rate=True)
     min_count: int = option("Fewest documents in both windows together.", "N", 3, kind=int, least=1)
     top: int = option("List only the strongest K. [all]", "K", 0, kind=int, least=0)
