@@ -38,7 +38,8 @@ def check_unused(folder: Location) -> None:
 
 def read_catalog(store: Location) -> Catalog:
     if not is_store(store):
-        raise WordassocError(f"{store} is not a store: make one with 'wordassoc add {store} INPUT'")
+        mend = "" if store.names() else f": make one with 'wordassoc add {store} INPUT'"
+        raise WordassocError(f"{store} is not a store{mend}")
     with trying_to(f"read {store}"):
         content = (store / CATALOG).read()
     try:
