@@ -6,7 +6,7 @@ from types import ModuleType
 import pytest
 
 FILES = ("test_spark", "test_submit", "test_clouds", "cluster")
-FIXTURES = {"spark", "visit", "postgresql", "mysql"}
+FIXTURES = {"spark", "browser", "postgresql", "mysql"}
 PARAMETERS = {"root": {"s3"}, "database": {"postgresql", "mysql"}}
 
 # Why, and a part of each test's id.

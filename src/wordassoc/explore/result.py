@@ -258,6 +258,8 @@ def _read_parquet(
         return any(known.min_raw <= word.encode() <= known.max_raw for word in words)
 
     groups = list(filter(may_hold, range(parquet.num_row_groups)))
+    if not groups:  # which older Arrow cannot read
+        return parquet.schema_arrow.empty_table().select(columns or parquet.schema_arrow.names)
     return parquet.read_row_groups(groups, columns, use_threads=is_whole)
 
 
