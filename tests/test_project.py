@@ -60,7 +60,7 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
     )
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     script = (
-        "import wordassoc; assert '/site/' in wordassoc.__file__;"
+        "import os, wordassoc; assert 'site' == wordassoc.__file__.split(os.sep)[-3];"
         "wordassoc.rank([['a', 'b'], ['c']] * 3, output='out'); wordassoc.report('out')"
     )
     subprocess.run(

@@ -36,11 +36,11 @@ def test_sentences_come_as_written_with_their_places(survey):
     rows = wordassoc.kwic(survey, "Teas", show_column=["id"], group_column="shop", **TEXT)
     assert rows.column_names == ["file", "row", "group", "sentence", "id"]
     assert [tuple(row.values()) for row in rows.to_pylist()] == [
-        (str(survey), 2, "north", "The TEA was hot.", "1"),
-        (str(survey), 3, "south", "Two lines, and cold tea.", "2"),
-        (str(survey), 5, "north", "=tea and cakes \x1b[31m", "3"),
-        (str(survey), 6, "north", "I like green tea", "4"),
-        (str(survey), 7, "south", "Tea is green", "5"),
+        (survey.as_posix(), 2, "north", "The TEA was hot.", "1"),
+        (survey.as_posix(), 3, "south", "Two lines, and cold tea.", "2"),
+        (survey.as_posix(), 5, "north", "=tea and cakes \x1b[31m", "3"),
+        (survey.as_posix(), 6, "north", "I like green tea", "4"),
+        (survey.as_posix(), 7, "south", "Tea is green", "5"),
     ]
     assert column("row", survey, "tea", "green", **TEXT) == [6, 7]
     assert column("row", survey, "green tea", **TEXT) == [6]
@@ -95,7 +95,7 @@ def test_explain_prefers_one_sentence_to_two(survey):
         2: "The TEA was hot. … Cakes were dry!",
         6: "No cake. … I like green tea",
     }
-    assert f"  =tea and cakes \\x1b[31m\n    {survey}, line 5" in str(told)
+    assert f"  =tea and cakes \\x1b[31m\n    {survey.as_posix()}, line 5" in str(told)
 
 
 def test_examples_do_not_depend_on_how_the_input_is_split(tmp_path):

@@ -244,8 +244,16 @@ def test_files_and_remove(engine, tmp_path):
     tell([{"a": WEEK[:300], "b": WEEK[200:]}, {"a": None, "a.gz": WEEK[:300]}], tmp_path)
     logs, store = tmp_path / "logs", tmp_path / "store"
     assert wordassoc.files(store).to_pylist() == [
-        {"path": f"{logs}/a.gz", "periods": "2026-03-01, 2026-03-02, 2026-03-03", "rows": 300},
-        {"path": f"{logs}/b", "periods": "5 periods, 2026-03-03 to 2026-03-07", "rows": 500},
+        {
+            "path": f"{logs.as_posix()}/a.gz",
+            "periods": "2026-03-01, 2026-03-02, 2026-03-03",
+            "rows": 300,
+        },
+        {
+            "path": f"{logs.as_posix()}/b",
+            "periods": "5 periods, 2026-03-03 to 2026-03-07",
+            "rows": 500,
+        },
     ]
     with refuses("holds nothing from"):
         wordassoc.remove(store, [logs / "b", logs / "c"])

@@ -43,7 +43,7 @@ def restored(kind, folder):
     shutil.copytree(FIXTURES / "stores" / kind, folder / "store")
     shutil.copytree(FIXTURES / "logs", folder / "logs")
     catalog = folder / "store/_store.json"
-    catalog.write_text(catalog.read_text("utf-8").replace("/srv", str(folder)), "utf-8")
+    catalog.write_text(catalog.read_text("utf-8").replace("/srv", folder.as_posix()), "utf-8")
     for path in folder.glob("logs/*"):
         os.utime(path, (1772600000, 1772600000))
     return folder / "store"

@@ -167,7 +167,7 @@ def test_a_period_replaced_by_name_stays_replaced(tmp_path):
     wordassoc.add(store, fixed, period="2026/3/1", **BY_TIME)
     wordassoc.add(store, log, **BY_TIME)
     wordassoc.add(store, fixed, **BY_TIME)
-    write(log, log.read_text() + json_lines(events(1, [["too", "late"]], 500)))
+    write(log, log.read_text("utf-8") + json_lines(events(1, [["too", "late"]], 500)))
     wordassoc.add(store, log, **BY_TIME)
     assert_reads_as(store, documents[40:])
 

@@ -204,7 +204,9 @@ def file_pieces(listing: Listing, cleanup: ExitStack) -> Iterator[FilePiece]:
                 yield _spooled(stream, entry.path, cleanup)
         else:
             # Executors have their own working folder.
-            path = os.path.abspath(entry.path) if isinstance(filesystem, Disk) else entry.path
+            path = entry.path
+            if isinstance(filesystem, Disk):
+                path = os.path.abspath(path).replace(os.sep, "/")
             yield FilePiece(filesystem, path, entry.path, entry.size, entry.stamp, identity)
 
 
