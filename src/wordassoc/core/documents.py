@@ -277,17 +277,23 @@ def _renumber(
     kept: Out[Int32s],
     kept_offsets: Out[Int64s],
 ) -> None:
-    count = 0
-    for document in range(len(offsets) - 1):
-        for at in range(offsets[document], offsets[document + 1]):
-            soon = ids[min(at + 24, len(ids) - 1)]
-            prefetch(new_ids, soon)
-            prefetch(last_seen, soon)
-            word = new_ids[ids[at]]
-            wanted = word >= 0
-            if len(last_seen):
-                wanted &= last_seen[word + 1] != document
-                last_seen[word + 1] = document
-            kept[count] = word
-            count += int(wanted)
-        kept_offsets[document + 1] = count
+    """One flat loop: the end of a short document's own loop could not be predicted."""
+    count = document = 0
+    for at in range(offsets[0], offsets[-1]):
+        while at >= offsets[np.uint64(document + 1)]:  # an empty one
+            document += 1
+            kept_offsets[document] = count
+        soon = ids[np.uint64(min(at + 24, len(ids) - 1))]
+        prefetch(new_ids, soon)
+        prefetch(last_seen, soon)
+        word = new_ids[np.uint32(ids[at])]
+        wanted = word >= 0
+        if len(last_seen):
+            wanted &= last_seen[np.uint32(word + 1)] != document
+            last_seen[np.uint32(word + 1)] = document
+        kept[np.uint64(count)] = word
+        count += int(wanted)
+        kept_offsets[np.uint64(document + 1)] = count
+        document += int(at + 1 == offsets[np.uint64(document + 1)])
+    for empty in range(document + 1, len(offsets)):
+        kept_offsets[empty] = count

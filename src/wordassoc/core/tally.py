@@ -97,7 +97,7 @@ def tally_words(documents: Documents, pairing: Pairing, *, stratified: bool = Fa
         counts.reshape(-1), by_recency.reshape(-1),
     )  # fmt: skip
     totals = Totals(
-        documents=exact_sum(weights),
+        documents=int(weights.sum()) if documents.weights is None else exact_sum(weights),
         partners=int(counts[:, 1].sum()),
         tokens=len(tokens),
         weighted_tokens=int(counts[:, 0].sum()),
@@ -205,23 +205,27 @@ def _tally(
     counts: Out[Int64s],
     by_recency: Out[Floats],
 ) -> None:
-    for document in range(len(offsets) - 1):
+    """One flat loop: the end of a short document's own loop could not be predicted."""
+    document = np.uint64(0)
+    for at in range(offsets[0], offsets[-1]):
+        while at >= offsets[document + np.uint64(1)]:  # an empty one
+            document += np.uint64(1)
+        prefetch(counts, width * np.int64(ids[np.uint64(min(at + 24, len(ids) - 1))]))
+        row, first = width * np.int64(ids[at]), columns * (at if by_token else np.int64(document))
         weight = weights[document]
-        for at in range(offsets[document], offsets[document + 1]):
-            prefetch(counts, width * np.int64(ids[min(at + 24, len(ids) - 1)]))
-            row, first = width * np.int64(ids[at]), columns * (at if by_token else document)
-            counts[row] += weight
-            counts[row + 1] += weight * partners[first]
-            if columns > 1:
-                counts[row + 2] += weight * partners[first + 1]
-            if len(strata):
-                counts[row + 1 + columns + strata[document]] += weight
-            if len(recency):
-                by_recency[row] += weight * recency[document]
-                for column in range(columns):
-                    by_recency[row + 1 + column] += (
-                        weight * recency[document] * partners[first + column]
-                    )
+        counts[np.uint64(row)] += weight
+        counts[np.uint64(row + 1)] += weight * partners[np.uint64(first)]
+        if columns > 1:
+            counts[row + 2] += weight * partners[first + 1]
+        if len(strata):
+            counts[row + 1 + columns + strata[document]] += weight
+        if len(recency):
+            by_recency[row] += weight * recency[document]
+            for column in range(columns):
+                by_recency[row + 1 + column] += (
+                    weight * recency[document] * partners[first + column]
+                )
+        document += np.uint64(at + 1 == offsets[document + np.uint64(1)])
 
 
 @Kernel
