@@ -6,15 +6,10 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 PANELS = {
-    "One machine": {
-        "wordassoc": "wordassoc",
-        "sparse_dot_topn": "sparse_dot_topn",
-        "duckdb": "DuckDB",
-        "polars": "Polars",
-    },
+    "One machine": {"wordassoc": "wordassoc", "duckdb": "DuckDB"},
     "Spark, local[2]": {"wordassoc-spark": "wordassoc", "spark_sql": "Spark SQL"},
 }
-COLOURS = ["#1558b0", "#e0a030", "#8d96a3", "#c9ced6"]
+COLOURS = ["#1558b0", "#8d96a3"]
 
 
 def main(timings: Path, picture: Path) -> None:
@@ -23,22 +18,24 @@ def main(timings: Path, picture: Path) -> None:
         for title, tools in PANELS.items():
             if len(tools.keys() & run.keys()) > 1:
                 latest[title][run["input"].removesuffix(".gz").removesuffix(".csv")] = run
-    figure, axes = plt.subplots(1, 2, figsize=(11, 6), layout="constrained")
+    figure, axes = plt.subplots(1, 2, figsize=(11, 4), layout="constrained")
     for axis, (title, tools) in zip(axes, PANELS.items(), strict=True):
         runs = latest[title]
         for i, (tool, label) in enumerate(tools.items()):
             shown = {
-                place + i * 0.2: run[tool] for place, run in enumerate(runs.values()) if tool in run
+                place + i * 0.35: run[tool]
+                for place, run in enumerate(runs.values())
+                if tool in run
             }
             bars = axis.barh(
                 list(shown),
                 list(shown.values()),
-                0.2,
-                color=COLOURS[i if len(tools) > 2 else 2 * i],
+                0.35,
+                color=COLOURS[i],
                 label=label,
             )
             axis.bar_label(bars, fmt="%.1f", padding=2, fontsize=8)
-        axis.set_yticks([place + 0.1 * (len(tools) - 1) for place in range(len(runs))], list(runs))
+        axis.set_yticks([place + 0.175 for place in range(len(runs))], list(runs))
         axis.invert_yaxis()
         axis.set(title=title, xlabel="seconds, whole process (shorter is better)")
         axis.spines[["top", "right"]].set_visible(False)
