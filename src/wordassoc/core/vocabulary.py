@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairing
 from wordassoc.core.tally import Tally, Totals
 from wordassoc.core.terms import GROUP_END, Terms
-from wordassoc.kernels.arrays import Floats, Int32s, Mask, strings, to_numpy
+from wordassoc.kernels.arrays import Floats, Int32s, Mask, bytes_of, strings, to_numpy
 from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Coded, Interner, Spans, code_point_ranks
 
@@ -159,13 +159,14 @@ def _ceilings(margins: Margins) -> Numbers:
 
 
 def _are_group_rows(tally: Tally, pairing: Pairing) -> Mask:
-    terms = Spans.of(tally.terms)
+    text, offsets = bytes_of(tally.terms)
     if not pairing.has_groups:
-        return terms.ends == terms.starts
+        return np.diff(offsets) == 0
     # A word too may end with the mark, but then its term holds two.
-    rows = np.flatnonzero(terms.data.take(terms.ends - 1) == ord(GROUP_END))
-    is_group = np.zeros(len(terms), np.bool_)
-    is_group[rows] = to_numpy(pc.count_substring(terms[rows].text(), GROUP_END)) == 1
+    rows = np.flatnonzero(np.diff(offsets))
+    rows = rows[text.take(offsets[rows + 1] - 1) == ord(GROUP_END)]
+    is_group = np.zeros(len(tally), np.bool_)
+    is_group[rows] = to_numpy(pc.count_substring(take_strings(tally.terms, rows), GROUP_END)) == 1
     return is_group
 
 
