@@ -212,9 +212,9 @@ def _fill(
 
 def _insert(connection: sa.Connection, table: sa.Table, rows: pa.RecordBatch, size: int) -> None:
     """In statements of `size` rows each."""
-    insert = table.insert().compile(connection)
     if not len(rows):
         return
+    insert = table.insert().compile(connection)
     if not insert.positional:
         connection.execute(table.insert(), rows.to_pylist())
         return
