@@ -117,8 +117,7 @@ def _labels(rows: Documents, selection: Selection, plan: ReadPlan) -> dict[str, 
         labels["users"] = _ids(options.user_column, selection, as_coded)
     if options.group_column:
         labels["groups"] = groups = _names(frame[options.group_column], trimmed)
-        has_null = to_numpy(pc.match_substring(groups.values, GROUP_END))[groups.ids]
-        selection.reject_cells(has_null, groups, "holds a null character, which no group may")
+        _reject_holding(GROUP_END, groups, selection, "holds a null character, which no group may")
     if options.label_column:
         labels["captions"] = _names(frame[options.label_column], trimmed)
     if name := options.weight_column:
@@ -159,13 +158,19 @@ def _key(selection: Selection, names: Sequence[str], code: Callable[[Column], Co
     parts = [_ids(name, selection, code) for name in names]
     if len(parts) == 1:
         return parts[0]
-    for part in (part for part in parts if holds_byte(part.values, KEY_JOINER)):
-        has_joiner = to_numpy(pc.match_substring(part.values, KEY_JOINER))[part.ids]
-        selection.reject_cells(has_joiner, part, "holds U+001F, which no part of a key may")
+    for part in parts:
+        _reject_holding(KEY_JOINER, part, selection, "holds U+001F, which no part of a key may")
     blank, joiner = strings(["", KEY_JOINER])
     joined = pc.binary_join_element_wise(*(part.text() for part in parts), joiner)
     is_blank = np.logical_or.reduce([part.blanks() for part in parts])
     return code(pc.if_else(to_arrow(is_blank), blank, joined))
+
+
+def _reject_holding(mark: str, cells: Coded, selection: Selection, fault: str) -> None:
+    """Values are joined with such a mark, so one that held it could pass for two."""
+    if holds_byte(cells.values, mark):
+        has_mark = to_numpy(pc.match_substring(cells.values, mark))
+        selection.reject_cells(has_mark[cells.ids], cells, fault)
 
 
 def _times(cells: Column, plan: ReadPlan) -> Int64s:
