@@ -30,10 +30,8 @@ def compare(source: Path, peers: list[str], work: Path, repeats: int) -> None:
     for peer in peers:
         job = [PEERS / f"{peer}_job.py", source, work / peer]
         if peer != "spark":
-            on_spark = peer in SPARK_PEERS  # with our 4 GB, Spark SQL fails on the large inputs
-            commands[peer] = (
-                spark_submit(*_MORE_MEMORY, *job) if on_spark else [sys.executable, *job]
-            )
+            program = spark_submit(*_MORE_MEMORY) if peer in SPARK_PEERS else [sys.executable]
+            commands[peer] = [*program, *job]
     run(commands["wordassoc"])  # fills the file cache, and compiles our loops if need be
     timings = side_by_side(
         {name: partial(run, command) for name, command in commands.items()}, repeats

@@ -88,8 +88,7 @@ def long_table(folder: Path, rows: int, form: str) -> Path:
         if form == "parquet":
             pq.write_table(pa.concat_tables(tables), path)
         elif form == "csv":
-            options = pyarrow.csv.WriteOptions(quoting_style="none")
-            pyarrow.csv.write_csv(pa.concat_tables(tables), path, options)
+            write_csv(pa.concat_tables(tables), path)
         else:
             with path.open("wb") as file:
                 write_tables(tables, tables[0].schema, file, form)
@@ -103,8 +102,7 @@ def shuffled_table(folder: Path) -> Path:
         lines, rng = pa.concat_arrays(list(documents(SHAPES["logs"]))), np.random.default_rng(1)
         ids = pa.array([f"s-{number:012x}" for number in rng.integers(0, 1 << 48, len(lines))])
         table = pa.table({"doc": ids.take(pc.list_parent_indices(lines)), "word": lines.flatten()})
-        options = pyarrow.csv.WriteOptions(quoting_style="none")
-        pyarrow.csv.write_csv(table.take(rng.permutation(len(table))), path, options)
+        write_csv(table.take(rng.permutation(len(table))), path)
     return path
 
 
@@ -120,8 +118,7 @@ def searches(folder: Path, rows: int) -> Path:
             })
             for batch in documents(Shape(rows, 100_000, 3))
         ]  # fmt: skip
-        options = pyarrow.csv.WriteOptions(quoting_style="none")
-        pyarrow.csv.write_csv(pa.concat_tables(tables), path, options)
+        write_csv(pa.concat_tables(tables), path)
     return path
 
 
@@ -139,8 +136,7 @@ def clicks(folder: Path, rows: int) -> Path:
                 "item": np.char.add("P", items.astype(str)),
             }
             tables.append(pa.table(columns))
-        options = pyarrow.csv.WriteOptions(quoting_style="none")
-        pyarrow.csv.write_csv(pa.concat_tables(tables), path, options)
+        write_csv(pa.concat_tables(tables), path)
     return path
 
 
@@ -165,6 +161,10 @@ def daily_logs(folder: Path, days: int, lines: int) -> Path:
             with gzip.open(path, "wb", 6) as file:
                 write_tables([table], table.schema, file, "jsonl")
     return logs
+
+
+def write_csv(table: pa.Table, path: Path) -> None:
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
 
 
 def _long_rows(shape: Shape) -> Iterator[pa.Table]:

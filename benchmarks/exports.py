@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet as pq
 from deltalake import write_deltalake
 
@@ -58,6 +57,5 @@ def _write(folder: Path, lines: int) -> None:
         "across": {f"w{i}": words[i::5][: len(words) // 5] for i in range(5)},
         "flags": {f"f{i}": (rng.random(lines) < 0.2).astype(np.int8) for i in range(_FLAGS)},
     }.items():
-        options = pyarrow.csv.WriteOptions(quoting_style="none")
-        pyarrow.csv.write_csv(pa.table(columns), folder / f"{name}.csv", options)
+        corpora.write_csv(pa.table(columns), folder / f"{name}.csv")
     write_deltalake(folder / "delta", rows)
