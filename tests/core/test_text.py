@@ -11,7 +11,8 @@ from wordassoc.core.cleaning import SETTLED, clean_words
 from wordassoc.kernels import interning, jit
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.copying import take_strings
-from wordassoc.kernels.interning import Interner, Spans
+from wordassoc.kernels.interning import Interner
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, split_records
 
 

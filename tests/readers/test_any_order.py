@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import wordassoc
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 
 from support import EVERYTHING, random_documents, write
 

@@ -23,7 +23,7 @@ from wordassoc.core.tagging import tagged_alike
 from wordassoc.core.vocabulary import Vocabulary, WordFilter
 from wordassoc.engines.base import Rows
 from wordassoc.kernels.arrays import Int32s, to_arrow
-from wordassoc.kernels.interning import code_point_ranks
+from wordassoc.kernels.coded import code_point_ranks
 from wordassoc.options.commands import RankOptions, WordsOptions
 from wordassoc.pipeline import Counting
 from wordassoc.readers.recutting import WithPartsOfSpeech

@@ -20,7 +20,8 @@ from wordassoc.kernels.arrays import (
     strings,
     to_arrow,
 )
-from wordassoc.kernels.interning import Coded, buckets_of, hashes, scrambled
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.interning import buckets_of, hashes, scrambled
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
 

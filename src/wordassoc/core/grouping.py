@@ -8,8 +8,10 @@ import pyarrow.compute as pc
 from wordassoc.core.documents import Documents
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Indices, Int64s, strings
-from wordassoc.kernels.interning import Coded, Spans, buckets_of, code_point_ranks, hashes
+from wordassoc.kernels.coded import Coded, code_point_ranks
+from wordassoc.kernels.interning import buckets_of, hashes
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
+from wordassoc.kernels.spans import Spans
 
 
 def route_by_key(rows: Documents, count: int) -> list[Documents]:

@@ -11,7 +11,7 @@ from wordassoc.core.grouping import starts_of
 from wordassoc.core.terms import numbered_with, with_groups_marked
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.kernels.arrays import Indices, Int32s, Int64s, strings, to_arrow
-from wordassoc.kernels.interning import Coded, code_point_ranks
+from wordassoc.kernels.coded import Coded, code_point_ranks
 
 
 @dataclass(frozen=True)

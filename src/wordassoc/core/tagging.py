@@ -10,7 +10,7 @@ import numpy as np
 from wordassoc.core.documents import Documents
 from wordassoc.core.terms import as_related
 from wordassoc.kernels.arrays import offsets_of, strings
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 
 
 def tagged_by_group(rows: Documents) -> Documents:

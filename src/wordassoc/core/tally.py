@@ -12,9 +12,10 @@ from wordassoc.core.terms import group_marks
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings
 from wordassoc.kernels.copying import take_strings
-from wordassoc.kernels.interning import Interner, Spans, buckets_of
+from wordassoc.kernels.interning import Interner, buckets_of
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
+from wordassoc.kernels.spans import Spans
 
 _MAX_COUNT = 2**61
 

@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents
 from wordassoc.kernels.arrays import Int32s, Int64s, Mask, strings, to_numpy
+from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.copying import take_strings
-from wordassoc.kernels.interning import Coded, Spans
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
+from wordassoc.kernels.spans import Spans
 
 RELATED_MARK = "\x1f"  # before a related item. It is white space, so no word starts with it
 GROUP_END = "\0"  # between a group and a word. It sorts first, so terms sort by group

@@ -11,8 +11,10 @@ from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairin
 from wordassoc.core.tally import Tally, Totals
 from wordassoc.core.terms import GROUP_END, Terms
 from wordassoc.kernels.arrays import Floats, Int32s, Mask, bytes_of, strings, to_numpy
+from wordassoc.kernels.coded import Coded, code_point_ranks
 from wordassoc.kernels.copying import take_strings
-from wordassoc.kernels.interning import Coded, Interner, Spans, code_point_ranks
+from wordassoc.kernels.interning import Interner
+from wordassoc.kernels.spans import Spans
 
 STOP_WORDS, COMMON_WORDS = "stop words", "words under --min-idf"
 

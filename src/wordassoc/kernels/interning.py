@@ -1,90 +1,27 @@
 """Numbering strings: equal bytes get equal ids, without a Python object for any of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import (
-    Bytes,
-    Indices,
     Int32s,
     Int64s,
-    Mask,
-    bytes_of,
-    offsets_of,
-    ranges,
     strings_from,
-    to_numpy,
 )
-from wordassoc.kernels.copying import PADDING, take_strings, windows_of
+from wordassoc.kernels.copying import PADDING, windows_of
 from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
-from wordassoc.kernels.sorting import by_group
+from wordassoc.kernels.spans import Spans
 
 MAX_STRINGS = 2**31 - 1
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 _SHORT = 11  # a string of up to so many bytes is its own key
 _LONG = 13 << 24  # keys' tails from this up are of longer strings
 _BATCH = 1 << 16
-
-
-@dataclass(frozen=True)
-class Spans:
-    """Strings that lie in one padded buffer."""
-
-    data: Bytes
-    starts: Int64s
-    ends: Int64s
-
-    @staticmethod
-    def of(values: pa.Array) -> "Spans":
-        return Spans.between(*bytes_of(values))
-
-    @staticmethod
-    def between(data: Bytes, offsets: Int64s) -> "Spans":
-        return Spans(np.concatenate([data, np.zeros(PADDING, np.uint8)]), offsets[:-1], offsets[1:])
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def __getitem__(self, chosen: slice | Indices) -> "Spans":
-        return Spans(self.data, self.starts[chosen], self.ends[chosen])
-
-    def copy(self) -> "Spans":
-        """Kernels need this of a slice with a step."""
-        return Spans(self.data, self.starts.copy(), self.ends.copy())
-
-    def text(self) -> pa.Array:
-        return strings_from(*self._copied(gap=0))
-
-    def lines(self) -> bytes:
-        """Each string, and then a line end."""
-        return self._copied(gap=1)[0].tobytes()
-
-    def equal(self, text: str) -> Mask:
-        wanted = text.encode()
-        rows = np.flatnonzero(self.ends - self.starts == len(wanted))
-        for at, byte in enumerate(wanted):
-            rows = rows[self.data[self.starts[rows] + at] == byte]
-        found = np.zeros(len(self), np.bool_)
-        found[rows] = True
-        return found
-
-    def _copied(self, gap: int) -> tuple[Bytes, Int64s]:
-        offsets = offsets_of(self.ends - self.starts + gap)
-        copy = np.empty(offsets[-1] + PADDING, np.uint8)
-        _copy.sized(self.steps())(windows_of(self.data), self.starts, offsets, windows_of(copy))
-        if gap:
-            copy[offsets[1:] - 1] = ord("\n")
-        return copy[: offsets[-1]], offsets
-
-    def steps(self) -> int:
-        return 4 * len(self) + (abs(int(self.ends[-1] - self.starts[0])) // 8 if len(self) else 0)
 
 
 @dataclass(frozen=True)
@@ -181,97 +118,6 @@ class Interner:
         return int(done)
 
 
-@dataclass(frozen=True)
-class Coded:
-    """A column of strings, as its distinct values and an id for each entry."""
-
-    values: pa.Array
-    ids: Int32s
-    may_repeat: bool = False  # then equal entries have equal ids only once it is `merged`
-
-    @staticmethod
-    def unmerged(entries: pa.Array) -> "Coded":
-        return Coded(entries, np.arange(len(entries), dtype=np.int32), may_repeat=True)
-
-    @staticmethod
-    def of(spans: Spans, *, mostly_distinct: bool = False) -> "Coded":
-        table = Interner(len(spans) if mostly_distinct else len(spans) // 32)
-        ids = table.add(spans)
-        return Coded(table.values(), ids)
-
-    @staticmethod
-    def concat(columns: Sequence["Coded"]) -> "Coded":
-        if all(column.values is columns[0].values for column in columns):
-            return replace(columns[0], ids=np.concatenate([c.ids for c in columns]))
-        columns = [c.compacted() if len(c.values) > len(c.ids) else c for c in columns]
-        sizes = [len(column.values) for column in columns]
-        table = Interner(sum(sizes) // 8 if columns[0].may_repeat else max(sizes))
-        ids = [table.add(Spans.of(column.values)).take(column.ids) for column in columns]
-        return Coded(table.values(), np.concatenate(ids))
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def __bool__(self) -> bool:
-        return True
-
-    def __getitem__(self, chosen: Indices) -> "Coded":
-        return Coded(self.values, self.ids.take(chosen), self.may_repeat)
-
-    def merged(self) -> "Coded":
-        return self.respelled(self.values) if self.may_repeat else self
-
-    def text(self) -> pa.Array:
-        return take_strings(self.values, self.ids)
-
-    def dealt(self, count: int) -> tuple[Int32s, Int32s, list[pa.Array]]:
-        """Values go to buckets by their hashes. Returns each entry's bucket, its id there, and
-        each bucket's values.
-        """
-        buckets = buckets_of(self.values, count)
-        order, bounds = by_group(buckets, count)
-        new_ids = np.empty(len(order), np.int32)
-        new_ids[order] = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
-        values = [take_strings(self.values, order[start:end]) for start, end in ranges(bounds)]
-        return buckets.take(self.ids), new_ids.take(self.ids), values
-
-    def respelled(self, values: pa.Array) -> "Coded":
-        """The column with each distinct value replaced; those that become equal share an id."""
-        merged = Coded.of(Spans.of(values), mostly_distinct=True)
-        return Coded(merged.values, merged.ids[self.ids])
-
-    def compacted(self) -> "Coded":
-        """The column without the values that no entry uses."""
-        new_ids, ids = np.zeros(len(self.values), np.int32), np.empty_like(self.ids)
-        used = np.empty(min(len(new_ids), len(ids)) + 1, np.int32)
-        size, _ = _number_anew.sized(len(ids))(self.ids, new_ids, used, ids)
-        if size == len(self.values):
-            return self
-        return Coded(take_strings(self.values, used[:size]), ids, self.may_repeat)
-
-    def blanks(self) -> Mask:
-        """Which entries are the empty string."""
-        is_blank = np.diff(bytes_of(self.values)[1]) == 0
-        return is_blank.take(self.ids) if is_blank.any() else np.zeros(len(self), np.bool_)
-
-
-def code_point_order(values: pa.Array) -> Int64s:
-    """Sorting by the first eight bytes first leaves Arrow's string sort little to do."""
-    spans = Spans.of(values)
-    unused = (64 - 8 * np.clip(spans.ends - spans.starts, 1, 8)).astype(np.uint64)
-    rough = np.argsort(
-        windows_of(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
-    )
-    return rough[to_numpy(pc.sort_indices(take_strings(values, rough)))]
-
-
-def code_point_ranks(values: pa.Array) -> Int32s:
-    """Each value's place in that order."""
-    ranks = np.empty(len(values), np.int32)
-    ranks[code_point_order(values)] = np.arange(len(values))
-    return ranks
-
-
 def hashes(values: pa.Array) -> Int64s:
     """A well-mixed hash of each string. Stores hold sums of them, so it must never change."""
     keys = _Keys.of(Spans.of(values))
@@ -296,31 +142,6 @@ def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
     larger = np.zeros(size, array.dtype)
     larger[: len(array)] = array
     return larger
-
-
-@Kernel
-def _number_anew(
-    ids: Int32s, new_ids: Out[Int32s], used: Out[Int32s], result: Out[Int32s]
-) -> tuple[int, int]:
-    """In order of arrival. `new_ids` holds each plus 1, so that 0 means not yet seen."""
-    size = 0
-    for i in range(len(ids)):
-        prefetch(new_ids, ids[min(i + 16, len(ids) - 1)])
-        old = np.uint32(ids[i])
-        used[size] = old
-        is_new = int(new_ids[old] == 0)
-        size += is_new
-        new_ids[old] += is_new * size
-        result[i] = new_ids[old] - 1
-    return size, 0
-
-
-@Kernel
-def _copy(text: Windows, starts: Int64s, offsets: Int64s, copy: Out[Windows]) -> None:
-    """Eight bytes at a time. What is copied past a string's end, the next one overwrites."""
-    for i in range(len(starts)):
-        for at in range(0, offsets[i + 1] - offsets[i], 8):
-            copy[offsets[i] + at] = text[starts[i] + at]
 
 
 @Kernel

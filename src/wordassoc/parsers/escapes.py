@@ -3,8 +3,8 @@
 import numpy as np
 
 from wordassoc.kernels.arrays import Bytes, Int64s, Mask
-from wordassoc.kernels.interning import Spans
 from wordassoc.kernels.jit import Kernel, Out
+from wordassoc.kernels.spans import Spans
 
 _BACKSLASH, _X, _U, _LONG_U = b"\\xuU"
 _LETTERS = np.arange(256, dtype=np.uint8)

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from wordassoc.kernels.arrays import Bytes, Int64s, count_byte
 from wordassoc.kernels.copying import PADDING
-from wordassoc.kernels.interning import Spans
 from wordassoc.kernels.jit import Kernel, Out
+from wordassoc.kernels.spans import Spans
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
 _PIECE_BYTES = 1 << 18

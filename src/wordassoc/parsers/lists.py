@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordassoc.kernels.arrays import Bytes, Int64s, Mask, offsets_of, run_sums
-from wordassoc.kernels.interning import Spans
 from wordassoc.kernels.jit import Kernel, Out
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.escapes import unescaped
 
 _SPACE, _COMMA, _QUOTE, _APOSTROPHE, _BACKSLASH, _C, _ROUND, _SQUARE, _CURLY = b" ,\"'\\c([{"

@@ -19,7 +19,8 @@ from wordassoc.kernels.arrays import (
     strings_from,
     to_numpy,
 )
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.frames import Column, Lines, Mixed
 
 _SAMPLED_CELLS = 1 << 14

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.frames import WORD_LIST, Chunk
 from wordassoc.readers.places import check_bad_lines

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from wordassoc.core.cleaning import trimmed
 from wordassoc.kernels.arrays import strings
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.cells import as_coded
 from wordassoc.readers.frames import Chunk, Frame, Piece, Sketch
 from wordassoc.readers.places import Place

@@ -7,7 +7,7 @@ import numpy as np
 
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import strings
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 from wordassoc.readers.columns import folded
 from wordassoc.readers.frames import Frame
 from wordassoc.readers.plan import ReadPlan

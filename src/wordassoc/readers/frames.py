@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.kernels.arrays import Int64s, Mask, to_arrow
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.places import Place, bad_lines
 from wordassoc.readers.plan import ReadPlan

@@ -16,7 +16,8 @@ from wordassoc.core.cleaning import clean_word
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems.base import trying_to
 from wordassoc.kernels.arrays import Mask, strings, to_arrow
-from wordassoc.kernels.interning import Interner, Spans
+from wordassoc.kernels.interning import Interner
+from wordassoc.kernels.spans import Spans
 from wordassoc.options.reading import InputOptions
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.separators import NAMES

@@ -12,7 +12,7 @@ import pyarrow as pa
 from wordassoc.core.cleaning import are_missing
 from wordassoc.errors import UnclearError, WordassocError
 from wordassoc.kernels.arrays import strings
-from wordassoc.kernels.interning import Spans
+from wordassoc.kernels.spans import Spans
 from wordassoc.options.reading import InputOptions
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.parsers.lists import split_lists

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.grouping import starts_of
 from wordassoc.kernels.arrays import TEXT, Int64s, run_positions, strings, to_arrow, to_numpy
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.cells import as_text
 from wordassoc.readers.formats.lines import WordLines
 from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Mixed

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from wordassoc.core.documents import Documents
 from wordassoc.core.phrases import ANY_WORD, JOINT, LINK_MARK, LONGEST
 from wordassoc.kernels.arrays import Mask, offsets_of, strings, to_numpy
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.lexicons import Synonyms
 from wordassoc.text import Role, Tokens, grammar
 from wordassoc.text.tokenizer import Wrapping, only

@@ -9,7 +9,7 @@ from wordassoc.core.cleaning import trimmed
 from wordassoc.core.documents import Documents
 from wordassoc.core.terms import as_related
 from wordassoc.kernels.arrays import Mask, offsets_of
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.cells import as_coded, as_spans, without_nulls
 from wordassoc.readers.frames import Column, Mixed

@@ -13,7 +13,7 @@ from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.terms import GROUP_END
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s, holds_byte, run_sums, strings, to_arrow, to_numpy
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 from wordassoc.readers.cells import (
     as_coded,
     as_text,

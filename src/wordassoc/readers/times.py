@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from wordassoc.core.cleaning import clean_words
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import TEXT, Floats, Int64s, strings, to_arrow, to_numpy
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.zones import offsets_near, zone_named
 
 UNREADABLE = np.iinfo(np.int64).min

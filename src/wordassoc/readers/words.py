@@ -16,7 +16,8 @@ from wordassoc.kernels.arrays import (
     strings,
     to_numpy,
 )
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, count_lines, split_records
 from wordassoc.parsers.lists import split_lists
 from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list, without_nulls

@@ -17,7 +17,7 @@ from wordassoc.core.periods import parse_period, start_of
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Location
 from wordassoc.kernels.arrays import TEXT, arrow_reader, to_arrow, to_numpy, whole
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.frames import Frame, Piece
 from wordassoc.readers.places import Place

@@ -11,7 +11,8 @@ from wordassoc.core.cleaning import clean_words
 from wordassoc.core.documents import Documents
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import offsets_of, strings
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.text.tokenizer import Role, Tokenizer, Tokens
 
 _one_at_a_time = threading.Lock()  # few taggers may be shared between threads

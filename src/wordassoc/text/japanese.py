@@ -22,7 +22,8 @@ from wordassoc.kernels.arrays import (
     strings,
     strings_from,
 )
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.text import grammar
 from wordassoc.text.aozora import without_notes
 from wordassoc.text.grammar import NEGATED, Token

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from wordassoc.errors import missing_extra
 from wordassoc.kernels.arrays import strings, to_arrow, to_numpy
-from wordassoc.kernels.interning import Interner, Spans
+from wordassoc.kernels.interning import Interner
+from wordassoc.kernels.spans import Spans
 from wordassoc.text.function_words import ENGLISH
 
 # For some common words the dictionary has an old or a rare lemma, such as playe for "playing".

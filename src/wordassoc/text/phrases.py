@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.kernels.arrays import Int64s, Mask, run_positions, strings, to_arrow, to_numpy
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 
 Run = tuple[int, int, str]  # its first token, the one after its last, and the word that it is
 

@@ -18,7 +18,8 @@ from wordassoc.kernels.arrays import (
     to_arrow,
     to_numpy,
 )
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.text.function_words import ENGLISH
 from wordassoc.text.markup import without_markup

@@ -10,7 +10,7 @@ import pyarrow as pa
 from wordassoc.core.cleaning import clean_word
 from wordassoc.core.documents import Documents
 from wordassoc.kernels.arrays import Bytes, Int64s, Mask, offsets_of, strings
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 from wordassoc.parsers.fields import Quoting, split_records
 
 

@@ -14,7 +14,8 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.resources import draining
 from wordassoc.kernels.arrays import Int32s, even_cuts
-from wordassoc.kernels.interning import Interner, Spans
+from wordassoc.kernels.interning import Interner
+from wordassoc.kernels.spans import Spans
 
 _BATCH_TOKENS = 1 << 21
 _LARGEST_SHARE = 1 / 3  # for one group: a thread takes its batch whole, and copies it many times

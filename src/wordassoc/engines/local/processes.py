@@ -19,7 +19,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.engines.local.resources import MemoryLimit
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import TEXT
-from wordassoc.kernels.interning import Spans
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.source import Source
 from wordassoc.text.tokenizer import Wrapping
 

@@ -8,7 +8,9 @@ from wordassoc.core.documents import Documents, Dropped
 from wordassoc.engines.local.processes import with_processes
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
 from wordassoc.kernels.arrays import strings
-from wordassoc.kernels.interning import Coded, Interner, Spans
+from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.interning import Interner
+from wordassoc.kernels.spans import Spans
 from wordassoc.readers.fill_down import chunks_of
 from wordassoc.readers.frames import Chunk, Piece
 from wordassoc.readers.places import check_bad_lines

@@ -11,7 +11,7 @@ from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.groups import in_whole_groups
 from wordassoc.engines.local.reading import with_one_vocabulary
 from wordassoc.engines.local.resources import MemoryLimit, draining
-from wordassoc.kernels.interning import Coded
+from wordassoc.kernels.coded import Coded
 
 _COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
 _WHAT = "the documents and their words"

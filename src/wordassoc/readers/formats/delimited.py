@@ -10,7 +10,7 @@ import numpy as np
 from wordassoc.core.documents import Dropped
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s, Mask, run_sums
-from wordassoc.kernels.interning import Spans
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.readers.frames import Column, Frame, Sketch
 from wordassoc.readers.headers import (

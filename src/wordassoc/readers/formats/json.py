@@ -11,8 +11,9 @@ import numpy as np
 from wordassoc.core.documents import Documents
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s, Mask, offsets_of
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.sorting import by_group
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.escapes import unescaped
 from wordassoc.parsers.fields import count_lines
 from wordassoc.parsers.json_tree import ITEM_END, ArrayItems, Kind, Tree, parse_records

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from wordassoc.kernels.arrays import strings
-from wordassoc.kernels.interning import Coded, Spans
+from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.sorting import group_sizes
+from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import count_lines
 from wordassoc.readers.frames import WORD_LIST, Frame, Lines, Sketch
 from wordassoc.readers.places import Place
