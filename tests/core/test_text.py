@@ -9,8 +9,8 @@ import pytest
 
 from wordassoc.core.cleaning import SETTLED, clean_words
 from wordassoc.kernels import interning, jit
-from wordassoc.kernels.arrays import strings
-from wordassoc.kernels.copying import take_strings
+from wordassoc.kernels.arrays import strings, strings_from
+from wordassoc.kernels.copying import take_strings, windows_of
 from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, split_records
@@ -39,17 +39,18 @@ def test_interner_numbers_strings_like_a_dict():
     assert table.find(Spans.of(strings(["absent", words[5]]))).tolist() == [-1, seen[words[5]]]
 
 
-def test_long_strings_with_equal_hashes_stay_apart(monkeypatch):
-    keys_of = interning._Keys.of
-
-    def colliding(spans):
-        keys = keys_of(spans)
-        keys.heads[:], keys.tails[:] = 1, keys.tails[0]
-        return keys
-
-    monkeypatch.setattr(interning._Keys, "of", colliding)
-    words = ["a" * 16 + "X", "a" * 16 + "Y", "X" + "a" * 16, "a" * 16 + "X", "a" * 18]
-    assert Interner().add(Spans.of(strings(words))).tolist() == [0, 1, 2, 0, 3]
+@pytest.mark.usefixtures("_either_way")
+def test_long_strings_with_equal_hashes_stay_apart():
+    # A long string's last eight bytes only flip bits of its hash, so they can make it any other's.
+    starts = [letter * 8 + bytes(8) for letter in (b"a", b"b", b"c", b"a")]
+    offsets, text = np.arange(0, 65, 16), np.frombuffer(b"".join(starts), np.int64).copy()
+    with np.errstate(over="ignore"):
+        text[1::2] = [
+            interning._key(windows_of(np.frombuffer(s, np.uint8)), 0, 16)[0] for s in starts
+        ]
+    values = strings_from(text.view(np.uint8), offsets)
+    assert len(set(interning.hashes(values))) == 1
+    assert Interner().add(Spans.of(values)).tolist() == [0, 1, 2, 0]
 
 
 @pytest.mark.usefixtures("_either_way")

@@ -24,6 +24,7 @@ from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.interning import buckets_of, hashes, scrambled
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
+from wordassoc.kernels.spans import Spans
 
 BAD_LINES = "bad lines"
 KEPT_BAD_LINES = 10
@@ -178,7 +179,7 @@ class Documents:
         """Batches such that documents with the same key, or user, land in the same one."""
         column: Coded = getattr(self, label)
         if column.may_repeat:
-            batches = self.split(buckets_of(column.values, count).take(column.ids), count)
+            batches = self.split(buckets_of(Spans.of(column.values), count).take(column.ids), count)
             return [b._with(label, Coded.unmerged(getattr(b, label).text())) for b in batches]
         buckets, ids, values = column.dealt(count)
         batches = self._with(label, Coded(column.values, ids)).split(buckets, count)

@@ -26,7 +26,7 @@ def route_by_user(documents: Documents, count: int) -> list[Documents]:
     anonymous = documents.users.blanks()
     if not anonymous.any():
         return documents.split_by("users", count)
-    buckets = buckets_of(documents.users.values, count)[documents.users.ids]
+    buckets = buckets_of(Spans.of(documents.users.values), count)[documents.users.ids]
     return documents.split(np.where(anonymous, documents.content_hashes() % count, buckets), count)
 
 

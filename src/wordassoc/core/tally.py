@@ -77,7 +77,7 @@ class Tally:
         """Tallies such that a term always lands in the same one. The first carries the totals."""
         if count == 1:
             return [self]
-        order, bounds = by_group(buckets_of(self.terms, count), count)
+        order, bounds = by_group(buckets_of(Spans.of(self.terms), count), count)
         parts = [self.take(order[bounds[i] : bounds[i + 1]]) for i in range(count)]
         return [parts[0], *(replace(part, totals=Totals()) for part in parts[1:])]
 

@@ -70,7 +70,7 @@ class Coded:
         """Values go to buckets by their hashes. Returns each entry's bucket, its id there, and
         each bucket's values.
         """
-        buckets = buckets_of(self.values, count)
+        buckets = buckets_of(Spans.of(self.values), count)
         order, bounds = by_group(buckets, count)
         new_ids = np.empty(len(order), np.int32)
         new_ids[order] = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))

@@ -1,10 +1,12 @@
 """Turning a kernel into machine code, with Numba."""
 
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 import llvmlite.binding as llvm
 
+from wordassoc.kernels.fingerprint import names_in
 from wordassoc.kernels.jit import Kernel, prefetch
 from wordassoc.kernels.processors import Processor, target_machine
 
@@ -25,6 +27,7 @@ def _with_frame(kernel: Kernel[..., Any]) -> Any:
         if stride and stride != np.dtype(name).itemsize:
             array = f"as_strided({array}, (cells[{2 * i + 1}],), ({stride},))"
         arguments.append(array if stride else f"cells[{2 * i}]")
+    _allow_calls_from(kernel.loop)
     results = "cells[0], cells[1] = " if kernel.has_result else ""
     scope = {
         "loop": numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(
@@ -40,6 +43,22 @@ def _with_frame(kernel: Kernel[..., Any]) -> Any:
     return numba.cfunc(numba.void(numba.types.CPointer(numba.int64)), error_model="numpy")(
         scope["entry"]
     )
+
+
+def _allow_calls_from(function: Any) -> None:
+    """The plain functions of its own module that a kernel names are compiled into it."""
+    for name in names_in(function.__code__):
+        helper = function.__globals__.get(name)
+        if isinstance(helper, FunctionType) and helper.__module__ == function.__module__:
+            _allow_calls_to(helper)
+
+
+@cache
+def _allow_calls_to(helper: FunctionType) -> None:
+    from numba.extending import register_jitable
+
+    register_jitable(error_model="numpy", forceinline=True)(helper)
+    _allow_calls_from(helper)
 
 
 def _standalone_code(compiled: Any, processor: Processor, name: str) -> bytes:

@@ -15,17 +15,17 @@ def fingerprint(function: Any, *facts: Any) -> str:
 
 
 def _function(function: Any, seen: set[Any]) -> Any:
-    names = sorted(set(_names(function.__code__)))
+    names = sorted(set(names_in(function.__code__)))
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     parts = (function.__code__, function.__defaults__, *enclosed)
     return _value(parts, names, seen), _members(function.__globals__, names, seen)
 
 
-def _names(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from names_in(constant)
 
 
 def _members(scope: dict[str, Any], names: list[str], seen: set[Any]) -> Any:

@@ -1,6 +1,5 @@
 """Numbering strings: equal bytes get equal ids, without a Python object for any of them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,25 +20,7 @@ MAX_STRINGS = 2**31 - 1
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 _SHORT = 11  # a string of up to so many bytes is its own key
 _LONG = 13 << 24  # keys' tails from this up are of longer strings
-_BATCH = 1 << 16
-
-
-@dataclass(frozen=True)
-class _Keys:
-    """Twelve bytes for each string: its own and its length or, if it is long, a hash of it."""
-
-    heads: Int64s
-    tails: Int32s
-    text_bytes: int
-    long_strings: int
-
-    @staticmethod
-    def of(spans: Spans) -> "_Keys":
-        heads, tails = np.empty(len(spans), np.int64), np.empty(len(spans), np.int32)
-        totals = _make_keys.sized(spans.steps())(
-            windows_of(spans.data), spans.starts, spans.ends, heads, tails
-        )
-        return _Keys(heads, tails, *totals)
+_BLOCK = 256  # strings whose slots are fetched together
 
 
 class Interner:
@@ -49,29 +30,28 @@ class Interner:
         self.size = 0
         # Open addressing. A slot is two numbers: a key's head, and its tail above the id.
         self._slots = np.zeros(4 << max(expected.bit_length(), 9), np.int64)
-        self._heap = np.zeros(PADDING, np.uint8)
+        self._heap = np.zeros(8 * expected + PADDING, np.uint8)
         self._offsets = np.zeros(self._room + 1, np.int64)
 
     def add(self, spans: Spans) -> Int32s:
         ids = np.empty(len(spans), np.int32)
-        done, before = 0, self.size
+        before = self.size
+        done = self._look_up(spans, ids, room=self._room)
         while done < len(spans):
-            batch = spans[done : done + _BATCH]
-            keys = _Keys.of(batch)
-            needed = self._offsets[self.size] + keys.text_bytes + 2 * PADDING
-            if needed > len(self._heap):
-                self._heap = _enlarged(self._heap[: self._offsets[self.size]], 2 * needed)
-            done += self._look_up(batch, keys, ids[done:], room=self._room)
             if self.size == self._room:
-                added = self.size - before
                 # A vocabulary grows more slowly than its text does.
-                self._grow(self.size + int(added * ((len(spans) / done) ** 0.7 - 1)))
+                more = (self.size - before) * ((len(spans) / max(done, 1)) ** 0.7 - 1)
+                self._grow(self.size + int(more))
+            else:
+                used, length = self._offsets[self.size], spans.ends[done] - spans.starts[done]
+                self._heap = _enlarged(self._heap[:used], 2 * (used + length) + 512 * PADDING)
+            done += self._look_up(spans[done:], ids[done:], room=self._room)
         return ids
 
     def find(self, spans: Spans) -> Int32s:
         """Each string's id, or -1."""
         ids = np.empty(len(spans), np.int32)
-        self._look_up(spans, _Keys.of(spans), ids, room=-1)
+        self._look_up(spans, ids, room=-1)
         return ids
 
     def values(self) -> pa.Array:
@@ -108,11 +88,11 @@ class Interner:
         """Leaves as many of a hash's top bits as number the slots."""
         return 66 - len(self._slots).bit_length()
 
-    def _look_up(self, spans: Spans, keys: _Keys, ids: Int32s, *, room: int) -> int:
-        done, size = _probe.sized(spans.steps())(
-            keys.heads, keys.tails, int(8 * keys.long_strings > len(spans)),
+    def _look_up(self, spans: Spans, ids: Int32s, *, room: int) -> int:
+        heads, tails, doubtful = np.empty((3, _BLOCK), np.int64)
+        done, size = _probe.sized(2 * spans.steps())(
             windows_of(spans.data), spans.starts, spans.ends, self._slots, self._shift,
-            windows_of(self._heap), self._offsets, self.size, room, ids,
+            windows_of(self._heap), self._offsets, self.size, room, heads, tails, doubtful, ids,
         )  # fmt: skip
         self.size = int(size)
         return int(done)
@@ -120,14 +100,17 @@ class Interner:
 
 def hashes(values: pa.Array) -> Int64s:
     """A well-mixed hash of each string. Stores hold sums of them, so it must never change."""
-    keys = _Keys.of(Spans.of(values))
-    return scrambled(scrambled(keys.heads) + keys.tails)
+    spans, (heads, tails) = Spans.of(values), np.empty((2, len(values)), np.int64)
+    _make_keys.sized(spans.steps())(windows_of(spans.data), spans.starts, spans.ends, heads, tails)
+    return scrambled(scrambled(heads) + tails)
 
 
-def buckets_of(values: pa.Array, count: int) -> Int32s:
+def buckets_of(spans: Spans, count: int) -> Int32s:
     """One of `count` for each string, by a hash that is unrelated to its slot's."""
-    keys, buckets = _Keys.of(Spans.of(values)), np.empty(len(values), np.int32)
-    _choose_buckets.sized(len(values))(keys.heads, keys.tails, count, buckets)
+    buckets = np.empty(len(spans), np.int32)
+    _choose_buckets.sized(spans.steps())(
+        windows_of(spans.data), spans.starts, spans.ends, count, buckets
+    )
     return buckets
 
 
@@ -144,59 +127,79 @@ def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
     return larger
 
 
+def _key(text: Windows, start: int, length: int) -> tuple[int, int]:
+    """Twelve bytes, as a head and a tail: a string and its length or, if it is long, a hash."""
+    if length <= _SHORT:
+        first = min(length, 8)
+        # In two steps, since a shift by 64 is undefined.
+        head = text[np.uint64(start)] & ~(np.int64(-1) << 4 * first << 4 * first)
+        rest = text[np.uint64(start + first)] & ~(np.int64(-1) << 8 * (length - first))
+        return head, rest | (length + 1) << 24
+    head, at = length, start
+    while at < start + length - 8:
+        head = (head ^ text[np.uint64(at)]) * _MIX
+        head ^= head >> 32 & 0xFFFFFFFF
+        at += 8
+    return head * _MIX ^ text[np.uint64(start + length - 8)], _LONG | length & 0xFFFFFF
+
+
+def _home(head: int, tail: int, shift: int) -> np.uint64:
+    """Where the search for a key starts: the place of a slot's first number."""
+    mixed = np.uint64(((head ^ head >> 29) + (tail << 35)) * _MIX)
+    return mixed >> np.uint64(shift) << np.uint64(1)
+
+
+def _next(slot: np.uint64, slots: Int64s) -> np.uint64:
+    return slot + np.uint64(2) & np.uint64(len(slots) - 1)
+
+
+def _tail_and_id(slots: Int64s, slot: np.uint64) -> tuple[int, int]:
+    """The tail is 0 if the slot is empty."""
+    both = slots[slot + np.uint64(1)]
+    return both >> 32, both & 0xFFFFFFFF
+
+
+def _are_equal(text: Windows, start: int, heap: Windows, held: int, length: int) -> bool:
+    """Of two strings of over eight bytes."""
+    differing, at = text[np.uint64(start + length - 8)] ^ heap[np.uint64(held + length - 8)], 0
+    while at < length - 8 and not differing:
+        differing = text[np.uint64(start + at)] ^ heap[np.uint64(held + at)]
+        at += 8
+    return not differing
+
+
 @Kernel
 def _make_keys(
-    text: Windows, starts: Int64s, ends: Int64s, heads: Out[Int64s], tails: Out[Int32s]
-) -> tuple[int, int]:
-    """Returns the bytes of all the strings, and how many are long."""
-    text_bytes = long_strings = 0
+    text: Windows, starts: Int64s, ends: Int64s, heads: Out[Int64s], tails: Out[Int64s]
+) -> None:
     for i in range(len(heads)):
-        prefetch(text, starts[min(i + 16, len(heads) - 1)])
-        start = starts[i]
-        length = ends[i] - start
-        text_bytes += length
-        if length <= _SHORT:
-            first = min(length, 8)
-            # In two steps, since a shift by 64 is undefined.
-            heads[i] = text[np.uint64(start)] & ~(np.int64(-1) << 4 * first << 4 * first)
-            rest = text[np.uint64(start + first)] & ~(np.int64(-1) << 8 * (length - first))
-            tails[i] = rest | (length + 1) << 24
-        else:
-            key = length
-            for at in range(start, start + length - 8, 8):
-                key = (key ^ text[np.uint64(at)]) * _MIX
-                key ^= key >> 32 & 0xFFFFFFFF
-            heads[i] = key * _MIX ^ text[np.uint64(start + length - 8)]
-            tails[i] = _LONG | length & 0xFFFFFF
-            long_strings += 1
-    return text_bytes, long_strings
+        heads[i], tails[i] = _key(text, starts[i], ends[i] - starts[i])
 
 
 @Kernel
-def _choose_buckets(heads: Int64s, tails: Int32s, count: int, buckets: Out[Int32s]) -> None:
-    for i in range(len(heads)):
-        mixed = heads[i] * _MIX + tails[i]
+def _choose_buckets(
+    text: Windows, starts: Int64s, ends: Int64s, count: int, buckets: Out[Int32s]
+) -> None:
+    for i in range(len(buckets)):
+        head, tail = _key(text, starts[i], ends[i] - starts[i])
+        mixed = head * _MIX + tail
         buckets[i] = ((mixed ^ mixed >> 32) * _MIX >> 33 & MAX_STRINGS) * count >> 31
 
 
 @Kernel
 def _move_slots(old: Int64s, shift: int, slots: Out[Int64s]) -> None:
     """They keep their order, so both tables are gone through from end to end."""
-    mask = len(slots) // 2 - 1
     for at in range(0, len(old), 2):
-        head, tail = old[at], old[at + 1] >> 32
+        tail = old[at + 1] >> 32
         if tail:
-            slot = ((head ^ head >> 29) + (tail << 35)) * _MIX >> shift & mask
-            while slots[2 * slot + 1]:
-                slot = slot + 1 & mask
-            slots[2 * slot], slots[2 * slot + 1] = head, old[at + 1]
+            slot = _home(old[at], tail, shift)
+            while _tail_and_id(slots, slot)[0]:
+                slot = _next(slot, slots)
+            slots[slot], slots[slot + np.uint64(1)] = old[at], old[at + 1]
 
 
 @Kernel
 def _probe(  # noqa: C901, PLR0912
-    heads: Int64s,
-    tails: Int32s,
-    has_many_long: int,
     text: Windows,
     starts: Int64s,
     ends: Int64s,
@@ -206,54 +209,62 @@ def _probe(  # noqa: C901, PLR0912
     offsets: Out[Int64s],
     size: int,
     room: int,
+    heads: Out[Int64s],
+    tails: Out[Int64s],
+    doubtful: Out[Int64s],
     ids: Out[Int32s],
 ) -> tuple[int, int]:
-    """Find each string, adding new ones until the table holds `room` (never, if that is -1)."""
-    mask, final = len(slots) // 2 - 1, len(heads) - 1
+    """Find each string, adding new ones (unless `room` is -1) until the table or the heap is full.
 
-    def home(i: int) -> int:
-        head, tail = heads[np.uint64(min(i, final))], np.int64(tails[np.uint64(min(i, final))])
-        return int(((head ^ head >> 29) + (tail << 35)) * _MIX >> shift & mask)
+    A block of strings takes each step together, so that memory is fetched for all of them at once.
+    """
+    for first in range(0, len(ids), _BLOCK):
+        count, doubts = min(_BLOCK, len(ids) - first), 0
+        for i in range(count):
+            at = np.uint64(first + i)
+            heads[i], tails[i] = _key(text, starts[at], ends[at] - starts[at])
+            prefetch(slots, _home(heads[i], tails[i], shift))
 
-    def tail_in(slot: int) -> int:
-        return int(slots[np.uint64(2 * slot + 1)] >> 32)
+        # Most strings are short, and in their home slots. That is settled with no branch.
+        for i in range(count):
+            slot = _home(heads[i], tails[i], shift)
+            tail, ids[np.uint64(first + i)] = _tail_and_id(slots, slot)
+            doubtful[np.uint64(doubts)] = i
+            doubts += int((slots[slot] ^ heads[i] | tail ^ tails[i] != 0) | (tail >= _LONG))
 
-    def id_in(slot: int) -> np.uint64:
-        return np.uint64(slots[np.uint64(2 * slot + 1)] & 0xFFFFFFFF)
+        for doubt in range(doubts):
+            i = np.uint64(doubtful[doubt])
+            prefetch(slots, _home(heads[i], tails[i], shift) + np.uint64(4))
+            prefetch(offsets, ids[np.uint64(first) + i] * (tails[i] >= _LONG))
+        for doubt in range(doubts):
+            i = np.uint64(doubtful[doubt])
+            prefetch(heap, offsets[np.uint64(ids[np.uint64(first) + i] * (tails[i] >= _LONG))])
 
-    for i in range(len(heads)):
-        # A long string misses the cache three times in turn, so each step starts well ahead.
-        prefetch(slots, 2 * home(i + 32))
-        if has_many_long:
-            prefetch(offsets, np.int64(id_in(home(i + 16))))
-            prefetch(heap, offsets[id_in(home(i + 8))])
-        head, tail, slot = heads[i], np.int64(tails[i]), home(i)
-        while tail_in(slot):
-            if (slots[np.uint64(2 * slot)] ^ head) | (tail_in(slot) ^ tail) == 0:
-                if tail < _LONG:
-                    break
-                start, held = starts[i], offsets[id_in(slot)]
-                last = ends[i] - start - 8
-                if offsets[id_in(slot) + np.uint64(1)] - held - 8 == last:
-                    differing = text[start + last] ^ heap[held + last]
-                    for at in range(0, last, 8):
-                        differing |= text[start + at] ^ heap[held + at]
-                    if differing == 0:
+        for doubt in range(doubts):
+            i, at = np.uint64(doubtful[doubt]), np.uint64(first + doubtful[doubt])
+            start, length = starts[at], ends[at] - starts[at]
+            slot = _home(heads[i], tails[i], shift)
+            tail, found = _tail_and_id(slots, slot)
+            while tail:
+                if slots[slot] ^ heads[i] | tail ^ tails[i] == 0:
+                    if tail < _LONG:
                         break
-            slot = slot + 1 & mask
-        if tail_in(slot):
-            ids[i] = id_in(slot)
-        elif room < 0:
-            ids[i] = -1
-        else:
-            start, held, length = starts[i], offsets[size], ends[i] - starts[i]
+                    held, end = offsets[np.uint64(found)], offsets[np.uint64(found + 1)]
+                    if end - held == length and _are_equal(text, start, heap, held, length):
+                        break
+                slot = _next(slot, slots)
+                tail, found = _tail_and_id(slots, slot)
+            if tail or room < 0:
+                ids[at] = found if tail else -1
+                continue
+            held = offsets[size]
+            if size == room or held + length + 8 >= len(heap):
+                return first + doubtful[doubt], size
             heap[held], heap[held + 8] = text[start], text[start + min(length, 8)]
-            for at in range(16, length, 8):
-                heap[held + at] = text[start + at]
+            for more in range(16, length, 8):
+                heap[held + more] = text[start + more]
             offsets[size + 1] = held + length
-            slots[2 * slot], slots[2 * slot + 1] = head, tail << 32 | size
-            ids[i] = size
+            slots[slot], slots[slot + np.uint64(1)] = heads[i], tails[i] << 32 | size
+            ids[at] = size
             size += 1
-            if size == room:
-                return i + 1, size
-    return len(heads), size
+    return len(ids), size

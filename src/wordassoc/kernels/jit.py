@@ -1,7 +1,8 @@
 """Loops that are written once in plain Python, and run as machine code when that pays.
 
 A process interprets its first few thousand steps, so a small job loads no code. A kernel takes
-one-dimensional arrays and whole numbers, allocates nothing, raises nothing and calls no other.
+one-dimensional arrays and whole numbers, allocates nothing and raises nothing. It may call plain
+functions of its own module, but no other kernel.
 """
 
 import inspect
