@@ -13,6 +13,9 @@ from wordassoc.kernels.processors import Processor, target_machine
 
 def compile_kernel(kernel: Kernel[..., Any], processor: Processor, name: str) -> tuple[Any, bytes]:
     """Numba's own function, and object code for `processor` if it can do without Numba."""
+    if processor.triple.startswith("x86"):
+        # LLVM would turn min, max and the like into branches, which could not be predicted.
+        llvm.set_option("wordassoc", "-x86-cmov-converter=false")
     compiled = _with_frame(kernel)
     return compiled, _standalone_code(compiled, processor, name)
 
