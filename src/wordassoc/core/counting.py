@@ -20,6 +20,7 @@ BLOCK_PAIRS = 1 << 17
 _LENGTH_BITS = 24  # a run of tokens is one integer: where it starts, then its length
 _LENGTH = (1 << _LENGTH_BITS) - 1
 _SCANNED_TOKENS = 1 << 18  # at a time, so that those that are picked stay in the cache
+_PLACES, _STRIDE = 512, 16  # places of tokens that are listed before counting, and in one step
 _NO_WEIGHTS, _NO_PEOPLE, _NO_RECENCY = np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0)
 
 
@@ -159,16 +160,13 @@ def _sum_runs(
     is_symmetric: bool = False,
 ) -> Iterator[Block]:
     low, high = bounds[0], bounds[-1]
-    steps = int((runs[:100_000] & _LENGTH).sum()) + len(runs) + high - low
+    steps = int((runs[:100_000] & _LENGTH).sum()) + _STRIDE * len(runs) // 2 + high - low
     accumulate, room = _accumulate.sized(2 * steps), BLOCK_PAIRS + width + 1
     has_people, has_recency = bool(len(tokens.people)), bool(len(tokens.recency))
-    sums, touched = np.zeros(width + 1, np.int64), np.empty(width + 2, np.int32)
+    sums, reached = np.zeros(width + 2, np.int64), np.empty(width + 2, np.int32)
     seen, weighed = np.zeros(len(sums) * has_people, np.int64), np.zeros(len(sums) * has_recency)
-    lengths, columns, counts = (
-        np.empty(high - low, np.int32),
-        np.empty(room, np.int32),
-        np.empty(room, np.int64),
-    )
+    lengths, places = np.empty(high - low, np.int32), np.empty(_PLACES + 2 * _STRIDE, np.int64)
+    columns, counts = np.empty(room, np.int32), np.empty(room, np.int64)
     users, by_recency = np.empty(room * has_people, np.int64), np.empty(room * has_recency)
     row = low
     for bound in bounds[1:]:
@@ -176,8 +174,8 @@ def _sum_runs(
             rows, size = accumulate(
                 runs, offsets[row - low : bound - low + 1],
                 tokens.ids, tokens.weights, tokens.people, tokens.recency,
-                row, int(is_symmetric), min_count, BLOCK_PAIRS, sums, seen, weighed, touched,
-                lengths, columns, counts, users, by_recency,
+                row, int(is_symmetric), min_count, BLOCK_PAIRS, sums, seen, weighed,
+                places, reached,                lengths, columns, counts, users, by_recency,
             )  # fmt: skip
             if size:
                 yield Block(
@@ -265,7 +263,8 @@ def _accumulate(  # noqa: C901, PLR0912
     sums: Out[Int64s],
     seen: Out[Int64s],
     weighed: Out[Floats],
-    touched: Out[Int32s],
+    places: Out[Int64s],
+    reached: Out[Int32s],
     lengths: Out[Int32s],
     columns: Out[Int32s],
     counts: Out[Int64s],
@@ -274,62 +273,69 @@ def _accumulate(  # noqa: C901, PLR0912
 ) -> tuple[int, int]:
     """Add up each row's runs until `enough` pairs are out. Unsigned indices spare a sign test.
 
-    What lies past a row's last column is added up in the next one, and thrown away. For each
-    column, `seen` holds the last person who had it, above the number of people so far.
+    `sums` is never cleared: each row counts up from a base above all that earlier rows left, which
+    its last item holds. What lies past a row's last column is added up in the next one, and thrown
+    away. For each column, `seen` holds the last person who had it, above the number of people.
     """
-    size, is_plain = 0, not len(people) and not len(recency)
+    size, is_plain = 0, not len(weights) and not len(people) and not len(recency)
     for index in range(len(offsets) - 1):
-        row, first, last = first_row + index, offsets[index], offsets[index + 1]
-        width = row if is_symmetric else len(sums) - 1
-        work = 0
-        for run in range(first, last):
-            work += runs[run] & _LENGTH
-        dense = work > width  # then sweeping the whole row is cheaper than noting what was touched
-        found = 0
-        for run in range(first, last):
-            soon = runs[min(run + 12, len(runs) - 1)]
-            prefetch(ids, soon >> _LENGTH_BITS)
-            prefetch(ids, (soon >> _LENGTH_BITS) + (soon & _LENGTH))
-            if len(weights):
-                prefetch(weights, soon >> _LENGTH_BITS)
-            start = np.uint64(runs[run] >> _LENGTH_BITS)
-            end = start + np.uint64(runs[run] & _LENGTH)
+        row, run, base = first_row + index, offsets[index], sums[-1] + 1
+        width, goal = row if is_symmetric else len(sums) - 2, base + min_count
+        found = start = end = 0
+        highest = base
+        while run < offsets[index + 1] or start < end:
+            # Where a short run ends cannot be predicted, so many are first joined into one list.
+            listed = 0
+            while listed < _PLACES and (start < end or run < offsets[index + 1]):
+                if start >= end:
+                    soon = runs[np.uint64(min(run + 32, len(runs) - 1))]
+                    for line in range(4):
+                        prefetch(ids, (soon >> _LENGTH_BITS) + min(16 * line, soon & _LENGTH))
+                    if not is_plain:
+                        prefetch(weights, (soon >> _LENGTH_BITS) * (len(weights) > 0))
+                        prefetch(people, (soon >> _LENGTH_BITS) * (len(people) > 0))
+                        prefetch(recency, (soon >> _LENGTH_BITS) * (len(recency) > 0))
+                    start = runs[np.uint64(run)] >> _LENGTH_BITS
+                    end = start + (runs[np.uint64(run)] & _LENGTH)
+                    run += 1
+                for step in range(_STRIDE):
+                    places[np.uint64(listed + step)] = start + step
+                prefetch(ids, min(start + 64, end))
+                listed += min(end - start, _STRIDE)
+                start += _STRIDE
+
             if is_plain:
-                for at in range(start, end):
-                    column = np.uint32(min(ids[at] & ID, width))
-                    if not dense:
-                        touched[np.uint32(found)] = column
-                        found += int(sums[column] == 0)
-                    sums[column] += weights[at] if len(weights) else 1
+                for i in range(listed):
+                    column = np.uint32(min(ids[np.uint64(places[i])] & ID, width))
+                    total = max(sums[column], base) + 1
+                    sums[column], reached[np.uint64(found)] = total, column
+                    found += int(total == max(goal, base + 1))
+                highest += listed
                 continue
-            if len(people):
-                prefetch(people, soon >> _LENGTH_BITS)
-            if len(recency):
-                prefetch(recency, soon >> _LENGTH_BITS)
-            for at in range(start, end):
+            for i in range(listed):
+                at = np.uint64(places[i])
                 column = np.uint32(min(ids[at] & ID, width))
-                touched[np.uint32(found)] = column
-                found += int((seen[column] if len(people) else sums[column]) == 0)
-                sums[column] += weights[at] if len(weights) else 1
+                before, weight = sums[column], weights[at] if len(weights) else 1
+                total = max(before, base) + weight
+                sums[column], reached[np.uint64(found)] = total, column
+                found += int((before < goal) & (total >= goal))
+                highest += weight
                 if len(recency):
-                    weighed[column] += recency[at]
-                if len(people):
-                    person = int(people[at])
-                    more = int(seen[column] >> 32 != person + 1) if person > 0 else -person
-                    so_far = min((seen[column] & ID) + more, ID)
-                    seen[column] = np.int64(max(person, 0) + 1) << 32 | so_far
-        row_start = size
-        for i in range(width + 1 if dense else found):
-            column = np.uint32(i if dense else touched[i])
-            columns[np.uint64(size)], counts[np.uint64(size)] = column, sums[column]
-            occurs = sums[column] != 0
-            if len(people):  # a duplicate adds its person, though it has no weight
-                users[np.uint64(size)], occurs = seen[column] & ID, seen[column] != 0
-                seen[column] = 0
+                    weighed[column] = (weighed[column] if before >= base else 0.0) + recency[at]
+                if len(people):  # a duplicate adds its person, though it has no weight
+                    person, last = int(people[at]), seen[column] * (before >= base)
+                    more = int(last >> 32 != person + 1) if person > 0 else -person
+                    seen[column] = np.int64(max(person, 0) + 1) << 32 | min((last & ID) + more, ID)
+
+        row_start, sums[-1] = size, highest
+        for i in range(found):
+            column = np.uint32(reached[i])
+            columns[np.uint64(size)], counts[np.uint64(size)] = column, sums[column] - base
+            if len(people):
+                users[np.uint64(size)] = seen[column] & ID
             if len(recency):
-                by_recency[np.uint64(size)], weighed[column] = weighed[column], 0.0
-            size += int(occurs & (sums[column] >= min_count) & (column != row) & (column != width))
-            sums[column] = 0
+                by_recency[np.uint64(size)] = weighed[column]
+            size += int((column != row) & (column != width))
         lengths[index] = size - row_start
         if size >= enough:
             return index + 1, size
