@@ -179,7 +179,7 @@ class Documents:
         """Batches such that documents with the same key, or user, land in the same one."""
         column: Coded = getattr(self, label)
         if column.may_repeat:
-            batches = self.split(buckets_of(Spans.of(column.values), count).take(column.ids), count)
+            batches = self.split(column.each(buckets_of(Spans.of(column.values), count)), count)
             return [b._with(label, Coded.unmerged(getattr(b, label).text())) for b in batches]
         buckets, ids, values = column.dealt(count)
         batches = self._with(label, Coded(column.values, ids)).split(buckets, count)
@@ -238,7 +238,7 @@ class Documents:
 
     def content_hashes(self) -> Int64s:
         """Equal for documents with the same words, whatever their order or batch."""
-        sums = offsets_of(hashes(self.tokens.values)[self.tokens.ids])
+        sums = offsets_of(self.tokens.each(hashes(self.tokens.values)))
         return scrambled(np.diff(sums[self.offsets]))
 
     def _labels(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from wordassoc.core.pairs import Pairs
 from wordassoc.core.vocabulary import Marginals, Vocabulary
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, bytes_of, even_cuts, ranges, to_arrow
-from wordassoc.kernels.copying import take_strings
+from wordassoc.kernels.copying import take_items, take_strings
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
 _SLICE = 1 << 15  # scoring makes many passes, so each should stay in the processor's cache
@@ -80,16 +81,16 @@ def order_keys(scores: Floats) -> Int64s:
 
 
 def table_of(pairs: Pairs, vocabulary: Vocabulary, *, with_partners: bool = False) -> Table:
-    word, related = pairs.word.astype(np.intp), pairs.related.astype(np.intp)
-    group = vocabulary.group_of(word) if vocabulary.groups else 0
+    word, related = partial(take_items, ids=pairs.word), partial(take_items, ids=pairs.related)
+    group = vocabulary.group_of(pairs.word) if vocabulary.groups else 0
 
     def table(count: Any, marginals: Marginals) -> Table:
         terms = marginals.of_terms
-        columns = [count, terms.word_count[word], terms.related_count[related], marginals.N[group]]
+        columns = [count, word(terms.word_count), related(terms.related_count), marginals.N[group]]
         if with_partners:
             columns += [
-                terms.word_partners[word],
-                terms.related_partners[related],
+                word(terms.word_partners),
+                related(terms.related_partners),
                 marginals.partners[group],
             ]
         doubles: list[Any] = [column.astype(np.float64) for column in columns]
@@ -123,7 +124,7 @@ def list_of(pairs: Pairs, vocabulary: Vocabulary, ranking: Ranking) -> Int32s:
     """The list that each pair belongs to. Lists are numbered in the order they are written."""
     if ranking.as_pairs:
         return vocabulary.group_of(pairs.word)
-    return vocabulary.alphabetical[pairs.word]
+    return take_items(vocabulary.alphabetical, pairs.word)
 
 
 def list_count(vocabulary: Vocabulary, ranking: Ranking) -> int:
@@ -136,7 +137,7 @@ def best(
     """The positions of each list's top pairs, in order, and their ranks."""
     lists = list_of(pairs, vocabulary, ranking)
     lists -= lists.min(initial=list_count(vocabulary, ranking))
-    spelling = vocabulary.alphabetical[pairs.related].astype(np.int64)
+    spelling = take_items(vocabulary.alphabetical, pairs.related).astype(np.int64)
     if ranking.as_pairs:
         spelling |= vocabulary.alphabetical[pairs.word].astype(np.int64) << 32
     keys = (-order_keys(scores), -pairs.count, spelling)
@@ -191,7 +192,8 @@ def table_ranges(
     """Ranges of ranked pairs whose rows are of modest size, however long their words."""
     texts = [each for each in (vocabulary.words, vocabulary.labels) if each is not None]
     lengths: Any = sum(np.diff(bytes_of(each)[1]) for each in texts)
-    cuts = even_cuts(_BYTES_PER_ROW + lengths[pairs.word] + lengths[pairs.related], _TABLE_BYTES)
+    sizes = take_items(lengths, pairs.word) + take_items(lengths, pairs.related)
+    cuts = even_cuts(_BYTES_PER_ROW + sizes, _TABLE_BYTES)
     if ranking.is_nested:
         cuts[:-1] -= ranks[cuts[:-1]] - 1
     return [(start, end) for start, end in ranges(cuts) if start < end]
@@ -202,8 +204,8 @@ def result_rows(pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ra
     numbers = [
         ranks,
         pairs.count,
-        margins.word_count[pairs.word],
-        margins.related_count[pairs.related],
+        take_items(margins.word_count, pairs.word),
+        take_items(margins.related_count, pairs.related),
         *(score(pairs, vocabulary, measure) for measure in ranking.scores.values()),
     ]
     columns = [*text_columns(pairs, vocabulary).values(), *map(to_arrow, numbers)]

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from wordassoc.kernels.arrays import (
     Indices,
@@ -16,7 +18,7 @@ from wordassoc.kernels.arrays import (
     ranges,
     to_numpy,
 )
-from wordassoc.kernels.copying import take_strings, windows_of
+from wordassoc.kernels.copying import take_items, take_strings, windows_of
 from wordassoc.kernels.interning import Interner, buckets_of
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import by_group
@@ -48,7 +50,7 @@ class Coded:
         columns = [c.compacted() if len(c.values) > len(c.ids) else c for c in columns]
         sizes = [len(column.values) for column in columns]
         table = Interner(sum(sizes) // 8 if columns[0].may_repeat else max(sizes))
-        ids = [table.add(Spans.of(column.values)).take(column.ids) for column in columns]
+        ids = [column.each(table.add(Spans.of(column.values))) for column in columns]
         return Coded(table.values(), np.concatenate(ids))
 
     def __len__(self) -> int:
@@ -58,7 +60,11 @@ class Coded:
         return True
 
     def __getitem__(self, chosen: Indices) -> "Coded":
-        return Coded(self.values, self.ids.take(chosen), self.may_repeat)
+        return Coded(self.values, take_items(self.ids, chosen), self.may_repeat)
+
+    def each(self, by_value: NDArray[Any]) -> NDArray[Any]:
+        """What is known of each distinct value, for each entry."""
+        return take_items(by_value, self.ids)
 
     def merged(self) -> "Coded":
         return self.respelled(self.values) if self.may_repeat else self
@@ -75,12 +81,12 @@ class Coded:
         new_ids = np.empty(len(order), np.int32)
         new_ids[order] = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
         values = [take_strings(self.values, order[start:end]) for start, end in ranges(bounds)]
-        return buckets.take(self.ids), new_ids.take(self.ids), values
+        return self.each(buckets), self.each(new_ids), values
 
     def respelled(self, values: pa.Array) -> "Coded":
         """The column with each distinct value replaced; those that become equal share an id."""
         merged = Coded.of(Spans.of(values), mostly_distinct=True)
-        return Coded(merged.values, merged.ids[self.ids])
+        return Coded(merged.values, self.each(merged.ids))
 
     def compacted(self) -> "Coded":
         """The column without the values that no entry uses."""
@@ -94,7 +100,7 @@ class Coded:
     def blanks(self) -> Mask:
         """Which entries are the empty string."""
         is_blank = np.diff(bytes_of(self.values)[1]) == 0
-        return is_blank.take(self.ids) if is_blank.any() else np.zeros(len(self), np.bool_)
+        return self.each(is_blank) if is_blank.any() else np.zeros(len(self), np.bool_)
 
 
 def code_point_order(values: pa.Array) -> Int64s:

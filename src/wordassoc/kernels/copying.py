@@ -1,20 +1,31 @@
-"""Copying strings sixteen bytes at a time, which is several times as fast as Arrow's `take`.
+"""Picking items and strings by their ids, several times as fast as NumPy's or Arrow's `take`."""
 
-What is copied past a string's end, the next one overwrites.
-"""
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from wordassoc.kernels.arrays import TEXT, Bytes, Indices, Int32s, Int64s, strings_from
 from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
 
 PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
+_FEW_ITEMS = 1 << 14  # are taken before a kernel has started
 
 
 def windows_of(data: Bytes) -> Int64s:
     """For each position that has them, the eight bytes that start there."""
     return np.ndarray(max(len(data) - PADDING + 1, 0), np.int64, data, strides=1)
+
+
+def take_items(values: NDArray[Any], ids: Indices) -> NDArray[Any]:
+    """`values[ids]`, of ids that are known to be in range and not negative."""
+    if ids.dtype != np.int32 or len(ids) < _FEW_ITEMS:
+        return values[ids]
+    kind, take = _TAKERS[values.itemsize]
+    taken = np.empty(len(ids), kind)
+    take.sized(len(ids))(np.ascontiguousarray(values).view(kind), np.ascontiguousarray(ids), taken)
+    return taken.view(values.dtype)
 
 
 def take_strings(values: pa.Array, ids: Indices, *, joining: int = 1) -> pa.Array:
@@ -32,6 +43,22 @@ def take_strings(values: pa.Array, ids: Indices, *, joining: int = 1) -> pa.Arra
         data, windows_of(data), starts, ids, offsets, copy, windows_of(copy)
     )
     return strings_from(copy[: offsets[-1]], np.ascontiguousarray(offsets[::joining]))
+
+
+def _taker(Items: Any) -> Kernel[..., None]:
+    def _take_items(values: Items, ids: Int32s, taken: Out[Items]) -> None:
+        for i in range(len(ids)):
+            prefetch(values, ids[np.uint64(min(i + 64, len(ids) - 1))])
+            taken[i] = values[np.uint32(ids[i])]
+
+    return Kernel(_take_items)
+
+
+_TAKERS = {
+    1: (np.uint8, _taker(Bytes)),
+    4: (np.int32, _taker(Int32s)),
+    8: (np.int64, _taker(Int64s)),
+}
 
 
 @Kernel
@@ -53,6 +80,7 @@ def _take(
     copy: Out[Bytes],
     copy_windows: Out[Windows],
 ) -> None:
+    """Sixteen bytes at a time. What is copied past a string's end, the next one overwrites."""
     for i in range(len(ids)):
         prefetch(starts, ids[min(i + 32, len(ids) - 1)])
         prefetch(data, starts[np.uint32(ids[min(i + 16, len(ids) - 1)])])

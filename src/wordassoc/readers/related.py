@@ -8,7 +8,7 @@ import pyarrow as pa
 from wordassoc.core.cleaning import trimmed
 from wordassoc.core.documents import Documents
 from wordassoc.core.terms import as_related
-from wordassoc.kernels.arrays import Mask, offsets_of
+from wordassoc.kernels.arrays import Mask, offsets_of, singles
 from wordassoc.kernels.coded import Coded
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.cells import as_coded, as_spans, without_nulls
@@ -42,13 +42,13 @@ def _items(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
     if plan.holds_related_lists:
         return bracketed(as_spans(column), selection, ",")
     cells = as_coded(column)
-    is_list = are_lists(as_spans(cells.values))[cells.ids]
+    is_list = cells.each(are_lists(as_spans(cells.values)))
     selection.reject_cells(is_list, cells, "is a list in brackets, unlike the first rows")
     # Names hold spaces and commas, so only another mark is taken to stand between items.
     if plan.options.sep and plan.separator and plan.separator not in {" ", ","}:
         records = split_records(as_lines(column, plan.separator), plan.separator, Quoting.LINE)
         return Documents(Coded.of(records.fields), records.offsets)
-    return Documents(cells, np.arange(len(cells) + 1))
+    return Documents(cells, singles(len(cells)))
 
 
 def _emptied(rows: Documents, unwanted: Mask) -> Documents:

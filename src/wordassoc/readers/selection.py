@@ -44,8 +44,8 @@ class Selection:
         for condition in conditions:
             cells = as_coded(self.frame[condition.column])
             meets, is_unclear = condition.test(cells.values, options)
-            self.reject_cells(is_unclear[cells.ids] & meets_all, cells, condition.fault)
-            meets_all &= meets[cells.ids]
+            self.reject_cells(cells.each(is_unclear) & meets_all, cells, condition.fault)
+            meets_all &= cells.each(meets)
         return meets_all
 
     def remaining(self) -> Frame:

@@ -134,7 +134,7 @@ def parse_times(values: pa.Array, time_format: str | None, zone: str) -> Int64s:
         left = np.flatnonzero(times == UNREADABLE)
         parts = pc.extract_regex(text.take(to_arrow(left)), f"^(?:{pattern})$")
         times[left[to_numpy(parts.is_valid())]] = _from_parts(parts.drop_null(), zone)
-    return times[distinct.ids]
+    return distinct.each(times)
 
 
 def wall_clock(times: Int64s, zone: str) -> Int64s:

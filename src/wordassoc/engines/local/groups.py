@@ -14,6 +14,7 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.resources import draining
 from wordassoc.kernels.arrays import Int32s, even_cuts
+from wordassoc.kernels.copying import take_items
 from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
 
@@ -25,7 +26,7 @@ def in_whole_groups(batches: list[Documents], threads: int) -> Batches[Documents
     """It empties the list; or gives None, if one group is too large."""
     names = Interner()
     groups = [
-        names.add(Spans.of(batch.groups.values)).take(batch.groups.ids)
+        batch.groups.each(names.add(Spans.of(batch.groups.values)))
         if batch.groups
         else np.empty(0, np.int32)
         for batch in batches
@@ -41,7 +42,7 @@ def in_whole_groups(batches: list[Documents], threads: int) -> Batches[Documents
     bucket_of = np.repeat(np.arange(count, dtype=np.int32), np.diff(cuts))
 
     def routed(item: tuple[Documents, Int32s]) -> Iterator[tuple[int, Documents]]:
-        return enumerate(item[0].split(bucket_of.take(item[1]), count))
+        return enumerate(item[0].split(take_items(bucket_of, item[1]), count))
 
     items = zip(_with_people_apart(draining(batches)), draining(groups), strict=True)
     buckets = LocalBatches(([item] for item in items), threads).flat_map(routed).exchange(count)

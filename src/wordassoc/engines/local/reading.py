@@ -47,7 +47,7 @@ def with_one_vocabulary(batches: Iterable[Documents], threads: int) -> Iterator[
     words = table.values()
     del table
     yield from parallel(
-        lambda item: replace(item[0], tokens=Coded(words, item[1].take(item[0].tokens.ids))),
+        lambda item: replace(item[0], tokens=Coded(words, item[0].tokens.each(item[1]))),
         draining(held),
         threads,
     )

@@ -35,7 +35,7 @@ class WordCounter:
         del running
         self.memory.tidy(size)
         terms, kept = total.terms, LocalBatches(([each] for each in draining(held)), self.threads)
-        spelled = kept.map(lambda e: replace(e[0], tokens=Coded(terms, e[1].take(e[0].tokens.ids))))
+        spelled = kept.map(lambda e: replace(e[0], tokens=Coded(terms, e[0].tokens.each(e[1]))))
         return spelled, self.without_rare(total)
 
     def count_by_group(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
