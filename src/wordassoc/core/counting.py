@@ -249,7 +249,7 @@ def _file_runs(
 
 
 @Kernel
-def _accumulate(  # noqa: C901, PLR0912
+def _accumulate(  # noqa: C901, PLR0912, PLR0915
     runs: Int64s,
     offsets: Int64s,
     ids: Int32s,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from wordassoc.kernels.arrays import (
     Int64s,
     Mask,
     are_singles,
+    bytes_of,
     offsets_of,
     singles,
     strings,
@@ -109,9 +111,17 @@ class Documents:
         """Each row with its words from every column, in turn."""
         if len(columns) == 1 or not len(columns[0]):
             return columns[0]
-        order = np.arange(len(columns) * len(columns[0])).reshape(len(columns), -1).T.ravel()
-        cells = Documents.concat(columns).take(order)
-        return replace(cells, offsets=cells.offsets[:: len(columns)].copy())
+        tokens = Coded.concat([column.tokens for column in columns])
+        ids, taken = np.empty_like(tokens.ids), 0
+        offsets = shifts = reduce(np.add, (column.offsets for column in columns))
+        for column in columns:
+            # A token moves up by the earlier rows' tokens, and by its row's in earlier columns.
+            shifts = shifts[: len(column)] - column.offsets[:-1]
+            own = tokens.ids[taken : taken + column.offsets[-1]]
+            _shift.sized(len(own))(own, column.owners(), shifts, ids)
+            shifts, taken = shifts + column.offsets[1:], taken + len(own)
+        dropped = sum((column.dropped for column in columns), Dropped())
+        return Documents(Coded(tokens.values, ids), offsets, dropped=dropped)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -129,6 +139,14 @@ class Documents:
             column.values.nbytes + column.ids.nbytes if isinstance(column, Coded) else column.nbytes
             for column in columns
         )
+
+    def owners(self) -> Int32s:
+        """Each token's document. With them a loop can be flat, where the end of a short
+        document's own loop could not be predicted.
+        """
+        owners = np.zeros(self.offsets[-1] + 1, np.int32)
+        _find_owners.sized(len(owners) + len(self))(self.offsets, owners)
+        return owners[:-1]
 
     def weights_or_ones(self) -> Int64s:
         return np.ones(len(self), np.int64) if self.weights is None else self.weights
@@ -220,21 +238,25 @@ class Documents:
 
     def tidied(self, *, keep_repeats: bool = False) -> "Documents":
         """Without empty words and, unless they are kept, a document's repeats of a word."""
-        words = np.arange(len(self.tokens.values), dtype=np.int32)
-        words[Coded(self.tokens.values, words).blanks()] = -1
-        if words.min(initial=0) == 0 and (keep_repeats or self.lengths.max(initial=0) <= 1):
+        is_blank = np.diff(bytes_of(self.tokens.values)[1]) == 0
+        has_repeats = not keep_repeats and self.lengths.max(initial=0) > 1
+        if not has_repeats and not is_blank.any():
             return self
-        ids, offsets = self.renumbered(words, keep_repeats=keep_repeats)
+        ids = self.tokens.ids
+        if is_blank.any():
+            ids = self.tokens.each(np.where(is_blank, -1, np.arange(len(is_blank), dtype=np.int32)))
+        ids, offsets = self._kept(ids, np.full((len(is_blank) + 1) * has_repeats, -1, np.int32))
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
 
-    def renumbered(self, new_ids: Int32s, *, keep_repeats: bool) -> tuple[Int32s, Int64s]:
+    def renumbered(self, new_ids: Int32s) -> tuple[Int32s, Int64s]:
         """Ids and offsets under a new numbering, in which -1 leaves a word out."""
-        ids, offsets = np.empty_like(self.tokens.ids), np.zeros_like(self.offsets)
-        last_seen = np.full(0 if keep_repeats else len(new_ids) + 1, -1, np.int32)
-        _renumber.sized(len(ids) + len(self))(
-            self.tokens.ids, self.offsets, new_ids, last_seen, ids, offsets
-        )
-        return ids[: offsets[-1]], offsets
+        return self._kept(self.tokens.each(new_ids), np.empty(0, np.int32))
+
+    def _kept(self, ids: Int32s, last_seen: Int32s) -> tuple[Int32s, Int64s]:
+        """Without the ids of -1; and without repeats, given a place to note each id."""
+        kept, offsets = self.owners(), np.zeros_like(self.offsets)
+        _keep.sized(len(ids) + len(self))(ids, last_seen, kept, offsets)
+        return kept[: offsets[-1]], offsets
 
     def content_hashes(self) -> Int64s:
         """Equal for documents with the same words, whatever their order or batch."""
@@ -271,31 +293,33 @@ def _copy_runs(ids: Int32s, offsets: Int64s, rows: Int64s, copied: Out[Int32s]) 
 
 
 @Kernel
-def _renumber(
-    ids: Int32s,
-    offsets: Int64s,
-    new_ids: Int32s,
-    last_seen: Out[Int32s],
-    kept: Out[Int32s],
-    kept_offsets: Out[Int64s],
-) -> None:
-    """One flat loop: the end of a short document's own loop could not be predicted."""
-    count = document = 0
-    for at in range(offsets[0], offsets[-1]):
-        while at >= offsets[np.uint64(document + 1)]:  # an empty one
-            document += 1
-            kept_offsets[document] = count
-        soon = ids[np.uint64(min(at + 24, len(ids) - 1))]
-        prefetch(new_ids, soon)
-        prefetch(last_seen, soon)
-        word = new_ids[np.uint32(ids[at])]
-        wanted = word >= 0
+def _find_owners(offsets: Int64s, owners: Out[Int32s]) -> None:
+    for document in range(1, len(offsets)):
+        owners[np.uint64(offsets[document])] += 1
+    owner = 0
+    for at in range(len(owners)):
+        owner += owners[at]
+        owners[at] = owner
+
+
+@Kernel
+def _shift(ids: Int32s, owners: Int32s, shifts: Int64s, shifted: Out[Int32s]) -> None:
+    for at in range(len(ids)):
+        shifted[np.uint64(at + shifts[np.uint32(owners[at])])] = ids[at]
+
+
+@Kernel
+def _keep(ids: Int32s, last_seen: Out[Int32s], kept: Out[Int32s], offsets: Out[Int64s]) -> None:
+    """`kept` starts as the tokens' owners, each of which is read before it is written over."""
+    count = 0
+    for at in range(len(kept)):
+        word, document = ids[at], kept[at]
+        is_wanted = word >= 0
         if len(last_seen):
-            wanted &= last_seen[np.uint32(word + 1)] != document
+            is_wanted &= last_seen[np.uint32(word + 1)] != document
             last_seen[np.uint32(word + 1)] = document
         kept[np.uint64(count)] = word
-        count += int(wanted)
-        kept_offsets[np.uint64(document + 1)] = count
-        document += int(at + 1 == offsets[np.uint64(document + 1)])
-    for empty in range(document + 1, len(offsets)):
-        kept_offsets[empty] = count
+        count += int(is_wanted)
+        offsets[np.uint32(document + 1)] = count
+    for document in range(1, len(offsets)):  # the empty ones
+        offsets[document] = max(offsets[document], offsets[document - 1])

@@ -86,13 +86,13 @@ def tally_words(documents: Documents, pairing: Pairing, *, stratified: bool = Fa
     tokens, lengths, partners = documents.tokens, documents.lengths, pairing.partners(documents)
     weights, recency = documents.weights_or_ones() * (lengths > 0), documents.recency
     if documents.weights is not None:
-        check_countable(float(weights @ lengths.astype(float)) * max(partners.max(initial=0), 1))
+        check_countable(float(weights @ lengths.astype(float)) * int(partners.max(initial=1)))
     strata = pairing.strata(documents) if stratified else None
     width = 1 + partners.shape[1] + LENGTH_STRATA * (strata is not None)
     counts = np.zeros((len(tokens.values), width), np.int64)
     by_recency = np.zeros((len(counts), 0 if recency is None else width))
     _tally.sized(3 * len(tokens) + len(documents))(
-        tokens.ids, documents.offsets, weights, np.empty(0) if recency is None else recency,
+        tokens.ids, documents.owners(), weights, np.empty(0) if recency is None else recency,
         partners.reshape(-1), partners.shape[1], int(pairing.has_partners_by_token),
         np.empty(0, np.int32) if strata is None else strata, width,
         counts.reshape(-1), by_recency.reshape(-1),
@@ -195,10 +195,10 @@ def check_countable(count: float) -> None:
 @Kernel
 def _tally(
     ids: Int32s,
-    offsets: Int64s,
+    owners: Int32s,
     weights: Int64s,
     recency: Floats,
-    partners: Int64s,
+    partners: Int32s,
     columns: int,
     by_token: int,
     strata: Int32s,
@@ -206,12 +206,9 @@ def _tally(
     counts: Out[Int64s],
     by_recency: Out[Floats],
 ) -> None:
-    """One flat loop: the end of a short document's own loop could not be predicted."""
-    document = np.uint64(0)
-    for at in range(offsets[0], offsets[-1]):
-        while at >= offsets[document + np.uint64(1)]:  # an empty one
-            document += np.uint64(1)
-        prefetch(counts, width * np.int64(ids[np.uint64(min(at + 24, len(ids) - 1))]))
+    for at in range(len(owners)):
+        document = np.uint64(owners[at])
+        prefetch(counts, width * np.int64(ids[np.uint64(min(at + 48, len(ids) - 1))]))
         row, first = width * np.int64(ids[at]), columns * (at if by_token else np.int64(document))
         weight = weights[document]
         counts[np.uint64(row)] += weight
@@ -226,7 +223,6 @@ def _tally(
                 by_recency[row + 1 + column] += (
                     weight * recency[document] * partners[first + column]
                 )
-        document += np.uint64(at + 1 == offsets[document + np.uint64(1)])
 
 
 @Kernel
@@ -239,7 +235,7 @@ def _add_rows(
     all_by_recency: Out[Floats],
 ) -> None:
     for i in range(len(ids)):
-        prefetch(all_counts, width * np.int64(ids[min(i + 16, len(ids) - 1)]))
+        prefetch(all_counts, width * np.int64(ids[min(i + 48, len(ids) - 1)]))
         row = width * np.int64(ids[i])
         for column in range(width):
             all_counts[row + column] += counts[width * i + column]

@@ -43,7 +43,7 @@ class Pairing(ABC):
         return True
 
     @abstractmethod
-    def partners(self, documents: Documents) -> Int64s:
+    def partners(self, documents: Documents) -> Int32s:
         """How many a token has, in one or two columns. A row is a token's, or a document's."""
 
     def margins(self, sums: Numbers) -> Margins:

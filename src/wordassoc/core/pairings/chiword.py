@@ -17,9 +17,9 @@ class ChiwordEvents(InDocuments):
     unit: ClassVar = "events"
     has_partners_by_token: ClassVar = True
 
-    def partners(self, documents: Documents) -> Int64s:
+    def partners(self, documents: Documents) -> Int32s:
         ids, repeats = documents.tokens.ids, np.zeros(len(documents.tokens.values), np.int32)
-        others = np.empty(len(ids), np.int64)
+        others = np.empty(len(ids), np.int32)
         _count_others.sized(3 * len(ids) + len(documents))(ids, documents.offsets, repeats, others)
         return others[:, None]
 
@@ -31,7 +31,7 @@ class ChiwordEvents(InDocuments):
 
 
 @Kernel
-def _count_others(ids: Int32s, offsets: Int64s, repeats: Out[Int32s], others: Out[Int64s]) -> None:
+def _count_others(ids: Int32s, offsets: Int64s, repeats: Out[Int32s], others: Out[Int32s]) -> None:
     for line in range(len(offsets) - 1):
         start, end = offsets[line], offsets[line + 1]
         for at in range(start, end):

@@ -17,11 +17,11 @@ class InDocuments(Pairing):
 
     has_partners_by_token: ClassVar = False
 
-    def partners(self, documents: Documents) -> Int64s:
-        return documents.lengths[:, None] - 1
+    def partners(self, documents: Documents) -> Int32s:
+        return documents.lengths.astype(np.int32)[:, None] - 1
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
-        tokens, offsets = documents.renumbered(ids, keep_repeats=True)
+        tokens, offsets = documents.renumbered(ids)
         return sort_runs(tokens, offsets), offsets
 
     def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:

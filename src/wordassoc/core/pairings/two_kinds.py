@@ -22,20 +22,18 @@ class TwoKinds(Pairing):
     def is_symmetric(self) -> bool:
         return False
 
-    def partners(self, documents: Documents) -> Int64s:
-        tokens = documents.tokens
-        is_item = are_related(tokens.values, has_groups=self.has_groups)
-        others = np.empty(len(tokens), np.int64)
-        _count_others.sized(2 * len(tokens) + len(documents))(
-            is_item.view(np.uint8).take(tokens.ids), documents.offsets, others
-        )
+    def partners(self, documents: Documents) -> Int32s:
+        tokens, others = documents.tokens, documents.owners()
+        is_item = tokens.each(are_related(tokens.values, has_groups=self.has_groups))
+        by_kind = np.zeros(2 * len(documents), np.int32)
+        _count_others.sized(2 * len(tokens))(is_item.view(np.uint8), by_kind, others)
         return others[:, None]
 
     def totals(self, sums: Numbers) -> tuple[Numbers, Numbers]:
         return sums[:, 0], sums[:, 1] / 2  # each meeting was counted from both sides
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
-        tokens, offsets = documents.renumbered(ids, keep_repeats=True)
+        tokens, offsets = documents.renumbered(ids)
         _put_items_first.sized(len(tokens) + len(offsets))(offsets, items, tokens)
         return tokens, offsets
 
@@ -44,13 +42,12 @@ class TwoKinds(Pairing):
 
 
 @Kernel
-def _count_others(is_item: Bytes, offsets: Int64s, others: Out[Int64s]) -> None:
-    for document in range(len(offsets) - 1):
-        start, end, items = offsets[document], offsets[document + 1], 0
-        for at in range(start, end):
-            items += int(is_item[at])
-        for at in range(start, end):
-            others[at] = end - start - items if is_item[at] else items
+def _count_others(is_item: Bytes, by_kind: Out[Int32s], others: Out[Int32s]) -> None:
+    """`others` starts as the tokens' owners."""
+    for at in range(len(others)):
+        by_kind[np.uint64(2 * np.int64(others[at]) + is_item[at])] += 1
+    for at in range(len(others)):
+        others[at] = by_kind[np.uint64(2 * np.int64(others[at]) + 1 - is_item[at])]
 
 
 @Kernel

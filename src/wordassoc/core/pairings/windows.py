@@ -27,9 +27,9 @@ class InWindows(Pairing):
     def is_symmetric(self) -> bool:
         return not self.ordered
 
-    def partners(self, documents: Documents) -> Int64s:
+    def partners(self, documents: Documents) -> Int32s:
         """The events that start at each token, and those that end there."""
-        events = np.empty((len(documents.tokens.ids), 2), np.int64)
+        events = np.empty((len(documents.tokens.ids), 2), np.int32)
         _count_events.sized(events.size)(documents.offsets, self.width, events.reshape(-1))
         return events
 
@@ -52,7 +52,7 @@ class InWindows(Pairing):
 
 
 @Kernel
-def _count_events(offsets: Int64s, width: int, events: Out[Int64s]) -> None:
+def _count_events(offsets: Int64s, width: int, events: Out[Int32s]) -> None:
     for document in range(len(offsets) - 1):
         start, end = offsets[document], offsets[document + 1]
         for at in range(start, end):
