@@ -233,20 +233,20 @@ def _probe(  # noqa: C901, PLR0912
             doubts += int((slots[slot] ^ heads[i] | tail ^ tails[i] != 0) | (tail >= _LONG))
 
         for doubt in range(doubts):
-            i = np.uint64(doubtful[doubt])
-            prefetch(slots, _home(heads[i], tails[i], shift) + np.uint64(4))
-            prefetch(offsets, ids[np.uint64(first) + i] * (tails[i] >= _LONG))
+            own = np.uint64(doubtful[doubt])
+            prefetch(slots, _home(heads[own], tails[own], shift) + np.uint64(4))
+            prefetch(offsets, ids[np.uint64(first) + own] * (tails[own] >= _LONG))
         for doubt in range(doubts):
-            i = np.uint64(doubtful[doubt])
-            prefetch(heap, offsets[np.uint64(ids[np.uint64(first) + i] * (tails[i] >= _LONG))])
+            own = np.uint64(doubtful[doubt])
+            prefetch(heap, offsets[np.uint64(ids[np.uint64(first) + own] * (tails[own] >= _LONG))])
 
         for doubt in range(doubts):
-            i, at = np.uint64(doubtful[doubt]), np.uint64(first + doubtful[doubt])
+            own, at = np.uint64(doubtful[doubt]), np.uint64(first + doubtful[doubt])
             start, length = starts[at], ends[at] - starts[at]
-            slot = _home(heads[i], tails[i], shift)
+            slot = _home(heads[own], tails[own], shift)
             tail, found = _tail_and_id(slots, slot)
             while tail:
-                if slots[slot] ^ heads[i] | tail ^ tails[i] == 0:
+                if slots[slot] ^ heads[own] | tail ^ tails[own] == 0:
                     if tail < _LONG:
                         break
                     held, end = offsets[np.uint64(found)], offsets[np.uint64(found + 1)]
@@ -264,7 +264,7 @@ def _probe(  # noqa: C901, PLR0912
             for more in range(16, length, 8):
                 heap[held + more] = text[start + more]
             offsets[size + 1] = held + length
-            slots[slot], slots[slot + np.uint64(1)] = heads[i], tails[i] << 32 | size
+            slots[slot], slots[slot + np.uint64(1)] = heads[own], tails[own] << 32 | size
             ids[at] = size
             size += 1
     return len(ids), size
