@@ -58,7 +58,7 @@ class Tokens:
 @dataclass(frozen=True)
 class PairCounter:
     tokens: Tokens
-    run_counts: Int64s  # for each term, how many of its tokens have a run of partners
+    run_counts: Int64s  # for each row, how many of its tokens have a run of partners
     vocabulary: Vocabulary
 
     @staticmethod
@@ -70,7 +70,7 @@ class PairCounter:
             _NO_PEOPLE,
             _NO_RECENCY,
         )
-        run_counts, end, last_person = np.zeros(len(vocabulary) + 1, np.int64), 0, 0
+        run_counts, end, last_person = np.zeros(vocabulary.rows + 1, np.int64), 0, 0
         for part in parts:
             start, end = end, end + len(part.ids)
             ids[start:end] = part.ids
@@ -85,7 +85,6 @@ class PairCounter:
             if len(part.recency):
                 recency = recency if len(recency) else np.empty(size)
                 recency[start:end] = part.recency
-        run_counts[: vocabulary.items] = 0
         tokens = Tokens(ids[:end], weights[:end], people[:end], recency[:end])
         return PairCounter(tokens, run_counts[:-1], vocabulary)
 
@@ -96,8 +95,7 @@ class PairCounter:
         if offsets[-1]:
             runs = self._runs_by_row(low, offsets)
             pairing = self.vocabulary.pairing
-            width = self.vocabulary.items if pairing.has_kinds else len(self.vocabulary)
-            width = high if pairing.is_symmetric else width
+            width = high if pairing.is_symmetric else len(self.vocabulary)
             yield from _sum_runs(
                 runs,
                 offsets,
@@ -112,7 +110,7 @@ class PairCounter:
         ids, vocabulary = self.tokens.ids, self.vocabulary
         runs, cursors = np.empty(offsets[-1], np.int64), offsets[:-1].copy()
         starts, at = np.empty((2, min(len(ids), _SCANNED_TOKENS) + 1), np.int64)
-        wanted, start = (max(low, vocabulary.items), low + len(cursors)), 0
+        wanted, start = (low, low + len(cursors)), 0
         for first in range(0, len(ids), _SCANNED_TOKENS):
             last = min(first + _SCANNED_TOKENS, len(ids))
             found, start = _pick.sized(last - first)(
@@ -198,9 +196,9 @@ def _mark_firsts(offsets: Int64s, ids: Out[Int32s]) -> None:
 
 @Kernel
 def _count_runs(ids: Int32s, row_mask: int, run_counts: Out[Int64s]) -> None:
-    """A hidden token is counted in the last place, which is no term's."""
+    """A token that has no row is counted in the last place."""
     for at in range(len(ids)):
-        prefetch(run_counts, ids[min(at + 32, len(ids) - 1)] & ID)
+        prefetch(run_counts, min(ids[min(at + 48, len(ids) - 1)] & ID, len(run_counts)))
         row = np.uint64(min(ids[at] & ID, len(run_counts) - 1))
         run_counts[row] += int(np.int64(ids[at]) & row_mask >= 0)
 

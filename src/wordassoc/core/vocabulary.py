@@ -84,6 +84,11 @@ class Vocabulary:
     def group_count(self) -> int:
         return len(self.plain.N)
 
+    @property
+    def rows(self) -> int:
+        """How many of the first terms have a row in the matrix of pair counts."""
+        return self.items if self.pairing.has_kinds else len(self)
+
     def group_of(self, ids: Any) -> Int32s:
         return np.zeros(len(ids), np.int32) if self.groups is None else self.groups.ids[ids]
 
@@ -92,9 +97,9 @@ class Vocabulary:
         return self.index.find(Spans.of(terms))
 
     def row_costs(self) -> Floats:
-        """About how many steps it takes to count each word's pairs."""
-        costs = self.pairing.row_costs(self.plain.of_terms.word_partners.astype(np.float64))
-        costs[: self.items] = 0
+        """About how many steps it takes to count each row."""
+        partners = self.plain.of_terms.word_partners[: self.rows]
+        costs = self.pairing.row_costs(partners.astype(np.float64))
         # A document with a weight costs less than its counts suggest.
         return costs * min(self.totals.tokens / max(self.totals.weighted_tokens, 1), 1) + 1
 

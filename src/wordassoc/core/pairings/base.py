@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordassoc.core.documents import Documents
+from wordassoc.core.pairs import Pairs
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s
-from wordassoc.kernels.jit import Kernel, Out
 
 Numbers = NDArray[Any]  # whole or, when documents weigh by their age, not
 
@@ -74,24 +74,6 @@ class Pairing(ABC):
         """About how many tokens each term's runs hold."""
         return partners
 
-
-def ends_of_runs(tokens: Int32s, starts: Int64s, firsts: Int64s, below: int, stop: int) -> Int64s:
-    """From each of `firsts` on: its document's end, the first id not `below` that, or `stop`."""
-    ends = np.empty_like(firsts)
-    _find_ends.sized(8 * len(ends))(tokens, starts, firsts, below, min(stop, len(tokens)), ends)
-    return ends
-
-
-@Kernel
-def _find_ends(
-    tokens: Int32s, starts: Int64s, firsts: Int64s, below: int, stop: int, ends: Out[Int64s]
-) -> None:
-    end = 0
-    for i in range(len(ends)):
-        if i == 0 or starts[i] != starts[i - 1]:
-            end = int(firsts[i])
-            while (
-                end < stop and tokens[end] & ID < below and (tokens[end] >= 0 or end == starts[i])
-            ):
-                end += 1
-        ends[i] = end
+    def oriented(self, pairs: Pairs) -> Pairs:
+        """From rows and columns, to words and related words."""
+        return pairs

@@ -6,7 +6,8 @@ from typing import ClassVar
 import numpy as np
 
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairings.base import Numbers, Pairing, ends_of_runs
+from wordassoc.core.pairings.base import ID, Numbers, Pairing
+from wordassoc.core.pairs import Pairs
 from wordassoc.core.terms import are_related
 from wordassoc.kernels.arrays import Bytes, Int32s, Int64s
 from wordassoc.kernels.jit import Kernel, Out
@@ -14,7 +15,10 @@ from wordassoc.kernels.jit import Kernel, Out
 
 @dataclass(frozen=True)
 class TwoKinds(Pairing):
-    """A document's related items come first, and each of its words meets them all."""
+    """A document's related items come last, and each meets all of its words.
+
+    Items are mostly the fewer, so theirs are the rows, and there are fewer runs to fetch.
+    """
 
     has_kinds: ClassVar = True
 
@@ -34,11 +38,19 @@ class TwoKinds(Pairing):
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
         tokens, offsets = documents.renumbered(ids)
-        _put_items_first.sized(len(tokens) + len(offsets))(offsets, items, tokens)
+        is_out_of_order = np.append(False, np.greater(tokens[:-1] < items, tokens[1:] < items))
+        is_out_of_order[offsets[offsets < len(tokens)]] = False
+        if is_out_of_order.any():  # a document of one row is not
+            _put_items_last.sized(len(tokens) + len(offsets))(offsets, items, tokens)
         return tokens, offsets
 
     def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:
-        return starts, ends_of_runs(tokens, starts, starts, items, len(tokens))
+        ends = np.empty_like(at)
+        _find_first_items.sized(4 * len(at))(tokens, starts, at, items, ends)
+        return starts, ends
+
+    def oriented(self, pairs: Pairs) -> Pairs:
+        return pairs.mirrored()
 
 
 @Kernel
@@ -51,11 +63,24 @@ def _count_others(is_item: Bytes, by_kind: Out[Int32s], others: Out[Int32s]) -> 
 
 
 @Kernel
-def _put_items_first(offsets: Int64s, items: int, tokens: Out[Int32s]) -> None:
+def _put_items_last(offsets: Int64s, items: int, tokens: Out[Int32s]) -> None:
     for document in range(len(offsets) - 1):
-        first_word = offsets[document]
+        first_item = offsets[document]
         for at in range(offsets[document], offsets[document + 1]):
             token = tokens[at]
-            tokens[at] = tokens[first_word]
-            tokens[first_word] = token
-            first_word += int(token < items)
+            tokens[at] = tokens[first_item]
+            tokens[first_item] = token
+            first_item += int(token >= items)
+
+
+@Kernel
+def _find_first_items(
+    tokens: Int32s, starts: Int64s, at: Int64s, items: int, firsts: Out[Int64s]
+) -> None:
+    first = 0
+    for i in range(len(at)):
+        if i == 0 or starts[i] != starts[i - 1]:
+            first = int(at[i])
+            while first > starts[i] and tokens[first - 1] & ID < items:
+                first -= 1
+        firsts[i] = first

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairings.base import HIDDEN, Margins, Numbers, Pairing, ends_of_runs
+from wordassoc.core.pairings.base import HIDDEN, Margins, Numbers, Pairing
 from wordassoc.kernels.arrays import Int32s, Int64s
 from wordassoc.kernels.jit import Kernel, Out
 
@@ -46,8 +46,8 @@ class InWindows(Pairing):
         return documents.tokens.each(np.where(ids < 0, np.int32(HIDDEN), ids)), documents.offsets
 
     def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:
-        reach = at + self.width + 1
-        ends = np.minimum(reach, ends_of_runs(tokens, starts, at, HIDDEN + 1, int(reach[-1])))
+        ends = np.empty_like(at)
+        _find_ends.sized(8 * len(at))(tokens, starts, at, self.width, ends)
         return at + 1 if self.ordered else np.maximum(starts, at - self.width), ends
 
 
@@ -58,3 +58,15 @@ def _count_events(offsets: Int64s, width: int, events: Out[Int32s]) -> None:
         for at in range(start, end):
             events[2 * at] = min(end - 1 - at, width)
             events[2 * at + 1] = min(at - start, width)
+
+
+@Kernel
+def _find_ends(tokens: Int32s, starts: Int64s, at: Int64s, width: int, ends: Out[Int64s]) -> None:
+    """Of each window, or of its document if that comes first."""
+    end, stop = 0, min(at[-1] + width + 1, len(tokens))
+    for i in range(len(at)):
+        if i == 0 or starts[i] != starts[i - 1]:
+            end = int(at[i]) + 1
+            while end < stop and tokens[end] >= 0:
+                end += 1
+        ends[i] = min(end, at[i] + width + 1)

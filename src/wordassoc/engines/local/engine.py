@@ -9,7 +9,7 @@ import numpy as np
 
 from wordassoc.core.counting import PairCounter, Tokens
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairs import Pairs
+from wordassoc.core.pairs import Block, Pairs
 from wordassoc.core.ranking import Ranking
 from wordassoc.core.shortlist import no_floors
 from wordassoc.core.tally import Tally
@@ -53,7 +53,8 @@ class _RowRange:
     min_count: int
 
     def __iter__(self) -> Iterator[Pairs]:
-        return (block.pairs() for block in self.counter.blocks(self.bounds, self.min_count))
+        blocks = self.counter.blocks(self.bounds, self.min_count)
+        return map(self.counter.vocabulary.pairing.oriented, map(Block.pairs, blocks))
 
 
 class LocalEngine:

@@ -86,7 +86,7 @@ class PairSums:
 
     def frequent_pairs(self, total: Sum[Block]) -> Iterator[Pairs]:
         blocks = add_blocks(total.parts, self.min_count)
-        return (block.pairs() for block in blocks)
+        return map(self.vocabulary.value.pairing.oriented, map(Block.pairs, blocks))
 
 
 def _added_tallies(tallies: list[Tally]) -> list[Tally]:
