@@ -206,23 +206,20 @@ def _tally(
     counts: Out[Int64s],
     by_recency: Out[Floats],
 ) -> None:
-    for at in range(len(owners)):
-        document = np.uint64(owners[at])
-        prefetch(counts, width * np.int64(ids[np.uint64(min(at + 48, len(ids) - 1))]))
-        row, first = width * np.int64(ids[at]), columns * (at if by_token else np.int64(document))
-        weight = weights[document]
-        counts[np.uint64(row)] += weight
-        counts[np.uint64(row + 1)] += weight * partners[np.uint64(first)]
-        if columns > 1:
-            counts[row + 2] += weight * partners[first + 1]
-        if len(strata):
-            counts[row + 1 + columns + strata[document]] += weight
-        if len(recency):
-            by_recency[row] += weight * recency[document]
-            for column in range(columns):
-                by_recency[row + 1 + column] += (
-                    weight * recency[document] * partners[first + column]
-                )
+    for column in range(columns):
+        for at in range(len(owners)):
+            row, document = np.uint64(width * np.int64(ids[at])), np.uint64(owners[at])
+            first = np.uint64(columns * (at if by_token else np.int64(document)) + column)
+            counts[row] += weights[document] * (column == 0)
+            counts[row + np.uint64(column + 1)] += weights[document] * partners[first]
+    for at in range(len(owners) if len(strata) else 0):
+        counts[width * np.int64(ids[at]) + 1 + columns + strata[owners[at]]] += weights[owners[at]]
+    for at in range(len(owners) if len(recency) else 0):
+        start, own = width * np.int64(ids[at]), columns * (at if by_token else np.int64(owners[at]))
+        weight = weights[owners[at]] * recency[owners[at]]
+        by_recency[start] += weight
+        for column in range(columns):
+            by_recency[start + 1 + column] += weight * partners[own + column]
 
 
 @Kernel

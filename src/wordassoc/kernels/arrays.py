@@ -80,8 +80,8 @@ def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
 
 
 def holds_byte(values: pa.Array, character: str) -> bool:
-    """Far quicker than a search of each value, which it often makes needless."""
-    return count_byte(bytes_of(values)[0], ord(character)) > 0
+    """The character's first. Far quicker than a search of each value, which it often spares."""
+    return count_byte(bytes_of(values)[0], character.encode()[0]) > 0
 
 
 def count_byte(data: Bytes, byte: int) -> int:

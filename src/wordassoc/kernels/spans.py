@@ -11,11 +11,13 @@ from wordassoc.kernels.arrays import (
     Int64s,
     Mask,
     bytes_of,
-    offsets_of,
     strings_from,
 )
 from wordassoc.kernels.copying import PADDING, windows_of
-from wordassoc.kernels.jit import Kernel, Out, Windows
+from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
+
+_AT_ONCE = 48  # bytes that are copied of any string, which spares a branch on its length
+_LF = ord("\n")
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,12 @@ class Spans:
         return Spans(self.data, self.starts.copy(), self.ends.copy())
 
     def text(self) -> pa.Array:
-        return strings_from(*self._copied(gap=0))
+        offsets = np.zeros(len(self) + 1, np.int64)
+        return strings_from(self._copied(offsets), offsets)
 
     def lines(self) -> bytes:
         """Each string, and then a line end."""
-        return self._copied(gap=1)[0].tobytes()
+        return self._copied(np.empty(0, np.int64)).tobytes()
 
     def equal(self, text: str) -> Mask:
         wanted = text.encode()
@@ -60,21 +63,38 @@ class Spans:
         found[rows] = True
         return found
 
-    def _copied(self, gap: int) -> tuple[Bytes, Int64s]:
-        offsets = offsets_of(self.ends - self.starts + gap)
-        copy = np.empty(offsets[-1] + PADDING, np.uint8)
-        _copy.sized(self.steps())(windows_of(self.data), self.starts, offsets, windows_of(copy))
-        if gap:
-            copy[offsets[1:] - 1] = ord("\n")
-        return copy[: offsets[-1]], offsets
+    def _copied(self, offsets: Int64s) -> Bytes:
+        """With line ends between, unless there is room to note the offsets."""
+        size = int(self.ends.sum() - self.starts.sum()) + (0 if len(offsets) else len(self))
+        copy = np.empty(size + _AT_ONCE + PADDING, np.uint8)
+        _copy.sized(self.steps())(
+            windows_of(self.data), self.starts, self.ends, offsets, windows_of(copy)
+        )
+        return copy[:size]
 
     def steps(self) -> int:
         return 4 * len(self) + (abs(int(self.ends[-1] - self.starts[0])) // 8 if len(self) else 0)
 
 
 @Kernel
-def _copy(text: Windows, starts: Int64s, offsets: Int64s, copy: Out[Windows]) -> None:
-    """Eight bytes at a time. What is copied past a string's end, the next one overwrites."""
+def _copy(
+    text: Windows, starts: Int64s, ends: Int64s, offsets: Out[Int64s], copy: Out[Windows]
+) -> None:
+    """What is copied past a string's end, the next one overwrites."""
+    size = 0
     for i in range(len(starts)):
-        for at in range(0, offsets[i + 1] - offsets[i], 8):
-            copy[offsets[i] + at] = text[starts[i] + at]
+        prefetch(text, starts[np.uint64(min(i + 24, len(starts) - 1))])
+        start, length, copied = starts[i], ends[i] - starts[i], 0
+        if start + _AT_ONCE <= len(text):
+            for at in range(0, _AT_ONCE, 8):
+                copy[np.uint64(size + at)] = text[np.uint64(start + at)]
+            copied = _AT_ONCE
+        while copied < length:
+            copy[np.uint64(size + copied)] = text[np.uint64(start + copied)]
+            copied += 8
+        size += length
+        if len(offsets):
+            offsets[i + 1] = size
+        else:
+            copy[np.uint64(size)] = _LF
+            size += 1

@@ -68,14 +68,12 @@ def split_records(
 
     has_returns, reach = b"\r" in text, int(quoting) if b'"' in text else 0
     stops = _places_of([mark[0], _LF, *[_CR] * has_returns], data[:size])
-    stopped_by = data.take(stops)
     if not (reach or has_returns or len(mark) > 1 or _has_byte_order_mark(text)):
-        # Each stop then ends one field, and the next starts after it.
-        starts = np.zeros(len(stops) + 1, np.int64)
-        np.add(stops, 1, out=starts[1:])
-        offsets = _places_of([_LF], np.concatenate([np.array([_LF], np.uint8), stopped_by]))
-        return Records(Spans(data, starts[:-1], stops), offsets, -1)
+        starts, offsets = np.empty((2, len(stops) + 1), np.int64)  # of which much is never touched
+        count, _ = _split_plainly.sized(len(stops))(data, stops, starts, offsets)
+        return Records(Spans(data, starts[:-1], stops), offsets[: count + 1].copy(), -1)
 
+    stopped_by = data.take(stops)
     offsets = np.zeros(np.count_nonzero((stopped_by == _LF) | (stopped_by == _CR)) + 1, np.int64)
     starts, ends = np.empty_like(stops), np.empty_like(stops)
     count, open_record = _split.sized(len(stops) * 4 + size * bool(reach) // 2)(
@@ -129,6 +127,18 @@ def _list_set_bits(bits: Bytes, table: Int64s, places: Out[Int64s]) -> None:
             for bit in range(3, 8):
                 places[count + np.uint64(bit)] = 8 * i + table[row + np.uint64(bit + 1)]
         count += np.uint64(table[row])
+
+
+@Kernel
+def _split_plainly(
+    data: Bytes, stops: Int64s, starts: Out[Int64s], offsets: Out[Int64s]
+) -> tuple[int, int]:
+    """Each stop ends one field, and the next starts after it."""
+    starts[0] = offsets[0] = records = 0
+    for field in range(len(stops)):
+        starts[field + 1], offsets[np.uint64(records + 1)] = stops[field] + 1, field + 1
+        records += int(data[np.uint64(stops[field])] == _LF)
+    return records, 0
 
 
 @Kernel

@@ -52,10 +52,13 @@ def choose_separator(lines: Sequence[str], where: str) -> str:
     return best
 
 
+def rivals_of(separator: str) -> str:
+    return _MARKS.replace(separator, "").rstrip("" if separator == "\u3000" else " \u3000")
+
+
 def rival_pattern(separator: str) -> str:
     """Matches a line's only word if another mark stands inside it, and so may be the separator."""
-    rivals = _MARKS.replace(separator, "").rstrip("" if separator == "\u3000" else " \u3000")
-    return f"[^{_MARKS}] *(?P<mark>[{rivals}])[{_MARKS}]*[^{_MARKS}]"
+    return f"[^{_MARKS}] *(?P<mark>[{rivals_of(separator)}])[{_MARKS}]*[^{_MARKS}]"
 
 
 def _lines_with_each(lines: Iterable[str]) -> tuple[Counter[str], Counter[str]]:

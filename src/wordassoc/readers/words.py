@@ -9,6 +9,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.kernels.arrays import (
     Mask,
     bytes_of,
+    holds_byte,
     offsets_of,
     run_sums,
     run_together,
@@ -25,7 +26,13 @@ from wordassoc.readers.frames import WORD_LIST, Column, Frame, Lines, Mixed
 from wordassoc.readers.patterns import matches
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.selection import Selection
-from wordassoc.readers.separators import OTHER_SPACES, argument_for, name_of, rival_pattern
+from wordassoc.readers.separators import (
+    OTHER_SPACES,
+    argument_for,
+    name_of,
+    rival_pattern,
+    rivals_of,
+)
 from wordassoc.readers.signs import UNSPACED, are_unspaced, may_be_unspaced
 from wordassoc.text import Tokenizer
 
@@ -163,7 +170,8 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
     # The first rows showed the separator, and plain words. Any row may contradict them.
     separator, lines = plan.separator or ",", Lines(text)
     values, rival = words.tokens.values, rival_pattern(separator)
-    if pc.match_substring_regex(run_together(values), rival).true_count:
+    may_have_rival = any(holds_byte(values, mark) for mark in rivals_of(separator))
+    if may_have_rival and pc.match_substring_regex(run_together(values), rival).true_count:
         has_rival = to_numpy(pc.match_substring_regex(values, rival))[words.tokens.ids]
         has_rival &= fields.data[fields.starts - 1] != ord('"')
         is_alone = run_sums(~words.tokens.blanks(), words.offsets) == 1
@@ -178,7 +186,7 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
             )
 
         selection.reject(is_alone & (run_sums(has_rival, words.offsets) > 0), "separator", cause)
-    if not plan.options.word_lists:
+    if not plan.options.word_lists and any(start in text for start in _LIST_STARTS.tobytes()):
         starts_with_bracket = np.isin(fields.data[fields.starts[words.offsets[:-1]]], _LIST_STARTS)
         if starts_with_bracket.any():
             cells = lines.cells()

@@ -16,11 +16,14 @@ _MALLOC_SETTINGS = {-8: 1, -1: 256 << 20, -3: 32 << 20}
 
 
 def reuse_freed_memory() -> None:
-    """Have glibc keep one heap for all threads, so that what one frees serves the next."""
+    """Have glibc keep one heap for all threads and libraries, so that what one frees serves
+    the next.
+    """
     if sys.platform == "linux":
         with suppress(AttributeError):
             for setting, value in _MALLOC_SETTINGS.items():
                 ctypes.CDLL(None).mallopt(setting, value)
+            pa.set_memory_pool(pa.system_memory_pool())
 
 
 def give_back_memory() -> None:
