@@ -18,6 +18,11 @@ def _compiled_kernels(monkeypatch):
     monkeypatch.setattr(jit, "interpreted_steps_left", 0)
 
 
+@pytest.fixture(params=[0, 10**12], ids=["compiled", "interpreted"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(jit, "interpreted_steps_left", request.param)
+
+
 @pytest.fixture(autouse=True)
 def _own_logging(monkeypatch):
     """The command line sets up the logger and the process, also when a test calls it here."""

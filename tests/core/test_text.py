@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from wordassoc.core.cleaning import SETTLED, clean_words
-from wordassoc.kernels import interning, jit
+from wordassoc.kernels import interning
 from wordassoc.kernels.arrays import strings, strings_from
 from wordassoc.kernels.copying import take_strings, windows_of
 from wordassoc.kernels.interning import Interner
@@ -16,17 +16,12 @@ from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, split_records
 
 
-@pytest.fixture(params=[0, 10**12], ids=["compiled", "interpreted"])
-def _either_way(request, monkeypatch):
-    monkeypatch.setattr(jit, "interpreted_steps_left", request.param)
-
-
 def split(text, separator=",", quoting=Quoting.LINE):
     records = split_records(text.encode(), separator, quoting)
     return [records.cells(i) for i in range(len(records))]
 
 
-@pytest.mark.usefixtures("_either_way")
+@pytest.mark.usefixtures("either_way")
 def test_interner_numbers_strings_like_a_dict():
     rng = random.Random(1)
     words = ["".join(rng.choices("ab\0é", k=rng.randrange(20))) for _ in range(6000)]
@@ -39,7 +34,7 @@ def test_interner_numbers_strings_like_a_dict():
     assert table.find(Spans.of(strings(["absent", words[5]]))).tolist() == [-1, seen[words[5]]]
 
 
-@pytest.mark.usefixtures("_either_way")
+@pytest.mark.usefixtures("either_way")
 def test_long_strings_with_equal_hashes_stay_apart():
     # A long string's last eight bytes only flip bits of its hash, so they can make it any other's.
     starts = [letter * 8 + bytes(8) for letter in (b"a", b"b", b"c", b"a")]
@@ -53,7 +48,7 @@ def test_long_strings_with_equal_hashes_stay_apart():
     assert Interner().add(Spans.of(values)).tolist() == [0, 1, 2, 0]
 
 
-@pytest.mark.usefixtures("_either_way")
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("separator", [",", ";", "、"])
 def test_splitting_undoes_the_csv_module(separator):
     rng = random.Random(2)
@@ -98,7 +93,7 @@ def test_cleaning():
     assert clean_words(words, verbatim=True).to_pylist()[:2] == ["Tea", "ＴＥＡ"]
 
 
-@pytest.mark.usefixtures("_either_way")
+@pytest.mark.usefixtures("either_way")
 def test_strings_are_taken_as_a_list_gives_them():
     rng = random.Random(2)
     for size in (1, 3, 300):

@@ -16,6 +16,7 @@ from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import group_sizes
 
+_SHORT_LIST = 64
 _MARGIN = 2e-9  # scores this close may tie once they are rounded
 
 
@@ -123,14 +124,22 @@ def no_floors(vocabulary: Vocabulary, ranking: Ranking) -> Floats:
 
 @Kernel
 def _keep_highest(lists: Int32s, scores: Floats, offsets: Int64s, heaps: Out[Floats]) -> None:
-    """Each list's slice of `heaps` is a min-heap of its highest scores."""
+    """Each list's slice of `heaps` is a min-heap of its highest scores.
+
+    A short one is kept sorted, which makes it a heap too, and takes no branch.
+    """
     for i in range(len(lists)):
         prefetch(offsets, lists[min(i + 24, len(lists) - 1)])
         for line in range(3):
             prefetch(heaps, offsets[lists[min(i + 12, len(lists) - 1)]] + 8 * line)
         root = offsets[lists[i]]
         size = offsets[lists[i] + 1] - root
-        if size and scores[i] > heaps[root]:
+        if 0 < size <= _SHORT_LIST:
+            for place in range(root, root + size - 1):
+                lower, higher = heaps[np.uint64(place)], heaps[np.uint64(place + 1)]
+                heaps[np.uint64(place)] = min(max(lower, scores[i]), higher)
+            heaps[root + size - 1] = max(heaps[root + size - 1], scores[i])
+        elif size and scores[i] > heaps[root]:
             at, child = 0, 1
             while child < size:
                 if child + 1 < size:

@@ -104,13 +104,16 @@ class Coded:
 
 
 def code_point_order(values: pa.Array) -> Int64s:
-    """Sorting by the first eight bytes first leaves Arrow's string sort little to do."""
+    """By the first eight bytes, which leaves Arrow's slower sort only those that tie."""
     spans = Spans.of(values)
     unused = (64 - 8 * np.clip(spans.ends - spans.starts, 1, 8)).astype(np.uint64)
-    rough = np.argsort(
-        windows_of(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
-    )
-    return rough[to_numpy(pc.sort_indices(take_strings(values, rough)))]
+    heads = windows_of(spans.data)[spans.starts].view(np.uint64).byteswap() >> unused << unused
+    heads[spans.ends == spans.starts] = 0
+    order = np.argsort(heads)
+    is_repeat = np.diff(heads[order]) == 0
+    tied = np.flatnonzero(np.append(is_repeat, False) | np.append(False, is_repeat))[: len(order)]
+    order[tied] = order[tied][to_numpy(pc.sort_indices(take_strings(values, order[tied])))]
+    return order
 
 
 def code_point_ranks(values: pa.Array) -> Int32s:

@@ -5,6 +5,14 @@ import numpy as np
 from wordassoc.kernels.arrays import Int32s, Int64s, offsets_of
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 
+_FEW = 48  # so many are ranked quicker by comparing every two, which needs no branch
+_HIGHEST = 2**31 - 1
+# Putting each of these pairs of places in order, in turn, sorts any eight numbers (Batcher 1968).
+_NETWORK = np.array([
+    0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 1, 2, 5, 6,
+    0, 4, 1, 5, 2, 6, 3, 7, 2, 4, 3, 5, 1, 2, 3, 4, 5, 6,
+])  # fmt: skip
+
 
 def group_sizes(groups: Int32s, size: int) -> Int64s:
     """`np.bincount`, without its copy and its two passes for bounds, and without the GIL."""
@@ -41,7 +49,8 @@ def sort_runs(ids: Int32s, offsets: Int64s) -> Int32s:
     """Each run of ids in ascending order."""
     result = np.empty_like(ids)
     lengths = np.diff(offsets)
-    _place_by_rank.sized(int(lengths @ lengths))(ids, offsets, result)
+    steps = int(lengths @ lengths) + 30 * len(lengths)
+    _sort_runs.sized(steps)(ids, offsets, np.empty(8, np.int32), result)
     return result
 
 
@@ -61,10 +70,20 @@ def _scatter(groups: Int32s, next_place: Out[Int64s], order: Out[Int64s]) -> Non
 
 
 @Kernel
-def _place_by_rank(ids: Int32s, offsets: Int64s, result: Out[Int32s]) -> None:
+def _sort_runs(ids: Int32s, offsets: Int64s, held: Out[Int32s], result: Out[Int32s]) -> None:
     """Quadratic, like the pairing that follows, but free of branches and so the fastest here."""
     for run in range(len(offsets) - 1):
         start, end = np.uint64(offsets[run]), np.uint64(offsets[run + 1])
+        if end - start <= 8 and start + 8 <= len(ids):
+            for i in range(8):
+                token = ids[start + np.uint64(i)]
+                held[i] = token if i < end - start else _HIGHEST
+            for step in range(19):
+                a, b = _NETWORK[2 * step], _NETWORK[2 * step + 1]
+                held[a], held[b] = min(held[a], held[b]), max(held[a], held[b])
+            for i in range(8):  # the next run overwrites what is too much
+                result[start + np.uint64(i)] = held[i]
+            continue
         for i in range(start, end):
             result[i] = -1
         for i in range(start, end):
@@ -77,8 +96,22 @@ def _place_by_rank(ids: Int32s, offsets: Int64s, result: Out[Int32s]) -> None:
             result[place] = ids[i]
 
 
+def _rows_before(rows: Int64s, at: int, size: int) -> int:
+    before = ties = 0
+    for other in range(size // 4):
+        key = rows[np.uint64(4 * other)]
+        before += int(key < rows[at])
+        ties += int(key == rows[at])
+    for other in range(0, size if ties > 1 else 0, 4):
+        if rows[other] == rows[at]:
+            before += int(
+                (rows[other + 1], rows[other + 2], other) < (rows[at + 1], rows[at + 2], at)
+            )
+    return before
+
+
 @Kernel
-def _merge_sort(
+def _merge_sort(  # noqa: C901
     order: Int64s,
     offsets: Int64s,
     first: Int64s,
@@ -110,6 +143,12 @@ def _merge_sort(
             prefetch(third, soon)
             rows[at], rows[at + 1] = first[index], second[index]
             rows[at + 2], rows[at + 3] = third[index], index
+        if size <= 4 * _FEW:
+            for at in range(0, size, 4):
+                before = _rows_before(rows, at, size)
+                if 4 * before < wanted:
+                    result[kept[group] + before] = rows[at + 3]
+            continue
         source, target, width = 0, size, 4
         while width < size:
             for pair in range((size + 2 * width - 1) // (2 * width)):

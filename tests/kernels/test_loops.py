@@ -1,0 +1,93 @@
+"""The general loops, against plain Python. Lengths lie on both sides of each one's short cuts."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from wordassoc.core.documents import Documents
+from wordassoc.core.shortlist import floors_of
+from wordassoc.kernels.arrays import offsets_of, strings
+from wordassoc.kernels.coded import Coded, code_point_order
+from wordassoc.kernels.copying import take_items
+from wordassoc.kernels.sorting import sort_runs, sorted_in_groups
+from wordassoc.kernels.spans import Spans
+
+pytestmark = pytest.mark.usefixtures("either_way")
+
+
+def documents_of(lists):
+    words = Coded.of(Spans.of(strings([word for words in lists for word in words])))
+    return Documents(words, offsets_of(np.array([len(words) for words in lists], np.int64)))
+
+
+def test_runs_are_sorted():
+    """A network that sorts every run of zeros and ones sorts any."""
+    rng = random.Random(1)
+    runs = [list(bits) for bits in itertools.product([0, 1], repeat=8)]
+    runs += [rng.choices([0, 1, 2, 70, 2**31 - 2], k=rng.randrange(12)) for _ in range(300)]
+    ids = np.array(list(itertools.chain(*runs)), np.int32)
+    found = sort_runs(ids, offsets_of(np.array(list(map(len, runs)))))
+    assert found.tolist() == list(itertools.chain(*map(sorted, runs)))
+
+
+@pytest.mark.parametrize("limit", [0, 1, 20])
+def test_groups_are_ordered_by_three_keys_and_then_as_they_came(limit):
+    rng = np.random.default_rng(2)
+    groups = rng.permutation(np.repeat(np.arange(7, dtype=np.int32), [0, 1, 2, 47, 48, 49, 130]))
+    keys = tuple(rng.integers(-2, 2, (3, len(groups))))
+    wanted = [
+        sorted(np.flatnonzero(groups == group), key=lambda i: [key[i] for key in keys])
+        for group in range(7)
+    ]
+    order, _ = sorted_in_groups(groups, 7, keys, limit)
+    assert order.tolist() == [i for some in wanted for i in some[: limit or None]]
+
+
+@pytest.mark.parametrize("top", [1, 5, 64, 65])
+def test_a_floor_is_just_under_the_last_score_of_a_full_top(top):
+    rng = np.random.default_rng(3)
+    lists = rng.permutation(np.repeat(np.arange(3, dtype=np.int32), [top - 1, top, 3 * top]))
+    scores = rng.integers(-30, 30, len(lists)).astype(float)
+    wanted = [-np.inf, *(np.sort(scores[lists == i])[-top] for i in (1, 2))]
+    floors = floors_of(lists, scores, top, 3)
+    assert floors == pytest.approx(wanted)
+    assert (floors <= wanted).all()
+
+
+@pytest.mark.parametrize("kind", [np.bool_, np.int32, np.int64, np.float64])
+def test_items_are_taken_by_id(kind):
+    rng = np.random.default_rng(4)
+    values, ids = rng.integers(0, 3, 200).astype(kind)[::2], rng.integers(0, 100, 20_000, np.int32)
+    np.testing.assert_array_equal(take_items(values, ids), values[ids], strict=True)
+
+
+def test_spans_are_copied_whole():
+    rng = random.Random(5)
+    texts = ["".join(rng.choices("aé\0", k=rng.randrange(70))) for _ in range(200)]
+    chosen = np.array([199, *rng.sample(range(200), 100)])
+    spans = Spans.of(strings(texts))[chosen]
+    assert spans.text().to_pylist() == [texts[i] for i in chosen]
+    assert spans.lines().decode() == "".join(texts[i] + "\n" for i in chosen)
+
+
+def test_strings_are_ordered_by_code_point():
+    rng = random.Random(6)
+    texts = ["a" * rng.randrange(9) + "".join(rng.choices("\0aあ", k=3)) for _ in range(500)]
+    texts += ["", "\0", "z", "z\0"]
+    assert [texts[i] for i in code_point_order(strings(texts))] == sorted(texts)
+
+
+def test_documents_lose_blanks_and_repeats_and_stand_side_by_side():
+    rng = random.Random(7)
+    columns = [
+        [rng.choices(["", "a", "b", "c"], k=rng.choice([0, 0, 1, 5])) for _ in range(60)]
+        for _ in range(3)
+    ]
+    rows = [list(itertools.chain(*cells)) for cells in zip(*columns, strict=True)]
+    joined = Documents.side_by_side([documents_of(column) for column in columns])
+    assert joined.word_lists().to_pylist() == rows
+    filled = [list(filter(None, row)) for row in rows]
+    assert joined.tidied(keep_repeats=True).word_lists().to_pylist() == filled
+    assert joined.tidied().word_lists().to_pylist() == [list(dict.fromkeys(r)) for r in filled]
