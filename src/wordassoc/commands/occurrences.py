@@ -10,6 +10,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.pairings.documents import InDocuments
 from wordassoc.core.tally import Tally, tally_words
 from wordassoc.engines.documents import documents_of
+from wordassoc.kernels.arrays import Int64s
 from wordassoc.pipeline import Counting
 
 
@@ -23,11 +24,14 @@ def occurrences(run: Run, counting: Counting) -> Tally:
     def not_too_long(batch: Documents) -> Documents:
         return batch.take(np.flatnonzero(batch.tidied().lengths <= options.max_words))
 
+    def without_rare(tally: Tally) -> tuple[Tally, Int64s]:
+        return tally.take(rows := np.flatnonzero(tally.counts[:, 0] >= least)), rows
+
     documents = documents_of(run.engine, source, run.engine.rows(source))
     documents = documents.map(not_too_long) if options.skip_long else documents
     return run.engine.count_words(
         documents,
         partial(tally_words, pairing=InDocuments()),
-        lambda tally: tally.take(np.flatnonzero(tally.counts[:, 0] >= least)),
+        without_rare,
         has_groups=counting.pairing.has_groups,
     )[1]

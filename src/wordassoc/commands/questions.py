@@ -51,7 +51,7 @@ class Questions:
         )
         pairing, word_filter = counting.pairing, counting.word_filter
         everything = build_vocabulary(tally, pairing, unfiltered.word_filter)
-        listed = build_vocabulary(word_filter.without_rare(tally, pairing), pairing, word_filter)
+        listed = build_vocabulary(word_filter.without_rare(tally, pairing)[0], pairing, word_filter)
         names = everything.groups.values.to_pylist() if everything.groups else None
         asked = shared_options(run.options, GroupOptions).group
         group = chosen_group(asked, names, required=True, are_private=ranking.counts_people)

@@ -3,10 +3,13 @@
 Terms are numbered from the most frequent, so the counters that are hit most stay in the cache.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.pairings.base import FIRST, ID
@@ -29,11 +32,11 @@ class Tokens:
     """Of consecutive documents. Each other array is empty, or has an entry for each token."""
 
     ids: Int32s  # with the sign bit set on each document's first
-    weights: Int64s
+    weights: Int64s = field(default_factory=_NO_WEIGHTS.view)
     # A number from 1 is a person, whose documents are consecutive; 0 is no one; and -n stands for
     # n people who appear nowhere else.
-    people: Int32s
-    recency: Floats  # times the weight
+    people: Int32s = field(default_factory=_NO_PEOPLE.view)
+    recency: Floats = field(default_factory=_NO_RECENCY.view)  # times the weight
 
     @staticmethod
     def of(documents: Documents, ids: Int32s, vocabulary: Vocabulary) -> "Tokens":
@@ -62,31 +65,35 @@ class PairCounter:
     vocabulary: Vocabulary
 
     @staticmethod
-    def of(parts: Iterable[Tokens], size: int, vocabulary: Vocabulary) -> "PairCounter":
-        """Of at most `size` tokens. Parts are copied in as they come, and so never held twice."""
-        ids, weights, people, recency = (
-            np.empty(size, np.int32),
-            _NO_WEIGHTS,
-            _NO_PEOPLE,
-            _NO_RECENCY,
-        )
-        run_counts, end, last_person = np.zeros(vocabulary.rows + 1, np.int64), 0, 0
-        for part in parts:
-            start, end = end, end + len(part.ids)
-            ids[start:end] = part.ids
-            _count_runs.sized(len(part.ids))(part.ids, _row_mask(vocabulary), run_counts)
-            if len(part.weights):
-                weights = weights if len(weights) else np.ones(size, np.int64)
-                weights[start:end] = part.weights
-            if len(part.people):
-                people = people if len(people) else np.zeros(size, np.int32)
-                people[start:end] = part.people + np.int32(last_person) * (part.people > 0)
+    def of(
+        parts: Iterable[Tokens], size: int, vocabulary: Vocabulary, mapping: Any = map
+    ) -> "PairCounter":
+        """Of at most `size` tokens. Parts are copied in as they come, and so never held twice.
+
+        Filling fresh memory is slow, so `mapping` may do it on threads.
+        """
+        whole: dict[str, NDArray[Any]] = {"ids": np.empty(size, np.int32)}
+        run_counts, end = np.zeros(vocabulary.rows + 1, np.int64), 0
+
+        def copies() -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+            nonlocal end
+            last_person = 0
+            for part in parts:
+                start, end = end, end + len(part.ids)
+                people = part.people + np.int32(last_person) * (part.people > 0)
                 last_person += int(part.people.max(initial=0))
-            if len(part.recency):
-                recency = recency if len(recency) else np.empty(size)
-                recency[start:end] = part.recency
-        tokens = Tokens(ids[:end], weights[:end], people[:end], recency[:end])
-        return PairCounter(tokens, run_counts[:-1], vocabulary)
+                for name, column in (vars(part) | {"people": people}).items():
+                    if len(column) and name not in whole:  # and other parts may lack it
+                        whole[name] = (np.ones if name == "weights" else np.zeros)(
+                            size, column.dtype
+                        )
+                    if len(column):
+                        yield whole[name][start:end], column
+                _count_runs.sized(len(part.ids))(part.ids, _row_mask(vocabulary), run_counts)
+
+        deque(mapping(lambda copy: np.copyto(*copy), copies()), maxlen=0)
+        filled = {name: column[:end] for name, column in whole.items()}
+        return PairCounter(Tokens(**filled), run_counts[:-1], vocabulary)
 
     def blocks(self, bounds: Sequence[int], min_count: int = 0) -> Iterator[Block]:
         """Rows `bounds[0]` to `bounds[-1]`, in blocks that cross no bound."""

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairing
 from wordassoc.core.tally import Tally, Totals
 from wordassoc.core.terms import GROUP_END, Terms
-from wordassoc.kernels.arrays import Floats, Int32s, Mask, bytes_of, strings, to_numpy
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, Mask, bytes_of, strings, to_numpy
 from wordassoc.kernels.coded import Coded, code_point_ranks
 from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Interner
@@ -27,14 +27,14 @@ class WordFilter:
     stopwords: frozenset[str] = frozenset()
     min_idf: float | None = None
 
-    def without_rare(self, tally: Tally, pairing: Pairing) -> Tally:
-        """No pair outnumbers either of its words, so this loses none."""
+    def without_rare(self, tally: Tally, pairing: Pairing) -> tuple[Tally, Int64s]:
+        """And the rows that it kept. No pair outnumbers either of its words, so this loses none."""
         is_group = _are_group_rows(tally, pairing)
         is_word = (tally.counts[:, 0] > 0) & ~is_group
         is_rare = _ceilings(pairing.margins(tally.counts)) < self.min_count
-        kept = tally.take(np.flatnonzero(is_group | (is_word & ~is_rare)))
-        kept = replace(kept, totals=replace(tally.totals, words=int(is_word.sum())))
-        return kept.noting("words under --min-count", (is_word & is_rare).sum())
+        rows = np.flatnonzero(is_group | (is_word & ~is_rare))
+        kept = replace(tally.take(rows), totals=replace(tally.totals, words=int(is_word.sum())))
+        return kept.noting("words under --min-count", (is_word & is_rare).sum()), rows
 
     def hides(self, terms: Terms, idf: Floats) -> dict[str, Mask]:
         """By reason. Related items are ids, and are never hidden."""

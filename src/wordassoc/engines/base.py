@@ -13,11 +13,13 @@ from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.filesystems import Location
+from wordassoc.kernels.arrays import Int64s
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary, log
 from wordassoc.writers.formats import part_name, write_tables
 
 T = TypeVar("T")
+Pruning = Callable[[Tally], tuple[Tally, Int64s]]  # gives what is left, and the rows that it was
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,14 @@ class Engine(Protocol):
         self,
         documents: Batches[Documents],
         tally: Callable[[Documents], Tally],
-        without_rare: Callable[[Tally], Tally],
+        without_rare: Pruning,
         *,
         has_groups: bool = False,
     ) -> tuple[Batches[Documents], Tally]:
         """The sum of the batches' tallies; and the documents, kept for counting their pairs.
 
-        With `has_groups`, each word is first marked with its document's group.
+        With `has_groups`, each word is first marked with its document's group, and a rare one
+        may come back as an empty word.
         """
 
     def count_pairs(self, corpus: Corpus, min_count: int) -> Batches[Pairs]:

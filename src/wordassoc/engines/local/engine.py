@@ -14,7 +14,7 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.shortlist import no_floors
 from wordassoc.core.tally import Tally
 from wordassoc.engines import base
-from wordassoc.engines.base import Corpus, NewFile
+from wordassoc.engines.base import Corpus, NewFile, Pruning
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.machine import usable_cores
@@ -84,7 +84,7 @@ class LocalEngine:
         self,
         documents: Batches[Documents],
         tally: Callable[[Documents], Tally],
-        without_rare: Callable[[Tally], Tally],
+        without_rare: Pruning,
         *,
         has_groups: bool = False,
     ) -> tuple[Batches[Documents], Tally]:
@@ -102,7 +102,8 @@ class LocalEngine:
         tasks = self._sizing.partitions or (2 * self.threads if cost.sum() > 1e6 else 1)
         runs_that_fit = min(self.memory.workspace // (16 * self.threads), 1 << 25)
         share_of_a_task = np.maximum(cost * tasks / max(cost.sum(), 1), runs / runs_that_fit)
-        bounds = ranges(even_cuts(share_of_a_task, 1.001)) or [(0, 0)]
+        # Rare words' rows take longest to shortlist, and so should not be left until last.
+        bounds = ranges(even_cuts(share_of_a_task, 1.001))[::-1] or [(0, 0)]
         return LocalBatches([_RowRange(counter, each, min_count) for each in bounds], self.threads)
 
     def rank(self, corpus: Corpus, ranking: Ranking) -> LocalRows:
@@ -159,4 +160,4 @@ class LocalEngine:
                 looked_up.ids = vocabulary.ids_of(batch.tokens.values)
             return Tokens.of(batch, looked_up.ids, vocabulary)
 
-        return PairCounter.of(corpus.documents.map(encode).stream(), size, vocabulary)
+        return PairCounter.of(corpus.documents.map(encode).stream(), size, vocabulary, self.map)

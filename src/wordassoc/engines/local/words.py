@@ -3,14 +3,19 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+import pyarrow as pa
+
 from wordassoc.core.documents import Documents
 from wordassoc.core.tally import RunningTally, Tally
 from wordassoc.core.terms import with_groups_marked
+from wordassoc.engines.base import Pruning
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.groups import in_whole_groups
 from wordassoc.engines.local.reading import with_one_vocabulary
 from wordassoc.engines.local.resources import MemoryLimit, draining
+from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.coded import Coded
 
 _COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
@@ -20,7 +25,7 @@ _WHAT = "the documents and their words"
 @dataclass(frozen=True)
 class WordCounter:
     tally: Callable[[Documents], Tally]
-    without_rare: Callable[[Tally], Tally]
+    without_rare: Pruning
     threads: int
     memory: MemoryLimit
 
@@ -36,19 +41,28 @@ class WordCounter:
         self.memory.tidy(size)
         terms, kept = total.terms, LocalBatches(([each] for each in draining(held)), self.threads)
         spelled = kept.map(lambda e: replace(e[0], tokens=Coded(terms, e[0].tokens.each(e[1]))))
-        return spelled, self.without_rare(total)
+        return spelled, self.without_rare(total)[0]
 
     def count_by_group(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
         batches = list(with_one_vocabulary(self._within_memory(documents), self.threads))
         if not (gathered := in_whole_groups(batches, self.threads)):
             return self.count(self._spread(batches).map(with_groups_marked))
         marked, held, parts, size = gathered.map(with_groups_marked), [], [], 0
-        for batch, part in marked.map(lambda b: (b, self.without_rare(self.tally(b)))).stream():
+        for batch, part in marked.map(self._with_final_counts).stream():
             held.append(batch)
             parts.append(part)
             size += batch.nbytes + _COPIES_OF_WORDS * part.nbytes
             self.memory.check(size, _WHAT)
         return self._spread(held), Tally.concat(parts)
+
+    def _with_final_counts(self, groups: Documents) -> tuple[Documents, Tally]:
+        """Rare terms all become the empty word, so that none is held or looked up."""
+        whole = self.tally(groups)
+        frequent, rows = self.without_rare(whole)
+        ids = np.full(len(whole), len(rows), np.int32)
+        ids[rows] = np.arange(len(rows))
+        terms = pa.concat_arrays([frequent.terms, strings([""])])
+        return replace(groups, tokens=Coded(terms, groups.tokens.each(ids))), frequent
 
     def _within_memory(self, documents: Batches[Documents]) -> Iterator[Documents]:
         size = 0

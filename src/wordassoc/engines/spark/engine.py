@@ -14,7 +14,7 @@ from wordassoc.core.ranking import Ranking
 from wordassoc.core.tally import Tally
 from wordassoc.core.terms import with_groups_marked
 from wordassoc.engines import base
-from wordassoc.engines.base import Corpus, NewFile
+from wordassoc.engines.base import Corpus, NewFile, Pruning
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.engines.spark import job, reading
 from wordassoc.engines.spark.batches import on_spark
@@ -80,7 +80,7 @@ class SparkEngine:
         self,
         documents: Batches[Documents],
         tally: Callable[[Documents], Tally],
-        without_rare: Callable[[Tally], Tally],
+        without_rare: Pruning,
         *,
         has_groups: bool = False,
     ) -> tuple[Batches[Documents], Tally]:

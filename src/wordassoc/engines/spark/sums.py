@@ -11,6 +11,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Block, Pairs
 from wordassoc.core.tally import Tally, add_tallies
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.engines.base import Pruning
 from wordassoc.engines.batches import Shared
 from wordassoc.engines.spark.batches import SparkBatches
 from wordassoc.engines.spark.cluster import check_vocabulary
@@ -44,7 +45,7 @@ class Sum(Generic[Part]):
 def word_counts(
     documents: SparkBatches[Documents],
     tally: Callable[[Documents], Tally],
-    without_rare: Callable[[Tally], Tally],
+    without_rare: Pruning,
 ) -> Tally:
     """Only the words that reach the minimum count come to the driver."""
     buckets = documents.partition_count
@@ -57,7 +58,7 @@ def word_counts(
 
     def frequent(total: Sum[Tally]) -> Tally:
         """Buckets are alike in size, so each can tell whether the whole would be too large."""
-        part = without_rare(add_tallies(total.parts))
+        part, _ = without_rare(add_tallies(total.parts))
         check_vocabulary(
             len(part) * buckets // 2, part.terms.nbytes * buckets // 2 * (len(part) > 100)
         )
