@@ -208,6 +208,7 @@ def _tally(
 ) -> None:
     for column in range(columns):
         for at in range(len(owners)):
+            prefetch(counts, width * np.int64(ids[np.uint64(min(at + 64, len(ids) - 1))]))
             row, document = np.uint64(width * np.int64(ids[at])), np.uint64(owners[at])
             first = np.uint64(columns * (at if by_token else np.int64(document)) + column)
             counts[row] += weights[document] * (column == 0)

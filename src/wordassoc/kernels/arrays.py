@@ -86,7 +86,7 @@ def holds_byte(values: pa.Array, character: str) -> bool:
 
 def count_byte(data: Bytes, byte: int) -> int:
     """A piece at a time, so that the marks never leave the cache."""
-    pieces = (data[at : at + (1 << 18)] for at in range(0, len(data), 1 << 18))
+    pieces = (data[at : at + (1 << 20)] for at in range(0, len(data), 1 << 20))
     return sum(int(np.count_nonzero(piece == byte)) for piece in pieces)
 
 

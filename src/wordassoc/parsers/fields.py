@@ -12,7 +12,8 @@ from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.spans import Spans
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
-_PIECE_BYTES = 1 << 18
+_EACH_BYTE = 0x0101010101010101
+_LOW_BITS = 0x7F * _EACH_BYTE
 # For each byte, nine numbers: how many of its bits are set, and which.
 _BITS_OF_BYTES = np.array(
     [
@@ -67,7 +68,7 @@ def split_records(
     data[len(text) : size] = _LF
 
     has_returns, reach = b"\r" in text, int(quoting) if b'"' in text else 0
-    stops = _places_of([mark[0], _LF, *[_CR] * has_returns], data[:size])
+    stops = _stops_in(data, size, int(mark[0]))
     if not (reach or has_returns or len(mark) > 1 or _has_byte_order_mark(text)):
         starts, offsets = np.empty((2, len(stops) + 1), np.int64)  # of which much is never touched
         count, _ = _split_plainly.sized(len(stops))(data, stops, starts, offsets)
@@ -88,21 +89,14 @@ def _has_byte_order_mark(text: bytes) -> bool:
     return b"\xef" in text and b"\xef\xbb\xbf" in text
 
 
-def _places_of(wanted: list[int], data: Bytes) -> Int64s:
-    """A piece at a time, so that the marks never leave the cache."""
-    bits = np.zeros(-(-len(data) // 64) * 8, np.uint8)
-    count = 0
-    for start in range(0, len(data), _PIECE_BYTES):
-        piece = data[start : start + _PIECE_BYTES]
-        is_wanted = piece == wanted[0]
-        for byte in wanted[1:]:
-            is_wanted |= piece == byte
-        count += int(np.count_nonzero(is_wanted))
-        packed = np.packbits(is_wanted, bitorder="little")
-        bits[start // 8 : start // 8 + len(packed)] = packed
-    places = np.empty(count + 8, np.int64)
-    _list_set_bits.sized(2 * len(bits))(bits, _BITS_OF_BYTES, places)
-    return places[:count]
+def _stops_in(data: Bytes, size: int, separator: int) -> Int64s:
+    """Where line ends are, and that byte. What pads the data is neither."""
+    bits = np.empty(-(-size // 8), np.uint8)
+    eights = data[: 8 * len(bits)].view(np.int64)
+    count, _ = _mark_stops.sized(2 * len(bits))(eights, separator, bits)
+    stops = np.empty(count + 8, np.int64)
+    _list_set_bits.sized(len(bits))(bits, _BITS_OF_BYTES, stops)
+    return stops[:count]
 
 
 def joined_lines(lines: pa.Array) -> bytes:
@@ -113,6 +107,26 @@ def count_lines(text: bytes) -> int:
     """The number of line ends."""
     lines = count_byte(np.frombuffer(text, np.uint8), _LF)
     return lines + text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else lines
+
+
+def _other_than(byte: int, eight: np.int64) -> np.int64:
+    """Of eight bytes, those that differ get their highest bit set."""
+    differences = eight ^ np.int64(byte) * _EACH_BYTE
+    return differences | (differences & _LOW_BITS) + _LOW_BITS
+
+
+@Kernel
+def _mark_stops(eights: Int64s, separator: int, bits: Out[Bytes]) -> tuple[int, int]:
+    """A bit for each byte; and how many are set. Eight bytes are compared as one number."""
+    count = 0
+    for i in range(len(bits)):
+        eight = eights[i]
+        others = _other_than(separator, eight) & _other_than(_LF, eight) & _other_than(_CR, eight)
+        ones = ~others >> 7 & _EACH_BYTE
+        # Each product brings all eight to the top byte: side by side, and then added up.
+        bits[i] = ones * 0x0102040810204080 >> 56 & 0xFF
+        count += int(ones * _EACH_BYTE >> 56)
+    return count, 0
 
 
 @Kernel

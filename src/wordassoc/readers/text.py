@@ -114,14 +114,17 @@ def blocks(
     last_end: Callable[[bytes], int] = last_line_end,
 ) -> Iterator[tuple[bytes, Place]]:
     """`head` and all that follows it, each block with the place of its first line."""
-    held = head
+    held, rest = head, b""
     while more := read(max(plan.chunk_bytes, len(held) // 4)):
         if end := last_end(held):
             block, held = held[:end], held[end:]
             yield check_length(block, place, plan), place
             place += count_lines(block)
-        held = check_length(held, place, plan) + more
-    if held:
+        # What follows the last line end waits apart, so that a block is mostly copied only once.
+        cut = more.rfind(b"\n") + 1 or len(more)
+        held = b"".join([check_length(held + rest, place, plan), memoryview(more)[:cut]])
+        rest = more[cut:]
+    if held := held + rest:
         yield check_length(held, place, plan), place
 
 
