@@ -20,6 +20,7 @@ MAX_STRINGS = 2**31 - 1
 _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 _SHORT = 11  # a string of up to so many bytes is its own key
 _LONG = 13 << 24  # keys' tails from this up are of longer strings
+_MOST_FILLED = 5 / 8  # of a table's slots
 _BLOCK = 256  # strings whose slots are fetched together
 
 
@@ -29,19 +30,20 @@ class Interner:
     def __init__(self, expected: int = 0) -> None:
         self.size = 0
         # Open addressing. A slot is two numbers: a key's head, and its tail above the id.
-        self._slots = np.zeros(4 << max(expected.bit_length(), 9), np.int64)
+        self._slots = _slots_for(expected)
         self._heap = np.zeros(8 * expected + PADDING, np.uint8)
         self._offsets = np.zeros(self._room + 1, np.int64)
 
-    def add(self, spans: Spans) -> Int32s:
+    def add(self, spans: Spans, *, to_come: int = 0) -> Int32s:
+        """About how many strings are `to_come` after these helps the table to grow in one step."""
         ids = np.empty(len(spans), np.int32)
         before = self.size
         done = self._look_up(spans, ids, room=self._room)
         while done < len(spans):
             if self.size == self._room:
                 # A vocabulary grows more slowly than its text does.
-                more = (self.size - before) * ((len(spans) / max(done, 1)) ** 0.7 - 1)
-                self._grow(self.size + int(more))
+                growth = ((len(spans) + to_come) / max(done, 1)) ** 0.6
+                self._grow(before + int((self.size - before) * growth))
             else:
                 used, length = self._offsets[self.size], spans.ends[done] - spans.starts[done]
                 self._heap = _enlarged(self._heap[:used], 2 * (used + length) + 512 * PADDING)
@@ -73,13 +75,13 @@ class Interner:
 
     @property
     def _room(self) -> int:
-        return min(len(self._slots) // 4, MAX_STRINGS)
+        return min(int(len(self._slots) // 2 * _MOST_FILLED), MAX_STRINGS)
 
     def _grow(self, expected: int) -> None:
         if self.size == MAX_STRINGS:
             raise WordassocError(f"over {MAX_STRINGS:,} distinct values: split the input")
         old = self._slots
-        self._slots = np.zeros(4 << expected.bit_length(), np.int64)
+        self._slots = _slots_for(expected + 1)
         self._offsets = _enlarged(self._offsets, self._room + 1)
         _move_slots.sized(len(old))(old, self._shift, self._slots)
 
@@ -119,6 +121,10 @@ def scrambled(numbers: Int64s) -> Int64s:
         numbers = numbers * _MIX
         numbers ^= numbers >> 32 & 0xFFFFFFFF
     return numbers
+
+
+def _slots_for(strings: int) -> Int64s:
+    return np.zeros(2 << max(int(strings / _MOST_FILLED).bit_length(), 10), np.int64)
 
 
 def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:

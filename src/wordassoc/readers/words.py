@@ -1,5 +1,7 @@
 """The words of a frame's rows: from cells that hold one word, several, a list, a flag or text."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,8 +20,9 @@ from wordassoc.kernels.arrays import (
     to_numpy,
 )
 from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
-from wordassoc.parsers.fields import Quoting, count_lines, split_records
+from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.parsers.lists import split_lists
 from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list, without_nulls
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Lines, Mixed
@@ -37,7 +40,8 @@ from wordassoc.readers.signs import UNSPACED, are_unspaced, may_be_unspaced
 from wordassoc.text import Tokenizer
 
 _UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n|off|unchecked|falsch|faux|[?×✕]|いいえ|なし|無し?)$"
-_LIST_STARTS = np.frombuffer(b"[({", np.uint8)
+_PIECE_BYTES = 1 << 20
+_LIST_STARTS = "[({"
 
 
 def words_of(selection: Selection, plan: ReadPlan) -> Documents:
@@ -144,7 +148,7 @@ def _of_items(items: Documents, selection: Selection, plan: ReadPlan) -> Documen
         found, offsets = matches(items.tokens.values, options.pattern)
         words = Documents(Coded.of(Spans.of(found)), offsets)
         if options.sep and not options.tokenize:
-            words = words.with_each_word_as(_split(as_lines(words.tokens.values, " "), plan)[0])
+            words = words.with_each_word_as(_split(as_lines(words.tokens.values, " "), plan))
         items = items.with_each_word_as(words)
     if _needs_spaces(plan):
         is_unspaced = are_unspaced(items.tokens.values)[items.tokens.ids]
@@ -164,7 +168,7 @@ def bracketed(cells: Spans, selection: Selection, separator: str) -> Documents:
 
 
 def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
-    words, fields = _split(text, plan)
+    words = _split(text, plan)
     if plan.options.sep:
         return words
     # The first rows showed the separator, and plain words. Any row may contradict them.
@@ -173,6 +177,7 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
     may_have_rival = any(holds_byte(values, mark) for mark in rivals_of(separator))
     if may_have_rival and pc.match_substring_regex(run_together(values), rival).true_count:
         has_rival = to_numpy(pc.match_substring_regex(values, rival))[words.tokens.ids]
+        fields = _records(text, plan).fields
         has_rival &= fields.data[fields.starts - 1] != ord('"')
         is_alone = run_sums(~words.tokens.blanks(), words.offsets) == 1
 
@@ -186,8 +191,9 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
             )
 
         selection.reject(is_alone & (run_sums(has_rival, words.offsets) > 0), "separator", cause)
-    if not plan.options.word_lists and any(start in text for start in _LIST_STARTS.tobytes()):
-        starts_with_bracket = np.isin(fields.data[fields.starts[words.offsets[:-1]]], _LIST_STARTS)
+    if not plan.options.word_lists and any(holds_byte(values, mark) for mark in _LIST_STARTS):
+        has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(_LIST_STARTS)}]"))
+        starts_with_bracket = has_bracket[words.tokens.ids[words.offsets[:-1]]]
         if starts_with_bracket.any():
             cells = lines.cells()
             cause_text = "is a list in brackets, unlike the first rows; --sep reads it as it stands"
@@ -201,13 +207,30 @@ def are_lists(cells: Spans) -> Mask:
     return lists.is_list & (lists.has_quotes | (np.diff(lists.offsets) > 1))
 
 
-def _split(text: bytes, plan: ReadPlan) -> tuple[Documents, Spans]:
+def _split(text: bytes, plan: ReadPlan) -> Documents:
+    """Some lines at a time, since the places of words take more memory than the text does."""
+    table, ids, offsets = (
+        Interner(len(text) // 256),
+        [np.empty(0, np.int32)],
+        [np.zeros(1, np.int64)],
+    )
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + _PIECE_BYTES) + 1 or len(text)
+        records = _records(text[start:end], plan)
+        to_come = len(records.fields) * (len(text) - end) // (end - start)
+        ids.append(table.add(records.fields, to_come=to_come))
+        offsets.append(records.offsets[1:] + offsets[-1][-1])
+        start = end
+    return Documents(Coded(table.values(), np.concatenate(ids)), np.concatenate(offsets))
+
+
+def _records(text: bytes, plan: ReadPlan) -> Records:
     separator = plan.separator or ","
     if separator == " ":
         for space in OTHER_SPACES[:1] if text.isascii() else OTHER_SPACES:
             text = text.replace(space.encode(), b" ")
-    records = split_records(text, separator, Quoting.LINE)
-    return Documents(Coded.of(records.fields), records.offsets), records.fields
+    return split_records(text, separator, Quoting.LINE)
 
 
 def as_lines(column: Column, separator: str) -> bytes:
