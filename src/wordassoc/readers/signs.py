@@ -37,7 +37,8 @@ _OTHER_PROSE = re.compile(
     r"|^(I|We|It|They) (\w+ ){3}"
 )
 _RUN_ON = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"  # Thai to kanji
-_UNSPACED = re.compile(
+# Patterns with such wide ranges take milliseconds to compile, so that waits until they are used.
+_UNSPACED = (
     f"[{_RUN_ON}]{{16}}|[{_RUN_ON}]{{4}}[。、，！？]|[ァ-ヺー一-鿿][がをはにでとの][{_RUN_ON}]"
     "|^[一-鿿]{8,}$"
 )
@@ -52,7 +53,7 @@ UNSPACED = (
     "has no spaces between its words. Give --tokenize ja for Japanese; for another language, put "
     "spaces between the words first"
 )
-_WIDE = re.compile("[\u3000-\u9fff\uff01-\uff60]")
+_WIDE = "[\u3000-\u9fff\uff01-\uff60]"
 _ENDED = re.compile(r"[.!?。！？][\"'”’)」』）]*$")
 _INNER_END = re.compile(r"[a-zà-ÿа-я][.!?][\"'”’)]* +[^\sa-z]|[。！？][^」』）]")
 _LISTING = re.compile(r"\S[\t|]\S|[^\s\d],[^\s\"”]")  # titles may read like sentences
@@ -270,7 +271,7 @@ def numbered_columns(header: list[str]) -> list[int]:
 def refuse_unspaced(texts: list[str], where: str) -> None:
     """For the tokenizers that cut at spaces."""
     some = texts[:: len(texts) // SKETCH_ROWS + 1]
-    if 2 * sum(bool(_UNSPACED.search(text[:300])) for text in some) > len(some):
+    if 2 * sum(bool(re.search(_UNSPACED, text[:300])) for text in some) > len(some):
         raise UnclearError(f"{where} {UNSPACED}", tokenize="ja")
 
 
@@ -297,7 +298,7 @@ def refuse_wrapped(files: list[list[str]], where: str) -> None:
 def _is_wrapped(lines: list[str]) -> bool:
     """Most lines run up to one margin and stop there, while sentences end anywhere."""
     lines = [line.rstrip() for line in lines[:1000]]
-    widths = [len(line) + len(_WIDE.findall(line)) for line in lines]
+    widths = [len(line) + len(re.findall(_WIDE, line)) for line in lines]
     filled = sorted(filter(None, widths))
     margin = filled[len(filled) * 9 // 10] if filled else 0
 

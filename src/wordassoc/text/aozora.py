@@ -15,9 +15,7 @@ _AFTER_CREDITS = re.compile("(?<=ボランティアの皆さんです。\n)")
 _NOTE = "※?［＃(?:[^［］\n]|［[^［］\n]*］)*］"
 _ANY_RUBY = re.compile(f"{_NOTE}|《[^《》\n]*》|｜")
 # Elsewhere these brackets may hold a title, so only a reading after kanji is taken for ruby.
-_PLAIN_RUBY = re.compile(
-    f"{_NOTE}|｜(?=[^｜《\n]{{1,30}}《)|(?<=[々〆ヶ\u3400-\u9fff］])《[ぁ-ゖゝゞー]+》"
-)
+_PLAIN_RUBY = f"{_NOTE}|｜(?=[^｜《\n]{{1,30}}《)|(?<=[々〆ヶ\u3400-\u9fff］])《[ぁ-ゖゝゞー]+》"
 
 
 def is_book(head: bytes, encoding: str = "utf-8") -> bool:
@@ -44,4 +42,4 @@ def _body_of_one(book: str) -> str:
 
 def without_notes(texts: pa.Array) -> pa.Array:
     """For passages that were copied out of such books."""
-    return changed_where(texts, "《|［＃", lambda text: _PLAIN_RUBY.sub("", text))
+    return changed_where(texts, "《|［＃", lambda text: re.sub(_PLAIN_RUBY, "", text))

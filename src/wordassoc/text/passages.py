@@ -39,7 +39,7 @@ _ENDS = {
 }
 _REST_OF_LINE = re.compile(r"[^\S\n]*\n")
 _SEARCHED_BYTES = 1 << 14
-_WRAP_IN_JAPANESE = re.compile(f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}])")
+_WRAP_IN_JAPANESE = f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}])"
 
 
 def sentences_of(texts: pa.Array) -> pa.LargeListArray:
@@ -79,4 +79,4 @@ def _unwrapped(passage: str) -> str:
     if "\n" not in passage:
         return passage
     lines = "\n".join(line.strip(" \t") for line in passage.split("\n"))
-    return _WRAP_IN_JAPANESE.sub("", lines).replace("\n", " ")
+    return re.sub(_WRAP_IN_JAPANESE, "", lines).replace("\n", " ")
