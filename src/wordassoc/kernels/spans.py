@@ -42,9 +42,9 @@ class Spans:
     def __getitem__(self, chosen: slice | Indices) -> "Spans":
         return Spans(self.data, self.starts[chosen], self.ends[chosen])
 
-    def copy(self) -> "Spans":
+    def packed(self) -> "Spans":
         """Kernels need this of a slice with a step."""
-        return Spans(self.data, self.starts.copy(), self.ends.copy())
+        return Spans(self.data, np.ascontiguousarray(self.starts), np.ascontiguousarray(self.ends))
 
     def text(self) -> pa.Array:
         offsets = np.zeros(len(self) + 1, np.int64)

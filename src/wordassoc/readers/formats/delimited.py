@@ -80,7 +80,7 @@ class DelimitedRows:
         dropped += Dropped.of("repeated headers", repeats.sum())
         rows = np.flatnonzero(usable & ~escaped & ~repeats)
         columns: dict[str, list[tuple[str, Column]]] = {
-            name: [(title_of(layout, i), _column(records, rows, i, least)) for i in found]
+            name: [(title_of(layout, i), _column(records, rows, i, least).packed()) for i in found]
             for name, found in wanted.items()
         }
         return Frame(len(rows), columns, self.place, dropped, lambda row: place_of(rows[row]))
@@ -150,7 +150,7 @@ def delimiters_for(plan: ReadPlan) -> list[str]:
 def _column(records: Records, rows: Int64s, number: int, least: int) -> Spans:
     if len(rows) and number < least and _lie_evenly(records, rows, least):
         first = records.offsets[rows[0]]
-        return records.fields[first + number : first + least * len(rows) : least].copy()
+        return records.fields[first + number : first + least * len(rows) : least]
     starts = records.offsets[rows] + number
     if number < least:
         return records.fields[starts]
