@@ -1,6 +1,8 @@
 import math
+import sqlite3
 import threading
 from collections import Counter
+from contextlib import closing
 from itertools import permutations
 
 import pytest
@@ -192,3 +194,78 @@ def test_mutual_info(database):
     }
     rows = execute(database, "SELECT term_id, tar_term_id, score FROM term_matual_infos")
     assert {(a, b): score for a, b, score in rows} == pytest.approx(expected, rel=1e-5)
+
+
+def counted(url, **options):
+    rows = wordassoc.rank(url, verbatim=True, **EVERYTHING, **options)
+    return sorted(rows.select(["word", "related", "count"]).to_pylist(), key=str)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16"])
+@pytest.mark.parametrize("odd", ["'plain'", "0.1234567890123456", "7.0", "x'1331'", "x'ff00'"])
+def test_a_sqlite_table_reads_as_a_query_of_it_does(tmp_path, encoding, odd):
+    """A table's rows come packed in pages, and a query's one by one."""
+    words = [*AWKWARD_WORDS, None, "", "null", "NULL", "None", "a\0b", '\\"', "\\u0041", -5, "😀"]
+    with closing(sqlite3.connect(tmp_path / "test.db")) as database, database:
+        database.execute(f"PRAGMA encoding = '{encoding}'")
+        database.execute("CREATE TABLE sales (basket, item)")
+        ids = [-(2**63), *range(0, 15_000, 5), 2**63 - 1]
+        rows = [(key, i // 3 % 900, words[i % len(words)]) for i, key in enumerate(ids)]
+        database.executemany("INSERT INTO sales (rowid, basket, item) VALUES (?, ?, ?)", rows)
+        database.execute(f"INSERT INTO sales (rowid, basket, item) VALUES (14001, 3, {odd})")
+        database.execute("DELETE FROM sales WHERE rowid BETWEEN 5000 AND 14000")
+    url = f"sqlite:///{tmp_path}/test.db"
+    found = counted(url, table="sales", **LONG)
+    assert {"a\0b", "null", "😀", "-5"} < {row["word"] for row in found}
+    assert found == counted(url, query="SELECT * FROM sales", **LONG)
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "VIEW other AS SELECT * FROM sales",
+        "TABLE other AS SELECT *, 1 AS _ROWID_ FROM sales",
+        "TABLE other (basket, item, PRIMARY KEY (basket, item)) WITHOUT ROWID",
+    ],
+)
+def test_sqlite_rows_that_have_no_row_ids(tmp_path, definition):
+    url, documents = f"sqlite:///{tmp_path}/test.db", random_documents(4, size=600)
+    fill(url, documents)
+    refill = ["INSERT OR IGNORE INTO other SELECT * FROM sales"] * ("WITHOUT" in definition)
+    execute(url, f"CREATE {definition}", *refill)
+    assert_reads_as(url, documents, table="other", **LONG)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "'ハ%:x' || i", "NULLIF(i, 3)", "i::int2", "i::int8 << 40", "i / 4.0::float8", "i > 3",
+        "i::char(4)", "md5(i::text)::uuid", "date '2026-01-01' + i", "to_timestamp(i / 2.0)",
+        "timestamp '2026-01-01' + i * interval '1.5 s'", "i / 4.0", "to_jsonb(i)",
+    ],
+)  # fmt: skip
+def test_postgresql_values_read_alike_through_either_driver(postgresql, value):
+    query = f'SELECT n / 3 AS "a%b", {value} AS item FROM generate_series(0, 40) n, mod(n, 7) i'
+    options = {"query": query, "doc_column": "a%b", "word_column": "item"}
+    url = f"{postgresql}/postgres?options=-c%20timezone%3DUTC"
+    found = counted(url, **options)
+    assert found
+    assert found == counted(url.replace("postgresql", "postgresql+psycopg"), **options)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [("1 / (n - n)", "division by zero"), ("pg_terminate_backend(pg_backend_pid())::int", "")],
+)
+def test_a_query_that_fails_half_way_gives_no_result(postgresql, fault, cause):
+    item = f"CASE WHEN n = 900000 THEN {fault} ELSE n % 9 END"
+    query = f"SELECT n / 3 AS basket, {item} AS item FROM generate_series(1, 1000000) n"
+    with refuses(f"postgres: .*{cause}"):
+        wordassoc.rank(f"{postgresql}/postgres", query=query, **LONG)
+
+
+def test_a_role_that_may_have_only_one_session(postgresql):
+    role = f"CREATE ROLE single LOGIN CONNECTION LIMIT 1 PASSWORD '{PASSWORD}'"
+    execute(f"{postgresql}/postgres", role)
+    url = f"{postgresql}/postgres".replace("tester", "single")
+    assert_reads_as(url, [["a", "b"], ["c"]], query="VALUES ('a,b'), ('c')", words_column="column1")

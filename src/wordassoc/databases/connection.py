@@ -28,6 +28,7 @@ class Database:
                 f"{self} is not a database URL that can be read. In a password or a name, "
                 "write @ as %40, / as %2F and ? as %3F"
             ) from None
+        self.names_driver = "+" in url.drivername
         url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
         if url.get_backend_name() == "postgresql":  # the server converts to its own encoding
             url = url.update_query_dict({"client_encoding": "utf8"})
@@ -48,8 +49,10 @@ class Database:
         except ImportError:
             raise missing_extra(str(self), "sql") from None
         except sa.exc.SQLAlchemyError as error:
-            cause = " ".join(str(getattr(error, "orig", None) or error).split())
-            raise WordassocError(f"{self}: {self._without_password(cause)}") from None
+            raise self.failure(getattr(error, "orig", None) or error) from None
+
+    def failure(self, error: BaseException) -> WordassocError:
+        return WordassocError(f"{self}: {self._without_password(' '.join(str(error).split()))}")
 
     def table(self, connection: sa.Connection, name: str) -> sa.TableClause:
         """By name, whatever its case, with an optional schema before a dot."""

@@ -1,7 +1,8 @@
 """The rows of a database table or query, streamed through a server-side cursor."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -11,6 +12,7 @@ import sqlalchemy as sa
 from wordassoc.databases.connection import Database
 from wordassoc.errors import UnclearError
 from wordassoc.readers.cells import column_of
+from wordassoc.readers.formats import sqlite
 from wordassoc.readers.formats.arrow import TableChunk, columns_to_read, resolve_paths
 from wordassoc.readers.frames import Chunk
 from wordassoc.readers.places import Place
@@ -41,35 +43,56 @@ class SqlPiece:
             rows = self.database.table(connection, table) if table else _subquery(query or "")
             described = connection.execute(sa.select(sa.text("*")).select_from(rows).limit(0))
             schema = pa.schema((name, pa.null()) for name in described.keys())  # noqa: SIM118
-            is_mysql = connection.dialect.name in {"mysql", "mariadb"}
-            kinds = (
-                {name: kind for name, kind, *_ in described.cursor.description} if is_mysql else {}
-            )
+            kinds = {name: kind for name, kind, *_ in described.cursor.description}
             described.close()
             paths = resolve_paths(plan, schema, place.name)
-            names = columns_to_read(paths, schema, plan)
-            instants = {name for name in names if kinds.get(name) == _MYSQL_TIMESTAMP}
-            columns = [
-                sa.func.round(sa.func.unix_timestamp(sa.column(name)) * 10**6).cast(sa.BigInteger)
-                if name in instants
-                else sa.column(name)
-                for name in names
-            ]
-            select: Any = sa.select(*columns).select_from(rows)
-            streaming = connection.execution_options(
-                stream_results=True, max_row_buffer=_FETCH_ROWS
-            )
-            result = streaming.execute(select.limit(SAMPLE_ROWS) if plan.is_sampling else select)
-            for batch in result.partitions(_FETCH_ROWS):
-                cells = (list(map(itemgetter(i), batch)) for i in range(len(names)))
-                arrays = [
-                    pa.array(values, pa.timestamp("us", "UTC"))
-                    if name in instants
-                    else column_of(values)
-                    for name, values in zip(names, cells, strict=True)
-                ]
-                yield TableChunk(pa.Table.from_arrays(arrays, names=names), place, paths)
-                place += len(batch)
+            wanted = {name: kinds[name] for name in columns_to_read(paths, schema, plan)}
+            for some in self._tables(connection, rows, wanted, schema.names, plan):
+                yield TableChunk(some, place, paths)
+                place += len(some)
+
+    def _tables(
+        self,
+        connection: sa.Connection,
+        rows: Any,
+        kinds: dict[str, Any],
+        columns: list[str],
+        plan: ReadPlan,
+    ) -> Iterator[pa.Table]:
+        """Without a Python object for each cell, where the database allows it."""
+        dialect, names = connection.dialect.name, list(kinds)
+        if dialect == "sqlite" and plan.options.table and not plan.is_sampling:
+            if sqlite.can_page(connection, rows, columns):
+                return sqlite.pages(connection, rows, names, partial(_fetched, connection, names))
+        elif dialect == "postgresql" and not plan.is_sampling:
+            from wordassoc.readers.formats import postgresql
+
+            if tables := postgresql.stream(self.database, connection, rows, kinds):
+                return tables
+        is_mysql = dialect in {"mysql", "mariadb"}
+        instants = {name for name in names if is_mysql and kinds[name] == _MYSQL_TIMESTAMP}
+        select: Any = sa.select(
+            *(_microseconds(name) if name in instants else sa.column(name) for name in names)
+        ).select_from(rows)
+        select = select.limit(SAMPLE_ROWS) if plan.is_sampling else select
+        return _fetched(connection, names, select, instants)
+
+
+def _fetched(
+    connection: sa.Connection, names: list[str], select: Any, instants: Collection[str] = ()
+) -> Iterator[pa.Table]:
+    streaming = {"stream_results": True, "max_row_buffer": _FETCH_ROWS}
+    for batch in connection.execute(select, execution_options=streaming).partitions(_FETCH_ROWS):
+        cells = (list(map(itemgetter(i), batch)) for i in range(len(names)))
+        arrays = [
+            pa.array(values, pa.timestamp("us", "UTC")) if name in instants else column_of(values)
+            for name, values in zip(names, cells, strict=True)
+        ]
+        yield pa.Table.from_arrays(arrays, names=names)
+
+
+def _microseconds(name: str) -> Any:
+    return sa.func.round(sa.func.unix_timestamp(sa.column(name)) * 10**6).cast(sa.BigInteger)
 
 
 def _subquery(query: str) -> sa.Subquery:

@@ -1,0 +1,80 @@
+"""A SQLite table, whose rows the database itself packs into JSON lists.
+
+ADBC would bring a second copy of SQLite, and two in one process undo each other's file locks.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import sqlalchemy as sa
+
+from wordassoc.kernels.arrays import bytes_of
+from wordassoc.kernels.spans import Spans
+from wordassoc.parsers.lists import split_lists
+from wordassoc.readers.plan import CHUNK_BYTES, CHUNK_ROWS
+
+_FIRST_PAGE_ROWS = 1000
+_ROW_ID: Any = sa.literal_column("_rowid_")
+
+
+def can_page(connection: sa.Connection, table: sa.TableClause, columns: list[str]) -> bool:
+    """It takes row ids, which views and some tables lack, and which a column can hide."""
+    definition = connection.exec_driver_sql(
+        "SELECT lower(sql) FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name = ?",
+        (table.name,),
+    ).scalar()
+    has_json = (connection.dialect.server_version_info or ()) >= (3, 38)
+    is_hidden = "_rowid_" in map(str.lower, columns)
+    return has_json and bool(definition) and "without" not in str(definition) and not is_hidden
+
+
+def pages(
+    connection: sa.Connection,
+    table: sa.TableClause,
+    names: list[str],
+    fetch: Callable[[Any], Iterator[pa.Table]],
+) -> Iterator[pa.Table]:
+    """A page with a value that JSON would not keep exactly is left to `fetch`."""
+    connection.exec_driver_sql("BEGIN")  # so that all pages are of one moment
+    first, size = -(2**63), _FIRST_PAGE_ROWS
+    while first < 2**63:
+        rest = sa.select(_ROW_ID).select_from(table).where(first <= _ROW_ID).order_by(_ROW_ID)
+        following = connection.execute(rest.offset(size).limit(1)).scalar()
+        end = 2**63 if following is None else following
+        page = sa.select().select_from(table).where(_ROW_ID.between(first, end - 1))
+        columns = _packed(connection, page, names)
+        if columns is None:
+            yield from fetch(page.add_columns(*map(sa.column, names)))
+        elif len(rows := pa.Table.from_arrays(columns, names=names)):
+            yield rows
+            size = min(max(size * CHUNK_BYTES // rows.nbytes, 1), 8 * size, CHUNK_ROWS)
+        first = end
+
+
+def _packed(connection: sa.Connection, page: Any, names: list[str]) -> list[pa.Array] | None:
+    def listed(column: Any) -> Any:
+        # JSON refuses bytes, which sort after all else. A fraction in their place shows them up.
+        value = sa.case((column >= sa.text("x''"), 0.5), else_=sa.func.ifnull(column, ""))
+        return sa.func.json_group_array(value).cast(sa.LargeBinary)
+
+    lists = page.add_columns(*(listed(sa.column(name)) for name in names))
+    try:
+        columns = list(map(_items, connection.execute(lists).one()))
+    except (sa.exc.DataError, pa.ArrowInvalid):  # over a gigabyte, or not UTF-8
+        return None
+    return None if any(column is None for column in columns) else columns
+
+
+def _items(text: bytes) -> pa.Array | None:
+    """As text. None if the database is in UTF-16, or there is a fraction, which JSON rounds."""
+    found = split_lists(Spans.between(np.frombuffer(text, np.uint8), np.array([0, len(text)])))
+    items = found.items
+    numbers = items[np.flatnonzero(items.data[items.starts - 1] != ord('"'))].text()
+    are_whole = not bytes_of(numbers)[0].tobytes().strip(b"-0123456789")
+    if not are_whole or not found.is_list[0] or b"\0" in text[:2]:
+        return None
+    values = numbers if len(numbers) == len(items) else items.text()
+    values.validate(full=True)
+    return values
