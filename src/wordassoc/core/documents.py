@@ -134,7 +134,8 @@ class Documents:
 
     @property
     def nbytes(self) -> int:
-        columns: list[Any] = [self.tokens, self.offsets, *self._labels().values()]
+        own_offsets = [self.offsets] * (not are_singles(self.offsets))
+        columns: list[Any] = [self.tokens, *own_offsets, *self._labels().values()]
         return sum(
             column.values.nbytes + column.ids.nbytes if isinstance(column, Coded) else column.nbytes
             for column in columns
