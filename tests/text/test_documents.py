@@ -186,19 +186,21 @@ def test_japanese_is_cut_alike_in_other_processes(monkeypatch):
     assert len(workers) > 3
 
 
-def test_there_is_a_process_for_each_thread_and_none_is_left(monkeypatch):
+def test_a_process_starts_only_for_text_and_none_is_left(monkeypatch, tmp_path):
+    texts, options = ["料理がおいしい。"] * 3, {"threads": 3, "memory": "4G"}
+    wordassoc.add(tmp_path / "store", texts, period="2026-01-01", tokenize="ja")
     monkeypatch.setattr(processes, "_SMALLEST_INPUT", 0)
-    before, started = set(psutil.Process().children()), []
-    cut = processes._InProcesses.words
+    before, started, start = set(psutil.Process().children()), [], processes._started
 
-    def killing_them(*arguments):
-        started.extend(set(psutil.Process().children()) - before)
-        for child in started:
-            child.kill()
-        return cut(*arguments)
+    def killed(children):
+        started.append(start(children))
+        started[-1].kill()
+        return started[-1]
 
-    monkeypatch.setattr(processes._InProcesses, "words", killing_them)
+    monkeypatch.setattr(processes, "_started", killed)
+    assert len(wordassoc.rank(tmp_path / "store", keep_negative=True, **options))
+    assert not started
     with refuses("a process that was cutting text into words died"):
-        wordassoc.rank(["料理がおいしい。"] * 3, tokenize="ja", threads=3, memory="4G")
-    assert len(started) == 3
+        wordassoc.rank(texts, tokenize="ja", **options)
+    assert started
     assert set(psutil.Process().children()) == before

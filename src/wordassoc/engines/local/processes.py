@@ -33,26 +33,33 @@ def with_processes(source: Source, threads: int, memory: MemoryLimit) -> Iterato
     if not tokenizer or not tokenizer.is_slow or count < 2 or source.size < _SMALLEST_INPUT:
         yield source
         return
-    shared = _InProcesses(own=tokenizer)
+    with ExitStack() as children:
+        shared = _InProcesses(own=tokenizer, children=children)
+        for _ in range(count):
+            shared.idle.put(None)
+        yield replace(source, plan=replace(source.plan, tokenizer=shared))
+
+
+def _started(children: ExitStack) -> "Popen[bytes]":
     # With our path and no other, a file in the working folder cannot stand in for a library.
     program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; it.serve()"
     command = [sys.executable, "-c", program, *sys.path]
-    with ExitStack() as children:
-        for _ in range(count):
-            child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-            children.callback(child.communicate)  # which closes its pipes, broken or not
-            children.callback(child.kill)
-            shared.idle.put(child)
-        yield replace(source, plan=replace(source.plan, tokenizer=shared))
+    child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    children.callback(child.communicate)  # which closes its pipes, broken or not
+    children.callback(child.kill)
+    return child
 
 
 @dataclass(frozen=True)
 class _InProcesses(Wrapping):
+    children: ExitStack = field(default_factory=ExitStack)
+    # None stands for one that has not been needed yet. A store's rows, say, need none.
     idle: "SimpleQueue[Any]" = field(default_factory=SimpleQueue)
 
     def words(self, texts: pa.Array) -> Documents:
         child = self.idle.get()
         try:
+            child = child or _started(self.children)
             # A slice would bring all of its table along, so the texts are copied.
             pickle.dump((self.own, Spans.of(texts.cast(TEXT)).text()), child.stdin)
             child.stdin.flush()
