@@ -40,7 +40,7 @@ def with_processes(source: Source, threads: int, memory: MemoryLimit) -> Iterato
         yield replace(source, plan=replace(source.plan, tokenizer=shared))
 
 
-def _started(children: ExitStack) -> "Popen[bytes]":
+def _started(children: ExitStack) -> Any:
     # With our path and no other, a file in the working folder cannot stand in for a library.
     program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; it.serve()"
     command = [sys.executable, "-c", program, *sys.path]
