@@ -73,7 +73,7 @@ class PairCounter:
         Filling fresh memory is slow, so `mapping` may do it on threads.
         """
         whole: dict[str, NDArray[Any]] = {"ids": np.empty(size, np.int32)}
-        run_counts, end = np.zeros(vocabulary.rows + 1, np.int64), 0
+        run_counts, end = np.zeros(vocabulary.rows + 8, np.int64), 0
 
         def copies() -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
             nonlocal end
@@ -93,7 +93,7 @@ class PairCounter:
 
         deque(mapping(lambda copy: np.copyto(*copy), copies()), maxlen=0)
         filled = {name: column[:end] for name, column in whole.items()}
-        return PairCounter(Tokens(**filled), run_counts[:-1], vocabulary)
+        return PairCounter(Tokens(**filled), run_counts[:-8], vocabulary)
 
     def blocks(self, bounds: Sequence[int], min_count: int = 0) -> Iterator[Block]:
         """Rows `bounds[0]` to `bounds[-1]`, in blocks that cross no bound."""
@@ -203,10 +203,9 @@ def _mark_firsts(offsets: Int64s, ids: Out[Int32s]) -> None:
 
 @Kernel
 def _count_runs(ids: Int32s, row_mask: int, run_counts: Out[Int64s]) -> None:
-    """A token that has no row is counted in the last place."""
+    """Tokens with no row are counted in the last eight places, so that none waits for the next."""
     for at in range(len(ids)):
-        prefetch(run_counts, min(ids[min(at + 48, len(ids) - 1)] & ID, len(run_counts)))
-        row = np.uint64(min(ids[at] & ID, len(run_counts) - 1))
+        row = np.uint64(min(ids[at] & ID, len(run_counts) - 8 + (at & 7)))
         run_counts[row] += int(np.int64(ids[at]) & row_mask >= 0)
 
 

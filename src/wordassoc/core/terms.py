@@ -56,8 +56,9 @@ def shown_terms(terms: list[str], *, has_groups: bool = False) -> list[str]:
 
 
 def as_related(items: pa.Array) -> pa.Array:
-    mark, nothing = strings([RELATED_MARK, ""])
-    return pc.binary_join_element_wise(mark, items, nothing)
+    ids = np.zeros(2 * len(items), np.int32)
+    ids[1::2] = np.arange(1, len(items) + 1)
+    return take_strings(pa.concat_arrays([strings([RELATED_MARK]), items]), ids, joining=2)
 
 
 def are_related(terms: pa.Array, *, has_groups: bool = False) -> Mask:

@@ -48,7 +48,6 @@ def take_strings(values: pa.Array, ids: Indices, *, joining: int = 1) -> pa.Arra
 def _taker(Items: Any) -> Kernel[..., None]:
     def _take_items(values: Items, ids: Int32s, taken: Out[Items]) -> None:
         for i in range(len(ids)):
-            prefetch(values, ids[np.uint64(min(i + 64, len(ids) - 1))])
             taken[i] = values[np.uint32(ids[i])]
 
     return Kernel(_take_items)

@@ -58,7 +58,7 @@ class Spans:
         wanted = text.encode()
         rows = np.flatnonzero(self.ends - self.starts == len(wanted))
         for at, byte in enumerate(wanted):
-            rows = rows[self.data[self.starts[rows] + at] == byte]
+            rows = rows[self.data[at:].take(self.starts[rows]) == byte]
         found = np.zeros(len(self), np.bool_)
         found[rows] = True
         return found
