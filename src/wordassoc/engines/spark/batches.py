@@ -48,8 +48,13 @@ class SparkBatches(Batches[T]):
         return SparkBatches(self._keyed().partitionBy(count, int).values(), self.cleanup)
 
     def reduce_by_key(self: "SparkBatches[tuple[int, U]]", count: int) -> "SparkBatches[U]":
-        """Keys are consecutive numbers, which deal out more evenly than their hashes."""
-        return SparkBatches(self._keyed().reduceByKey(add, count, int).values(), self.cleanup)
+        """Keys are consecutive numbers, which deal out more evenly than their hashes.
+
+        A task has added up its own items already. Left to itself, `reduceByKey` would hold them
+        all to do so again, and compress them to disk when they are large. It shuffles only once.
+        """
+        dealt = self._keyed().partitionBy(count, int)
+        return SparkBatches(dealt.reduceByKey(add, count, int).values(), self.cleanup)
 
     def union(self, other: Batches[Any]) -> "SparkBatches[Any]":
         return SparkBatches(self._items.union(on_spark(other)._items), self.cleanup)
