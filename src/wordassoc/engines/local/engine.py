@@ -99,7 +99,9 @@ class LocalEngine:
         self._counting_bytes = counter.tokens.nbytes + corpus.vocabulary.nbytes
         runs = counter.run_counts
         cost = corpus.vocabulary.row_costs() + _STEPS_PER_RUN * runs
-        tasks = self._sizing.partitions or (2 * self.threads if cost.sum() > 1e6 else 1)
+        # More tasks than threads even out the work, but each goes through all of the tokens.
+        waves = 2 if cost.sum() > 2 * self.threads * len(counter.tokens.ids) else 1
+        tasks = self._sizing.partitions or (waves * self.threads if cost.sum() > 1e6 else 1)
         runs_that_fit = min(self.memory.workspace // (16 * self.threads), 1 << 25)
         share_of_a_task = np.maximum(cost * tasks / max(cost.sum(), 1), runs / runs_that_fit)
         # Rare words' rows take longest to shortlist, and so should not be left until last.
