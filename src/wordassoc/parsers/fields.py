@@ -12,6 +12,7 @@ from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.spans import Spans
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
+_SAW_CR, _SAW_QUOTE, _SAW_EF = 1, 2, 4  # a byte order mark starts with EF
 _EACH_BYTE = 0x0101010101010101
 _LOW_BITS = 0x7F * _EACH_BYTE
 # For each byte, nine numbers: how many of its bits are set, and which.
@@ -67,9 +68,10 @@ def split_records(
     data[len(text) :] = 0
     data[len(text) : size] = _LF
 
-    has_returns, reach = b"\r" in text, int(quoting) if b'"' in text else 0
-    stops = _stops_in(data, size, int(mark[0]))
-    if not (reach or has_returns or len(mark) > 1 or _has_byte_order_mark(text)):
+    stops, seen = _stops_in(data, size, int(mark[0]))
+    reach = int(quoting) if seen & _SAW_QUOTE else 0
+    has_byte_order_mark = seen & _SAW_EF and b"\xef\xbb\xbf" in text
+    if not (reach or seen & _SAW_CR or len(mark) > 1 or has_byte_order_mark):
         starts, offsets = np.empty((2, len(stops) + 1), np.int64)  # of which much is never touched
         count, _ = _split_plainly.sized(len(stops))(data, stops, starts, offsets)
         return Records(Spans(data, starts[:-1], stops), offsets[: count + 1].copy(), -1)
@@ -84,19 +86,14 @@ def split_records(
     return Records(fields, offsets[: count + 1], open_record)
 
 
-def _has_byte_order_mark(text: bytes) -> bool:
-    """A search for one byte is many times faster, and mostly settles it."""
-    return b"\xef" in text and b"\xef\xbb\xbf" in text
-
-
-def _stops_in(data: Bytes, size: int, separator: int) -> Int64s:
-    """Where line ends are, and that byte. What pads the data is neither."""
+def _stops_in(data: Bytes, size: int, separator: int) -> tuple[Int64s, int]:
+    """Where line ends are, and that byte; and what else was seen. Padding is none of them."""
     bits = np.empty(-(-size // 8), np.uint8)
     eights = data[: 8 * len(bits)].view(np.int64)
-    count, _ = _mark_stops.sized(2 * len(bits))(eights, separator, bits)
+    count, seen = _mark_stops.sized(2 * len(bits))(eights, separator, bits)
     stops = np.empty(count + 8, np.int64)
     _list_set_bits.sized(len(bits))(bits, _BITS_OF_BYTES, stops)
-    return stops[:count]
+    return stops[:count], int(seen)
 
 
 def joined_lines(lines: pa.Array) -> bytes:
@@ -117,16 +114,20 @@ def _other_than(byte: int, eight: np.int64) -> np.int64:
 
 @Kernel
 def _mark_stops(eights: Int64s, separator: int, bits: Out[Bytes]) -> tuple[int, int]:
-    """A bit for each byte; and how many are set. Eight bytes are compared as one number."""
-    count = 0
+    """A bit for each byte; how many are set; and what was seen. Eight bytes are one number."""
+    count, no_return, no_quote, no_ef = 0, np.int64(-1), np.int64(-1), np.int64(-1)
     for i in range(len(bits)):
         eight = eights[i]
+        no_return &= _other_than(_CR, eight)
+        no_quote &= _other_than(_QUOTE, eight)
+        no_ef &= _other_than(0xEF, eight)
         others = _other_than(separator, eight) & _other_than(_LF, eight) & _other_than(_CR, eight)
         ones = ~others >> 7 & _EACH_BYTE
         # Each product brings all eight to the top byte: side by side, and then added up.
         bits[i] = ones * 0x0102040810204080 >> 56 & 0xFF
         count += int(ones * _EACH_BYTE >> 56)
-    return count, 0
+    seen = _SAW_CR * (no_return | _LOW_BITS != -1) | _SAW_QUOTE * (no_quote | _LOW_BITS != -1)
+    return count, int(seen | _SAW_EF * (no_ef | _LOW_BITS != -1))
 
 
 @Kernel
