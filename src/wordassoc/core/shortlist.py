@@ -12,7 +12,8 @@ from wordassoc.core.pairs import Pairs
 from wordassoc.core.ranking import Ranking, best, list_count, score
 from wordassoc.core.rules import passing, rules_of
 from wordassoc.core.vocabulary import Vocabulary
-from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
+from wordassoc.kernels.arrays import Floats, Int32s, Int64s, Mask, offsets_of
+from wordassoc.kernels.copying import take_items
 from wordassoc.kernels.jit import Kernel, Out, prefetch
 from wordassoc.kernels.sorting import group_sizes
 
@@ -52,7 +53,7 @@ class Shortlist:
         pairs = passing(pairs, rules, self._vocabulary, self._passed)
         for directed, scores in self._as_listed(pairs):
             is_candidate = (
-                scores >= self._floors[self._lists(directed)] if self._ranking.top else None
+                self._can_reach(self._lists(directed), scores) if self._ranking.top else None
             )
             if is_candidate is not None:
                 self._scores.append(scores[is_candidate])
@@ -91,6 +92,9 @@ class Shortlist:
     def _lists(self, pairs: Pairs) -> Int32s:
         return self._vocabulary.group_of(pairs.word) if self._ranking.as_pairs else pairs.word
 
+    def _can_reach(self, lists: Int32s, scores: Floats) -> Mask:
+        return scores >= take_items(self._floors, lists)
+
     def _prune(self) -> None:
         top = self._ranking.top
         if not top or not self._size:
@@ -98,7 +102,7 @@ class Shortlist:
         pairs, scores = Pairs.concat(self._pairs), np.concatenate(self._scores)
         lists = self._lists(pairs)
         np.maximum(self._floors, floors_of(lists, scores, top, len(self._floors)), out=self._floors)
-        kept = np.flatnonzero(scores >= self._floors[lists])
+        kept = np.flatnonzero(self._can_reach(lists, scores))
         pairs, scores = pairs[kept], scores[kept]
         if len(pairs) > 1.5 * np.minimum(group_sizes(lists[kept], len(self._floors)), top).sum():
             # Many ties, which only the full order settles.

@@ -19,12 +19,13 @@ def windows_of(data: Bytes) -> Int64s:
 
 
 def take_items(values: NDArray[Any], ids: Indices) -> NDArray[Any]:
-    """`values[ids]`, of ids that are known to be in range and not negative."""
-    if ids.dtype != np.int32 or len(ids) < _FEW_ITEMS:
+    """`values[ids]`, of ids that are known to be in range."""
+    take = _TAKERS.get((values.itemsize, ids.dtype))
+    if not take or len(ids) < _FEW_ITEMS:
         return values[ids]
-    kind, take = _TAKERS[values.itemsize]
-    taken = np.empty(len(ids), kind)
-    take.sized(len(ids))(np.ascontiguousarray(values).view(kind), np.ascontiguousarray(ids), taken)
+    items = np.ascontiguousarray(values).view(take.parameters[0][0])
+    taken = np.empty(len(ids), items.dtype)
+    take.sized(len(ids))(items, np.ascontiguousarray(ids), taken)
     return taken.view(values.dtype)
 
 
@@ -45,18 +46,18 @@ def take_strings(values: pa.Array, ids: Indices, *, joining: int = 1) -> pa.Arra
     return strings_from(copy[: offsets[-1]], np.ascontiguousarray(offsets[::joining]))
 
 
-def _taker(Items: Any) -> Kernel[..., None]:
-    def _take_items(values: Items, ids: Int32s, taken: Out[Items]) -> None:
+def _taker(Items: Any, Ids: Any) -> Kernel[..., None]:
+    def _take_items(values: Items, ids: Ids, taken: Out[Items]) -> None:
         for i in range(len(ids)):
-            taken[i] = values[np.uint32(ids[i])]
+            taken[i] = values[ids[i]]
 
     return Kernel(_take_items)
 
 
 _TAKERS = {
-    1: (np.uint8, _taker(Bytes)),
-    4: (np.int32, _taker(Int32s)),
-    8: (np.int64, _taker(Int64s)),
+    (size, np.dtype(kind)): _taker(Items, Ids)
+    for size, Items in {1: Bytes, 4: Int32s, 8: Int64s}.items()
+    for kind, Ids in {np.int32: Int32s, np.int64: Int64s}.items()
 }
 
 
