@@ -57,9 +57,10 @@ def test_a_floor_is_just_under_the_last_score_of_a_full_top(top):
 
 
 @pytest.mark.parametrize("kind", [np.bool_, np.int32, np.int64, np.float64])
-def test_items_are_taken_by_id(kind):
+@pytest.mark.parametrize("id_kind", [np.int32, np.int64])
+def test_items_are_taken_by_id(kind, id_kind):
     rng = np.random.default_rng(4)
-    values, ids = rng.integers(0, 3, 200).astype(kind)[::2], rng.integers(0, 100, 20_000, np.int32)
+    values, ids = rng.integers(0, 3, 200).astype(kind)[::2], rng.integers(-9, 100, 20_000, id_kind)
     np.testing.assert_array_equal(take_items(values, ids), values[ids], strict=True)
 
 
@@ -91,3 +92,11 @@ def test_documents_lose_blanks_and_repeats_and_stand_side_by_side():
     filled = [list(filter(None, row)) for row in rows]
     assert joined.tidied(keep_repeats=True).word_lists().to_pylist() == filled
     assert joined.tidied().word_lists().to_pylist() == [list(dict.fromkeys(r)) for r in filled]
+
+
+def test_spans_are_dealt_to_their_buckets():
+    rng = random.Random(8)
+    texts = ["".join(rng.choices("aé\0", k=rng.randrange(20))) for _ in range(200)]
+    buckets = np.array(rng.choices([0, 2, 3], k=200), np.int32)
+    found = [some.to_pylist() for some in Spans.of(strings(texts)).dealt(buckets, 5)]
+    assert found == [[texts[i] for i in np.flatnonzero(buckets == each)] for each in range(5)]

@@ -15,8 +15,8 @@ from wordassoc.kernels.arrays import (
     Int32s,
     Int64s,
     Mask,
-    are_singles,
     bytes_of,
+    is_counting,
     offsets_of,
     singles,
     strings,
@@ -101,7 +101,7 @@ class Documents:
                 join = Coded.concat if isinstance(columns[0], Coded) else np.concatenate
                 labels[name] = join(columns)
         tokens = Coded.concat([batch.tokens for batch in filled])
-        if all(are_singles(batch.offsets) for batch in filled):
+        if all(is_counting(batch.offsets) for batch in filled):
             return Documents(tokens, singles(len(tokens)), dropped=dropped, **labels)
         offsets = offsets_of(np.concatenate([batch.lengths for batch in filled]))
         return Documents(tokens, offsets, dropped=dropped, **labels)
@@ -128,13 +128,13 @@ class Documents:
 
     @property
     def lengths(self) -> Int64s:
-        if are_singles(self.offsets):
+        if is_counting(self.offsets):
             return np.broadcast_to(np.int64(1), len(self))
         return np.diff(self.offsets)
 
     @property
     def nbytes(self) -> int:
-        own_offsets = [self.offsets] * (not are_singles(self.offsets))
+        own_offsets = [self.offsets] * (not is_counting(self.offsets))
         columns: list[Any] = [self.tokens, *own_offsets, *self._labels().values()]
         return sum(
             column.values.nbytes + column.ids.nbytes if isinstance(column, Coded) else column.nbytes
@@ -172,7 +172,7 @@ class Documents:
     def take(self, rows: Indices) -> "Documents":
         rows = rows.astype(np.int64, copy=False)
         labels = {name: column[rows] for name, column in self._labels().items()}
-        if are_singles(self.offsets):
+        if is_counting(self.offsets):
             return replace(self, tokens=self.tokens[rows], offsets=singles(len(rows)), **labels)
         offsets = np.zeros(len(rows) + 1, np.int64)
         _measure_runs.sized(len(rows))(self.offsets, rows, offsets)
@@ -198,8 +198,14 @@ class Documents:
         """Batches such that documents with the same key, or user, land in the same one."""
         column: Coded = getattr(self, label)
         if column.may_repeat:
-            batches = self.split(column.each(buckets_of(Spans.of(column.values), count)), count)
-            return [b._with(label, Coded.unmerged(getattr(b, label).text())) for b in batches]
+            texts = Spans.of(column.values)
+            texts = texts if column.is_one_each else texts[column.ids]
+            buckets = buckets_of(texts, count)
+            batches = self._with(label, None).split(buckets, count)
+            return [
+                batch._with(label, Coded.unmerged(own))
+                for batch, own in zip(batches, texts.dealt(buckets, count), strict=True)
+            ]
         buckets, ids, values = column.dealt(count)
         batches = self._with(label, Coded(column.values, ids)).split(buckets, count)
         return [

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.integer[Any]]
 
 TEXT = pa.large_string()
-_counting: dict[int, Int64s] = {}  # 0, 1, 2, ..., by size
+_counting: dict[tuple[int, np.dtype[Any]], NDArray[Any]] = {}  # by size and type
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:
@@ -103,21 +103,25 @@ def offsets_of(lengths: Indices | Mask) -> Int64s:
     return offsets
 
 
+def counting(count: int, kind: type = np.int64) -> NDArray[Any]:
+    """0, 1, 2, ... as a slice of a few shared arrays, which saves memory and can be recognised."""
+    key = 1 << max(count.bit_length(), 16), np.dtype(kind)
+    if key not in _counting:
+        numbers: NDArray[Any] = np.arange(key[0], dtype=kind)
+        numbers.flags.writeable = False
+        _counting[key] = numbers
+    return _counting[key][:count]
+
+
+def is_counting(numbers: NDArray[Any]) -> bool:
+    shared = _counting.get((getattr(numbers.base, "size", 0), numbers.dtype))
+    is_shared = shared is not None and numbers.base is shared
+    return bool(is_shared and (not len(numbers) or numbers[-1] == len(numbers) - 1))
+
+
 def singles(count: int) -> Int64s:
-    """The offsets of so many runs of one, as a table with a row for each word has.
-
-    They are slices of a few shared arrays, which saves their memory and lets them be recognised.
-    """
-    size = 1 << max(count.bit_length(), 16)
-    if size not in _counting:
-        _counting[size] = np.arange(size)
-        _counting[size].flags.writeable = False
-    return _counting[size][: count + 1]
-
-
-def are_singles(offsets: Int64s) -> bool:
-    is_shared = offsets.base is not None and offsets.base is _counting.get(np.size(offsets.base))
-    return bool(is_shared and offsets[-1] == len(offsets) - 1)
+    """The offsets of so many runs of one, as a table with a row for each word has."""
+    return counting(count + 1)
 
 
 def exact_sum(values: Int64s) -> int:

@@ -15,6 +15,8 @@ from wordassoc.kernels.arrays import (
     Int64s,
     Mask,
     bytes_of,
+    counting,
+    is_counting,
     ranges,
     to_numpy,
 )
@@ -35,7 +37,7 @@ class Coded:
 
     @staticmethod
     def unmerged(entries: pa.Array) -> "Coded":
-        return Coded(entries, np.arange(len(entries), dtype=np.int32), may_repeat=True)
+        return Coded(entries, counting(len(entries), np.int32), may_repeat=True)
 
     @staticmethod
     def of(spans: Spans, *, mostly_distinct: bool = False) -> "Coded":
@@ -62,9 +64,14 @@ class Coded:
     def __getitem__(self, chosen: Indices) -> "Coded":
         return Coded(self.values, take_items(self.ids, chosen), self.may_repeat)
 
+    @property
+    def is_one_each(self) -> bool:
+        """Whether its entries are known to be its values, as they stand."""
+        return is_counting(self.ids) and len(self.ids) == len(self.values)
+
     def each(self, by_value: NDArray[Any]) -> NDArray[Any]:
         """What is known of each distinct value, for each entry."""
-        return take_items(by_value, self.ids)
+        return by_value if self.is_one_each else take_items(by_value, self.ids)
 
     def merged(self) -> "Coded":
         return self.respelled(self.values) if self.may_repeat else self

@@ -8,9 +8,12 @@ import pyarrow as pa
 from wordassoc.kernels.arrays import (
     Bytes,
     Indices,
+    Int32s,
     Int64s,
     Mask,
     bytes_of,
+    offsets_of,
+    ranges,
     strings_from,
 )
 from wordassoc.kernels.copying import PADDING, windows_of
@@ -49,6 +52,25 @@ class Spans:
     def text(self) -> pa.Array:
         offsets = np.zeros(len(self) + 1, np.int64)
         return strings_from(self._copied(offsets), offsets)
+
+    def dealt(self, buckets: Int32s, count: int) -> list[pa.Array]:
+        """The strings of each bucket, in one pass through the text."""
+        sizes, rows = np.zeros((2, count), np.int64)
+        _measure_buckets.sized(len(self))(self.starts, self.ends, buckets, sizes, rows)
+        first_bytes, first_rows = offsets_of(sizes + 2 * PADDING), offsets_of(rows + 1)
+        copy, offsets = np.empty(first_bytes[-1], np.uint8), np.empty(first_rows[-1], np.int64)
+        offsets[first_rows[:-1]] = first_bytes[:-1]
+        _deal.sized(self.steps())(
+            windows_of(self.data), self.starts, self.ends, buckets,
+            first_rows[:-1].copy(), offsets, windows_of(copy),
+        )  # fmt: skip
+        # Each is a copy, so that it is sent or freed without the others.
+        return [
+            strings_from(copy[start : start + size].copy(), offsets[first:end] - start)
+            for start, size, (first, end) in zip(
+                first_bytes, sizes, ranges(first_rows), strict=False
+            )
+        ]
 
     def lines(self) -> bytes:
         """Each string, and then a line end."""
@@ -98,3 +120,31 @@ def _copy(
         else:
             copy[np.uint64(size)] = _LF
             size += 1
+
+
+@Kernel
+def _measure_buckets(
+    starts: Int64s, ends: Int64s, buckets: Int32s, sizes: Out[Int64s], rows: Out[Int64s]
+) -> None:
+    for i in range(len(starts)):
+        sizes[np.uint32(buckets[i])] += ends[i] - starts[i]
+        rows[np.uint32(buckets[i])] += 1
+
+
+@Kernel
+def _deal(
+    text: Windows,
+    starts: Int64s,
+    ends: Int64s,
+    buckets: Int32s,
+    next_rows: Out[Int64s],
+    offsets: Out[Int64s],
+    copy: Out[Windows],
+) -> None:
+    for i in range(len(starts)):
+        row = next_rows[np.uint32(buckets[i])]
+        target, length, copied = offsets[np.uint64(row)], ends[i] - starts[i], 0
+        while copied < length:
+            copy[np.uint64(target + copied)] = text[np.uint64(starts[i] + copied)]
+            copied += 8
+        offsets[np.uint64(row + 1)], next_rows[np.uint32(buckets[i])] = target + length, row + 1
