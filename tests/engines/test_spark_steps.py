@@ -1,5 +1,6 @@
 """Steps 3 to 5 of the Spark job, each on a few rows."""
 
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pyarrow.parquet as pq
@@ -73,3 +74,13 @@ def test_rows_lie_on_disk_in_order(engine, as_pairs, tmp_path, monkeypatch):
     parts = [pq.read_table(part).to_pylist() for part in sorted(tmp_path.glob("out/part-*"))]
     assert len(parts) > 1
     assert_rows([row for part in parts for row in part], oracle.rank(documents, **options))
+
+
+def test_sums_are_shuffled_once(spark):
+    from wordassoc.engines.spark.batches import SparkBatches
+
+    with ExitStack() as cleanup:
+        items = SparkBatches(spark.sparkContext.parallelize([(0, 1), (1, 2), (0, 4)], 2), cleanup)
+        sums = items.reduce_by_key(2)
+        assert sums.collect() == [5, 2]
+        assert sums.rdd.toDebugString().count(b"ShuffledRDD") == 1
