@@ -1,3 +1,4 @@
+import random
 import textwrap
 import zipfile
 
@@ -9,6 +10,7 @@ import wordassoc
 from wordassoc.engines import base
 from wordassoc.engines.local import processes
 from wordassoc.text import sentences_of
+from wordassoc.text.passages import passages
 
 from support import assert_reads_as, json_lines, refuses, sized, write
 
@@ -204,3 +206,13 @@ def test_a_process_starts_only_for_text_and_none_is_left(monkeypatch, tmp_path):
         wordassoc.rank(texts, tokenize="ja", **options)
     assert started
     assert set(psutil.Process().children()) == before
+
+
+def test_cells_have_the_sentences_that_a_file_would():
+    rng = random.Random(1)
+    marks = ["a", "B", "あ", "1", " ", "\u3000", "\n", "\r", "\u2029", *".!?。｡．」"]
+    texts = [
+        "".join(rng.choices(marks, [9] * 4 + [1] * 12, k=rng.randrange(6))) for _ in range(3000)
+    ]
+    expected = [[each for _, each in passages(text, "sentence")] for text in texts]
+    assert sentences_of(pa.array([*texts, None])).to_pylist() == [*expected, []]

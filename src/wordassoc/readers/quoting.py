@@ -141,7 +141,8 @@ class _Uncut(Tokenizer):
 
 
 def _numbers(first: int, count: int) -> pa.Array:
-    return strings([f"{_NUMBER}{number}" for number in range(first, first + count)])
+    digits, (mark, nothing) = to_arrow(np.arange(first, first + count)), strings([_NUMBER, ""])
+    return pc.binary_join_element_wise(mark, digits.cast(TEXT), nothing)
 
 
 def _without_long(found: Sentences, plan: ReadPlan) -> Sentences:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from wordassoc.kernels.arrays import offsets_of, strings, to_arrow
+from wordassoc.kernels.arrays import TEXT, offsets_of, strings, to_arrow, to_numpy
 
 PARAGRAPH_MARK = "\u2029"
 JAPANESE = "\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f"
@@ -37,6 +38,8 @@ _ENDS = {
     "paragraph": _PARAGRAPH_END,
     "file": r"\Z",
 }
+# Most lines and cells are such, and Arrow tells so far sooner than Python could cut them.
+_ONE_SENTENCE = rf"^[\pL\pN][^.!?。｡！？．\r\n{PARAGRAPH_MARK}]*[\pL\pN.!?。！？]$"
 _REST_OF_LINE = re.compile(r"[^\S\n]*\n")
 _SEARCHED_BYTES = 1 << 14
 _WRAP_IN_JAPANESE = f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}])"
@@ -44,10 +47,18 @@ _WRAP_IN_JAPANESE = f"\n(?<=[{JAPANESE}]\n)(?=[{JAPANESE}])"
 
 def sentences_of(texts: pa.Array) -> pa.LargeListArray:
     """Each text's sentences, as they were written but on one line."""
-    lists = [[each for _, each in passages(text or "", "sentence")] for text in texts.to_pylist()]
-    offsets = offsets_of(np.array(list(map(len, lists)), np.int64))
-    flat = strings([sentence for sentences in lists for sentence in sentences])
-    return pa.LargeListArray.from_arrays(to_arrow(offsets), flat)
+    texts = texts.cast(TEXT)
+    is_simple = to_numpy(pc.match_substring_regex(texts, _ONE_SENTENCE).fill_null(False))
+    others = texts.filter(to_arrow(~is_simple)).to_pylist()
+    lists = [[each for _, each in passages(text or "", "sentence")] for text in others]
+    lengths = np.ones(len(texts), np.int64)
+    lengths[~is_simple] = list(map(len, lists))
+    flat = pc.replace_with_mask(
+        texts.take(to_arrow(owners := np.repeat(np.arange(len(texts)), lengths))),
+        to_arrow(~is_simple[owners]),
+        strings([sentence for sentences in lists for sentence in sentences]),
+    )
+    return pa.LargeListArray.from_arrays(to_arrow(offsets_of(lengths)), flat)
 
 
 def passages(text: str, unit: str) -> Iterator[tuple[int, str]]:
