@@ -185,6 +185,11 @@ def list_source(
         pieces.append(DeltaPiece.at(path, name))
     for url in filter(is_database, dict.fromkeys(paths)):
         database = open_database(url)
+        if plan.options.fill_down:
+            raise WordassocError(
+                f"--fill-down needs rows in order, and {database} may give them in any. Fill the "
+                "cells in --query, or export the rows in order to a file"
+            )
         from wordassoc.readers.formats.sql import SqlPiece
 
         pieces.append(SqlPiece(database, f"{database} {plan.options.table or plan.options.query}"))
