@@ -21,13 +21,11 @@ _ROW_ID: Any = sa.literal_column("_rowid_")
 
 def can_page(connection: sa.Connection, table: sa.TableClause, columns: list[str]) -> bool:
     """It takes row ids, which views and some tables lack, and which a column can hide."""
-    definition = connection.exec_driver_sql(
-        "SELECT lower(sql) FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name = ?",
-        (table.name,),
-    ).scalar()
     has_json = (connection.dialect.server_version_info or ()) >= (3, 38)
-    is_hidden = "_rowid_" in map(str.lower, columns)
-    return has_json and bool(definition) and "without" not in str(definition) and not is_hidden
+    if not has_json or "_rowid_" in map(str.lower, columns):
+        return False
+    is_plain = "SELECT type = 'table' AND NOT wr FROM pragma_table_list WHERE name = ?"
+    return bool(connection.exec_driver_sql(is_plain, (table.name,)).scalar())
 
 
 def pages(
