@@ -1,6 +1,11 @@
 import math
+import os
+import signal
 import sqlite3
+import subprocess
+import sys
 import threading
+import time
 from collections import Counter
 from contextlib import closing
 from itertools import permutations
@@ -244,10 +249,11 @@ def test_sqlite_rows_that_have_no_row_ids(tmp_path, definition):
         "timestamp '2026-01-01' + i * interval '1.5 s'", "i / 4.0", "to_jsonb(i)",
     ],
 )  # fmt: skip
-def test_postgresql_values_read_alike_through_either_driver(postgresql, value):
+@pytest.mark.parametrize("zone", ["Etc/UTC", "Asia/Tokyo"])
+def test_postgresql_values_read_alike_through_either_driver(postgresql, value, zone):
     query = f'SELECT n / 3 AS "a%b", {value} AS item FROM generate_series(0, 40) n, mod(n, 7) i'
     options = {"query": query, "doc_column": "a%b", "word_column": "item"}
-    url = f"{postgresql}/postgres?options=-c%20timezone%3DUTC"
+    url = f"{postgresql}/postgres?options=-c%20timezone%3D{zone}"
     found = counted(url, **options)
     assert found
     assert found == counted(url.replace("postgresql", "postgresql+psycopg"), **options)
@@ -262,6 +268,40 @@ def test_a_query_that_fails_half_way_gives_no_result(postgresql, fault, cause):
     query = f"SELECT n / 3 AS basket, {item} AS item FROM generate_series(1, 1000000) n"
     with refuses(f"postgres: .*{cause}"):
         wordassoc.rank(f"{postgresql}/postgres", query=query, **LONG)
+
+
+@pytest.mark.parametrize("kind", ["date", "timestamp", "timestamptz"])
+@pytest.mark.parametrize("value", ["infinity", "-infinity", "12000-01-01", "0100-01-01 BC"])
+def test_a_time_that_no_calendar_has_is_refused(postgresql, kind, value):
+    item = f"CASE WHEN n = 5000 THEN '{value}'::{kind} ELSE '2026-01-01' END"
+    query = f"SELECT n / 3 AS basket, {item} AS item FROM generate_series(1, 5000) n"
+    with refuses("postgres: .*(infinity|overflow)"):
+        wordassoc.rank(f"{postgresql}/postgres", query=query, **LONG)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows sends no such signal to one process")
+@pytest.mark.parametrize("rows", [5000, 900_000])
+def test_ctrl_c_cancels_the_query(postgresql, rows):
+    url, item = f"{postgresql}/postgres", f"CASE WHEN n = {rows} THEN pg_sleep(300)::text END"
+    query = f"SELECT n, {item} AS item FROM generate_series(1, {rows}) n"
+    asleep = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    options = ["--query", query, "--doc-column", "n", "--word-column", "item"]
+    with subprocess.Popen([sys.executable, "-m", "wordassoc", "rank", url, *options]) as run:
+        try:
+            while execute(url, asleep) == [(0,)]:
+                assert run.poll() is None
+                time.sleep(0.1)
+            run.send_signal(signal.SIGINT)
+            assert run.wait(100) == 130
+        finally:
+            run.kill()
+    assert execute(url, asleep) == [(0,)]
+
+
+def test_fill_down_is_refused_since_rows_have_no_order(tmp_path):
+    fill(url := f"sqlite:///{tmp_path}/test.db")
+    with refuses("--fill-down needs rows in order"):
+        wordassoc.rank(url, table="sales", fill_down="basket", **LONG)
 
 
 def test_a_role_that_may_have_only_one_session(postgresql):

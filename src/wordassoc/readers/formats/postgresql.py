@@ -1,10 +1,14 @@
 """PostgreSQL's rows straight into Arrow, through ADBC."""
 
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from datetime import datetime, tzinfo
+from functools import partial
 from typing import Any, cast
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
@@ -40,19 +44,53 @@ def stream(
         opened.close()
         return None
 
+    zone = signed_in.info.timezone
+
     def tables() -> Iterator[pa.Table]:
         try:
             with opened, adbc.AdbcStatement(session) as statement:
                 hint = driver.StatementOptions.BATCH_SIZE_HINT_BYTES.value
                 statement.set_options(**{hint: str(CHUNK_BYTES // 2)})
                 statement.set_sql_query(_query(rows, kinds))
-                with pa.RecordBatchReader.from_stream(statement.execute_query()[0]) as batches:
-                    for batch in batches:
-                        yield pa.Table.from_arrays(batch.columns, names=list(kinds))
-        except (adbc.Error, pa.ArrowException, OSError) as error:
+                for batch in _batches(statement):
+                    columns = map(partial(_as_psycopg_gives, zone), batch.columns, kinds)
+                    yield pa.Table.from_arrays(list(columns), names=list(kinds))
+        except (adbc.Error, pa.ArrowException, OSError, OverflowError) as error:
             raise database.failure(error) from None
 
     return tables()
+
+
+def _batches(statement: Any) -> Iterator[pa.RecordBatch]:
+    """Another thread waits for the server, since one that did could not hear Ctrl-C."""
+    with ThreadPoolExecutor(1) as waiter, ExitStack() as reading:
+        task: Future[Any] = waiter.submit(
+            lambda: reading.enter_context(
+                pa.RecordBatchReader.from_stream(statement.execute_query()[0])
+            )
+        )
+        try:
+            reader = task.result()
+            while (batch := (task := waiter.submit(next, reader, None)).result()) is not None:
+                yield batch
+        finally:
+            while not task.done():
+                statement.cancel()
+                wait([task], 0.5)
+
+
+def _as_psycopg_gives(zone: tzinfo, column: pa.Array, name: str) -> pa.Array:
+    """Then a time is spelled alike, in a key or a group, whichever of the two has read it."""
+    if not pa.types.is_temporal(column.type):
+        return column
+    try:
+        pc.min_max(column).as_py()
+    except (OverflowError, ValueError):
+        raise OverflowError(
+            f"column {name!r} holds 'infinity', or a date outside the years 1 to 9999"
+        ) from None
+    has_zone = getattr(column.type, "tz", None)
+    return column.cast(pa.scalar(datetime.now(zone)).type) if has_zone else column
 
 
 def _query(rows: Any, kinds: Mapping[str, Any]) -> str:
