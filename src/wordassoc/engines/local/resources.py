@@ -13,14 +13,16 @@ A = TypeVar("A")
 B = TypeVar("B")
 
 
-def parallel(work: Callable[[A], B], items: Iterable[A], threads: int) -> Iterator[B]:
-    """`map` on threads, in order, drawing only a few items ahead."""
+def parallel(
+    work: Callable[[A], B], items: Iterable[A], threads: int, *, ahead: int = 0
+) -> Iterator[B]:
+    """`map` on threads, in order, with only so many items drawn `ahead`, or else a few."""
     pool = ThreadPoolExecutor(threads)
     pending: deque[Future[B]] = deque()
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            while pending and (len(pending) > 2 * threads or pending[0].done()):
+            while pending and (len(pending) > (ahead or 2 * threads) or pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -10,6 +10,7 @@ import numpy as np
 from wordassoc.core.documents import Dropped
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Int64s, Mask, run_sums
+from wordassoc.kernels.copying import take_items
 from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.readers.frames import Column, Frame, Sketch
@@ -59,8 +60,11 @@ class DelimitedRows:
         least = max([*ragged, *(each.start + 1 for each in wanted.values())]) if ragged else least
         usable, misshapen = _shapes(records, least, layout)
 
+        # The frame keeps these, and not every field's place.
+        positions = take_items(records.fields.starts, records.offsets[:-1])
+
         def place_of(record: Any) -> Place:
-            return self.place + count_lines(text[: records.position(record)])
+            return self.place + count_lines(text[: positions[record]])
 
         def cause(record: Any) -> str:
             cells = records.cells(record)
