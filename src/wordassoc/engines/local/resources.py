@@ -4,7 +4,10 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wordassoc.engines.local.machine import give_back_memory, machine_memory
 from wordassoc.errors import WordassocError
@@ -35,6 +38,24 @@ def draining(items: list[A]) -> Iterator[A]:
     items.reverse()
     while items:
         yield items.pop()
+
+
+class Shelf:
+    """For arrays that are held long. Among the short-lived ones, they would leave the heap in
+    pieces too small for the next stage. A slab goes back to the system when its arrays have gone.
+    """
+
+    _SLAB_BYTES = 33 << 20  # just over what the heap serves
+
+    def __init__(self) -> None:
+        self._free = np.empty(0, np.uint8)
+
+    def copy_of(self, array: NDArray[Any]) -> NDArray[Any]:
+        if array.nbytes > len(self._free):
+            self._free = np.empty(max(self._SLAB_BYTES, array.nbytes), np.uint8)
+        copy = self._free[: array.nbytes].view(array.dtype)
+        copy[:], self._free = array, self._free[-(-array.nbytes // 64) * 64 :]
+        return copy
 
 
 class MemoryLimit:
