@@ -91,10 +91,10 @@ class Interner:
         return 66 - len(self._slots).bit_length()
 
     def _look_up(self, spans: Spans, ids: Int32s, *, room: int) -> int:
-        heads, tails, doubtful = np.empty((3, _BLOCK), np.int64)
+        block = np.empty(5 * _BLOCK, np.int64)
         done, size = _probe.sized(2 * spans.steps())(
             windows_of(spans.data), spans.starts, spans.ends, self._slots, self._shift,
-            windows_of(self._heap), self._offsets, self.size, room, heads, tails, doubtful, ids,
+            windows_of(self._heap), self._offsets, self.size, room, block, ids,
         )  # fmt: skip
         self.size = int(size)
         return int(done)
@@ -174,6 +174,23 @@ def _are_equal(text: Windows, start: int, heap: Windows, held: int, length: int)
     return not differing
 
 
+def _search(
+    slots: Int64s, heads: Int64s, tails: Int64s, places: Int64s, moving: Int64s, ids: Int32s
+) -> None:
+    """Strings move on together, a slot at a time, until each is at its key or an empty slot."""
+    left = len(moving)
+    while left:
+        count, left = left, 0
+        for i in range(count):
+            own = np.uint64(moving[i])
+            slot = np.uint64(places[own])
+            tail, ids[own] = _tail_and_id(slots, slot)
+            moves = (slots[slot] ^ heads[own] | tail ^ tails[own] != 0) & (tail != 0)
+            places[own], moving[np.uint64(left)] = _next(slot, slots) if moves else slot, own
+            prefetch(slots, places[own])
+            left += int(moves)
+
+
 @Kernel
 def _make_keys(
     text: Windows, starts: Int64s, ends: Int64s, heads: Out[Int64s], tails: Out[Int64s]
@@ -215,41 +232,46 @@ def _probe(  # noqa: C901, PLR0912
     offsets: Out[Int64s],
     size: int,
     room: int,
-    heads: Out[Int64s],
-    tails: Out[Int64s],
-    doubtful: Out[Int64s],
+    block: Out[Int64s],
     ids: Out[Int32s],
 ) -> tuple[int, int]:
     """Find each string, adding new ones (unless `room` is -1) until the table or the heap is full.
 
     A block of strings takes each step together, so that memory is fetched for all of them at once.
     """
+    heads, tails, places = block, block[_BLOCK:], block[2 * _BLOCK :]
+    doubtful, searching = block[3 * _BLOCK :], block[4 * _BLOCK :]
     for first in range(0, len(ids), _BLOCK):
         count, doubts = min(_BLOCK, len(ids) - first), 0
         for i in range(count):
             at = np.uint64(first + i)
             heads[i], tails[i] = _key(text, starts[at], ends[at] - starts[at])
-            prefetch(slots, _home(heads[i], tails[i], shift))
+            places[i] = _home(heads[i], tails[i], shift)
+            prefetch(slots, places[i])
 
         # Most strings are short, and in their home slots. That is settled with no branch.
         for i in range(count):
-            slot = _home(heads[i], tails[i], shift)
+            slot = np.uint64(places[i])
             tail, ids[np.uint64(first + i)] = _tail_and_id(slots, slot)
-            doubtful[np.uint64(doubts)] = i
+            doubtful[np.uint64(doubts)] = searching[np.uint64(doubts)] = i
             doubts += int((slots[slot] ^ heads[i] | tail ^ tails[i] != 0) | (tail >= _LONG))
 
-        for doubt in range(doubts):
-            own = np.uint64(doubtful[doubt])
-            prefetch(slots, _home(heads[own], tails[own], shift) + np.uint64(4))
-            prefetch(offsets, ids[np.uint64(first) + own] * (tails[own] >= _LONG))
-        for doubt in range(doubts):
-            own = np.uint64(doubtful[doubt])
-            prefetch(heap, offsets[np.uint64(ids[np.uint64(first) + own] * (tails[own] >= _LONG))])
+        _search(slots, heads, tails, places, searching[:doubts], ids[first:])
+
+        # That leaves new strings, and long ones, which must be compared whole.
+        count, doubts = doubts, 0
+        for i in range(count):
+            own = np.uint64(doubtful[i])
+            tail, found = _tail_and_id(slots, np.uint64(places[own]))
+            prefetch(offsets, found * (tail >= _LONG))
+            doubtful[np.uint64(doubts)] = own
+            doubts += int((tail == 0) | (tail >= _LONG))
+        for i in range(doubts):
+            prefetch(heap, offsets[np.uint32(ids[np.uint64(first + doubtful[i])])])
 
         for doubt in range(doubts):
             own, at = np.uint64(doubtful[doubt]), np.uint64(first + doubtful[doubt])
-            start, length = starts[at], ends[at] - starts[at]
-            slot = _home(heads[own], tails[own], shift)
+            start, length, slot = starts[at], ends[at] - starts[at], np.uint64(places[own])
             tail, found = _tail_and_id(slots, slot)
             while tail:
                 if slots[slot] ^ heads[own] | tail ^ tails[own] == 0:
