@@ -41,6 +41,9 @@ class Options:
         "How progress, warnings and errors are written. [text]", choices=("text", "json")
     )
 
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` takes long to write one
+
     def __post_init__(self) -> None:
         for spec in fields(self):
             value = getattr(self, spec.name)
