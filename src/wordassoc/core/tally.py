@@ -141,6 +141,7 @@ def _with_group_rows(
 class RunningTally:
     def __init__(self) -> None:
         self._table, self._totals = Interner(), Totals()
+        self._last_terms, self._last_rows = strings([]), np.empty(0, np.int32)
         self._counts, self._by_recency = np.zeros((0, 0), np.int64), np.zeros((0, 0))
 
     def __len__(self) -> int:
@@ -155,7 +156,9 @@ class RunningTally:
     def add(self, tally: Tally) -> Int32s:
         """The rows of the total that its terms were added to."""
         self._totals += tally.totals
-        rows = self._table.add(Spans.of(tally.terms))
+        if not tally.terms.equals(self._last_terms):  # batches may share one vocabulary
+            self._last_terms, self._last_rows = tally.terms, self._table.add(Spans.of(tally.terms))
+        rows = self._last_rows
         self._counts = _with_room(self._counts, len(self), tally.counts.shape[1])
         self._by_recency = _with_room(self._by_recency, len(self), tally.by_recency.shape[1])
         _add_rows.sized(tally.counts.size)(

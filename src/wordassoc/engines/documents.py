@@ -73,7 +73,7 @@ def _concatenated(bucket: Iterable[Documents]) -> list[Documents]:
     nameless = [batch for batch in batches if batch.users is None]
     joined = [Documents.concat(some) for some in (named, nameless) if some]
     return [
-        each.compacted() if 8 * len(each.tokens.values) > len(each.tokens.ids) else each
+        each.compacted() if 2 * len(each.tokens.values) > len(each.tokens.ids) else each
         for each in joined
     ]
 
