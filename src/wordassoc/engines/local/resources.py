@@ -1,6 +1,7 @@
 """The local engine's two resources: threads and memory."""
 
 import re
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -48,13 +49,15 @@ class Shelf:
     _SLAB_BYTES = 33 << 20  # just over what the heap serves
 
     def __init__(self) -> None:
-        self._free = np.empty(0, np.uint8)
+        self._free, self._lock = np.empty(0, np.uint8), threading.Lock()
 
     def copy_of(self, array: NDArray[Any]) -> NDArray[Any]:
-        if array.nbytes > len(self._free):
-            self._free = np.empty(max(self._SLAB_BYTES, array.nbytes), np.uint8)
-        copy = self._free[: array.nbytes].view(array.dtype)
-        copy[:], self._free = array, self._free[-(-array.nbytes // 64) * 64 :]
+        with self._lock:
+            if array.nbytes > len(self._free):
+                self._free = np.empty(max(self._SLAB_BYTES, array.nbytes), np.uint8)
+            copy = self._free[: array.nbytes].view(array.dtype)
+            self._free = self._free[-(-array.nbytes // 64) * 64 :]
+        copy[:] = array
         return copy
 
 

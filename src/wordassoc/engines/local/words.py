@@ -32,16 +32,24 @@ class WordCounter:
     def count(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
         """Tallies are added up as batches arrive, so each distinct word's text is held once."""
         running, shelf, held, size = RunningTally(), Shelf(), [], 0
-        for batch, part in documents.map(lambda b: (b.unspelled(), self.tally(b))).stream():
-            tokens = replace(batch.tokens, ids=shelf.copy_of(batch.tokens.each(running.add(part))))
-            held.append(replace(batch, tokens=tokens, offsets=shelf.copy_of(batch.offsets)))
-            size += held[-1].nbytes
+
+        def tallied(batch: Documents) -> tuple[Documents, Tally]:
+            bare = batch.unspelled()
+            tokens = replace(bare.tokens, ids=shelf.copy_of(bare.tokens.ids))
+            return replace(bare, tokens=tokens, offsets=shelf.copy_of(bare.offsets)), self.tally(
+                batch
+            )
+
+        for batch, part in documents.map(tallied).stream():
+            held.append((batch, shelf.copy_of(running.add(part))))
+            size += batch.nbytes + 4 * len(part)
             self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
         total = running.total() if held else self.tally(Documents.empty())
         del running
         self.memory.tidy(size)
-        spelled = [replace(each, tokens=Coded(total.terms, each.tokens.ids)) for each in held]
-        return self._spread(spelled), self.without_rare(total)[0]
+        terms, kept = total.terms, LocalBatches(([each] for each in draining(held)), self.threads)
+        spelled = kept.map(lambda e: replace(e[0], tokens=Coded(terms, e[0].tokens.each(e[1]))))
+        return spelled, self.without_rare(total)[0]
 
     def count_by_group(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
         batches = list(with_one_vocabulary(self._within_memory(documents), self.threads))
