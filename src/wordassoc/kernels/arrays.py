@@ -79,9 +79,11 @@ def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
     return text, offsets - offsets[0] if offsets[0] else offsets
 
 
-def holds_byte(values: pa.Array, character: str) -> bool:
-    """The character's first. Far quicker than a search of each value, which it often spares."""
-    return count_byte(bytes_of(values)[0], character.encode()[0]) > 0
+def holds_byte(values: pa.Array, characters: str) -> bool:
+    """The first of any of them. Far quicker than a search of each value, which it often spares."""
+    data, wanted = bytes_of(values)[0], {character.encode()[0] for character in characters}
+    pieces = (data[at : at + (1 << 18)].tobytes() for at in range(0, len(data), 1 << 18))
+    return any(byte in piece for piece in pieces for byte in wanted)
 
 
 def count_byte(data: Bytes, byte: int) -> int:

@@ -174,7 +174,7 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
     # The first rows showed the separator, and plain words. Any row may contradict them.
     separator, lines = plan.separator or ",", Lines(text)
     values, rival = words.tokens.values, rival_pattern(separator)
-    may_have_rival = any(holds_byte(values, mark) for mark in rivals_of(separator))
+    may_have_rival = holds_byte(values, rivals_of(separator))
     if may_have_rival and pc.match_substring_regex(run_together(values), rival).true_count:
         has_rival = to_numpy(pc.match_substring_regex(values, rival))[words.tokens.ids]
         fields = _records(text, plan).fields
@@ -191,7 +191,7 @@ def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
             )
 
         selection.reject(is_alone & (run_sums(has_rival, words.offsets) > 0), "separator", cause)
-    if not plan.options.word_lists and any(holds_byte(values, mark) for mark in _LIST_STARTS):
+    if not plan.options.word_lists and holds_byte(values, _LIST_STARTS):
         has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(_LIST_STARTS)}]"))
         starts_with_bracket = has_bracket[words.tokens.ids[words.offsets[:-1]]]
         if starts_with_bracket.any():
