@@ -245,8 +245,8 @@ def _file_runs(
         return np.uint64((ids[np.uint64(picked[np.uint64(min(i, len(picked) - 1))])] & ID) - low)
 
     for i in range(len(picked)):
-        prefetch(cursors, np.int64(row_of(i + 24)))
-        prefetch(runs, cursors[row_of(i + 12)])
+        prefetch(cursors, np.int64(row_of(i + 72)))
+        prefetch(runs, cursors[row_of(i + 36)])
         row = row_of(i)
         runs[np.uint64(cursors[row])] = starts[i] << _LENGTH_BITS | ends[i] - starts[i]
         cursors[row] += 1
