@@ -252,17 +252,17 @@ class Documents:
         ids = self.tokens.ids
         if is_blank.any():
             ids = self.tokens.each(np.where(is_blank, -1, np.arange(len(is_blank), dtype=np.int32)))
-        ids, offsets = self._kept(ids, np.full((len(is_blank) + 1) * has_repeats, -1, np.int32))
+        ids, offsets = self._kept(ids, -1, np.full((len(is_blank) + 1) * has_repeats, -1, np.int32))
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
 
-    def renumbered(self, new_ids: Int32s) -> tuple[Int32s, Int64s]:
-        """Ids and offsets under a new numbering, in which -1 leaves a word out."""
-        return self._kept(self.tokens.each(new_ids), np.empty(0, np.int32))
+    def without_id(self, ids: Int32s, unwanted: int) -> tuple[Int32s, Int64s]:
+        """Of other ids for the same tokens, those that are left, and their offsets."""
+        return self._kept(ids, unwanted, np.empty(0, np.int32))
 
-    def _kept(self, ids: Int32s, last_seen: Int32s) -> tuple[Int32s, Int64s]:
-        """Without the ids of -1; and without repeats, given a place to note each id."""
+    def _kept(self, ids: Int32s, unwanted: int, last_seen: Int32s) -> tuple[Int32s, Int64s]:
+        """Without one id; and without repeats, given a place to note each id."""
         kept, offsets = self.owners(), np.zeros_like(self.offsets)
-        _keep.sized(len(ids) + len(self))(ids, last_seen, kept, offsets)
+        _keep.sized(len(ids) + len(self))(ids, unwanted, last_seen, kept, offsets)
         return kept[: offsets[-1]], offsets
 
     def content_hashes(self) -> Int64s:
@@ -316,12 +316,14 @@ def _shift(ids: Int32s, owners: Int32s, shifts: Int64s, shifted: Out[Int32s]) ->
 
 
 @Kernel
-def _keep(ids: Int32s, last_seen: Out[Int32s], kept: Out[Int32s], offsets: Out[Int64s]) -> None:
+def _keep(
+    ids: Int32s, unwanted: int, last_seen: Out[Int32s], kept: Out[Int32s], offsets: Out[Int64s]
+) -> None:
     """`kept` starts as the tokens' owners, each of which is read before it is written over."""
     count = 0
     for at in range(len(kept)):
         word, document = ids[at], kept[at]
-        is_wanted = word >= 0
+        is_wanted = word != unwanted
         if len(last_seen):
             is_wanted &= last_seen[np.uint32(word + 1)] != document
             last_seen[np.uint32(word + 1)] = document

@@ -77,3 +77,11 @@ class Pairing(ABC):
     def oriented(self, pairs: Pairs) -> Pairs:
         """From rows and columns, to words and related words."""
         return pairs
+
+
+def renumbered(documents: Documents, ids: Int32s) -> tuple[Int32s, Int64s]:
+    """Without the hidden tokens, unless they are so few that it costs less to pass over them."""
+    tokens = documents.tokens.each(ids & ID)  # -1 becomes HIDDEN
+    if 16 * np.count_nonzero(tokens == HIDDEN) < len(tokens):
+        return tokens, documents.offsets
+    return documents.without_id(tokens, HIDDEN)

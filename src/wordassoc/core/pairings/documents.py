@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairings.base import Pairing
+from wordassoc.core.pairings.base import Pairing, renumbered
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s
 from wordassoc.kernels.sorting import sort_runs
 
@@ -21,7 +21,7 @@ class InDocuments(Pairing):
         return documents.lengths.astype(np.int32)[:, None] - 1
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
-        tokens, offsets = documents.renumbered(ids)
+        tokens, offsets = renumbered(documents, ids)
         return sort_runs(tokens, offsets), offsets
 
     def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from wordassoc.core.documents import Documents
-from wordassoc.core.pairings.base import ID, Numbers, Pairing
+from wordassoc.core.pairings.base import ID, Numbers, Pairing, renumbered
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.terms import are_related
 from wordassoc.kernels.arrays import Bytes, Int32s, Int64s
@@ -37,7 +37,7 @@ class TwoKinds(Pairing):
         return sums[:, 0], sums[:, 1] / 2  # each meeting was counted from both sides
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
-        tokens, offsets = documents.renumbered(ids)
+        tokens, offsets = renumbered(documents, ids)
         is_out_of_order = np.append(False, np.greater(tokens[:-1] < items, tokens[1:] < items))
         is_out_of_order[offsets[offsets < len(tokens)]] = False
         if is_out_of_order.any():  # a document of one row is not

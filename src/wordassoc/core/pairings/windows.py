@@ -43,7 +43,7 @@ class InWindows(Pairing):
         """A long document gives a token no more partners than a short one does."""
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
-        return documents.tokens.each(np.where(ids < 0, np.int32(HIDDEN), ids)), documents.offsets
+        return documents.tokens.each(ids & HIDDEN), documents.offsets
 
     def runs(self, tokens: Int32s, starts: Int64s, at: Int64s, items: int) -> tuple[Int64s, Int64s]:
         ends = np.empty_like(at)
