@@ -23,7 +23,9 @@ BLOCK_PAIRS = 1 << 17
 _LENGTH_BITS = 24  # a run of tokens is one integer: where it starts, then its length
 _LENGTH = (1 << _LENGTH_BITS) - 1
 _SCANNED_TOKENS = 1 << 18  # at a time, so that those that are picked stay in the cache
-_PLACES, _STRIDE = 512, 16  # places of tokens that are listed before counting, and in one step
+_PLACES = 512  # of tokens, that are listed before any of them is counted
+_STRIDE = 16  # places that are listed in one step
+_NO_ROW = 8  # counters for the tokens that have no row
 _NO_WEIGHTS, _NO_PEOPLE, _NO_RECENCY = np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0)
 
 
@@ -73,7 +75,7 @@ class PairCounter:
         Filling fresh memory is slow, so `mapping` may do it on threads.
         """
         whole: dict[str, NDArray[Any]] = {"ids": np.empty(size, np.int32)}
-        run_counts, end = np.zeros(vocabulary.rows + 8, np.int64), 0
+        run_counts, end = np.zeros(vocabulary.rows + _NO_ROW, np.int64), 0
 
         def copies() -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
             nonlocal end
@@ -84,16 +86,15 @@ class PairCounter:
                 last_person += int(part.people.max(initial=0))
                 for name, column in (vars(part) | {"people": people}).items():
                     if len(column) and name not in whole:  # and other parts may lack it
-                        whole[name] = (np.ones if name == "weights" else np.zeros)(
-                            size, column.dtype
-                        )
+                        filled_with = np.ones if name == "weights" else np.zeros
+                        whole[name] = filled_with(size, column.dtype)
                     if len(column):
                         yield whole[name][start:end], column
                 _count_runs.sized(len(part.ids))(part.ids, _row_mask(vocabulary), run_counts)
 
         deque(mapping(lambda copy: np.copyto(*copy), copies()), maxlen=0)
         filled = {name: column[:end] for name, column in whole.items()}
-        return PairCounter(Tokens(**filled), run_counts[:-8], vocabulary)
+        return PairCounter(Tokens(**filled), run_counts[:-_NO_ROW], vocabulary)
 
     def blocks(self, bounds: Sequence[int], min_count: int = 0) -> Iterator[Block]:
         """Rows `bounds[0]` to `bounds[-1]`, in blocks that cross no bound."""
@@ -180,7 +181,7 @@ def _sum_runs(
                 runs, offsets[row - low : bound - low + 1],
                 tokens.ids, tokens.weights, tokens.people, tokens.recency,
                 row, int(is_symmetric), min_count, BLOCK_PAIRS, sums, seen, weighed,
-                places, reached,                lengths, columns, counts, users, by_recency,
+                places, reached, lengths, columns, counts, users, by_recency,
             )  # fmt: skip
             if size:
                 yield Block(
@@ -203,9 +204,9 @@ def _mark_firsts(offsets: Int64s, ids: Out[Int32s]) -> None:
 
 @Kernel
 def _count_runs(ids: Int32s, row_mask: int, run_counts: Out[Int64s]) -> None:
-    """Tokens with no row are counted in the last eight places, so that none waits for the next."""
+    """Tokens with no row take turns at the last counters, so that none waits for another."""
     for at in range(len(ids)):
-        row = np.uint64(min(ids[at] & ID, len(run_counts) - 8 + (at & 7)))
+        row = np.uint64(min(ids[at] & ID, len(run_counts) - _NO_ROW + (at & _NO_ROW - 1)))
         run_counts[row] += int(np.int64(ids[at]) & row_mask >= 0)
 
 

@@ -256,7 +256,7 @@ class Documents:
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
 
     def without_id(self, ids: Int32s, unwanted: int) -> tuple[Int32s, Int64s]:
-        """Of other ids for the same tokens, those that are left, and their offsets."""
+        """Given a new id for each token: those ids without the unwanted one, and their offsets."""
         return self._kept(ids, unwanted, np.empty(0, np.int32))
 
     def _kept(self, ids: Int32s, unwanted: int, last_seen: Int32s) -> tuple[Int32s, Int64s]:

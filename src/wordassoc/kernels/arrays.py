@@ -80,7 +80,7 @@ def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
 
 
 def holds_byte(values: pa.Array, characters: str) -> bool:
-    """The first of any of them. Far quicker than a search of each value, which it often spares."""
+    """Whether any character's first byte occurs. It often spares a slow search of each value."""
     data, wanted = bytes_of(values)[0], {character.encode()[0] for character in characters}
     pieces = (data[at : at + (1 << 18)].tobytes() for at in range(0, len(data), 1 << 18))
     return any(byte in piece for piece in pieces for byte in wanted)

@@ -40,7 +40,7 @@ class TwoKinds(Pairing):
         tokens, offsets = renumbered(documents, ids)
         is_out_of_order = np.append(False, np.greater(tokens[:-1] < items, tokens[1:] < items))
         is_out_of_order[offsets[offsets < len(tokens)]] = False
-        if is_out_of_order.any():  # a document of one row is not
+        if is_out_of_order.any():  # only where rows were grouped
             _put_items_last.sized(len(tokens) + len(offsets))(offsets, items, tokens)
         return tokens, offsets
 

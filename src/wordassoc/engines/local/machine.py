@@ -16,9 +16,7 @@ _MALLOC_SETTINGS = {-8: 1, -1: 256 << 20, -3: 32 << 20}
 
 
 def reuse_freed_memory() -> None:
-    """Have glibc keep one heap for all threads and libraries, so that what one frees serves
-    the next.
-    """
+    """One heap for all threads and libraries, so that what one frees serves the next."""
     if sys.platform == "linux":
         with suppress(AttributeError):
             for setting, value in _MALLOC_SETTINGS.items():

@@ -102,9 +102,8 @@ class Reader:
             batches = [source.parse(chunk, plan) for chunk in islice(chunks, _CHUNKS_PER_TASK)]
             return batches, size, chunks if len(batches) == _CHUNKS_PER_TASK else None
 
-        for batches, size, unread in parallel(
-            work, _tasks(pieces, plan), threads, ahead=threads + 1
-        ):
+        parsed = parallel(work, _tasks(pieces, plan), threads, ahead=threads + 1)
+        for batches, size, unread in parsed:
             yield from ((batch, size // len(batches)) for batch in batches)
             if unread:  # the piece only looked small, as a tightly compressed file does
                 yield from parallel(lambda chunk: (source.parse(chunk, plan), 0), unread, threads)

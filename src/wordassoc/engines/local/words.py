@@ -36,9 +36,8 @@ class WordCounter:
         def tallied(batch: Documents) -> tuple[Documents, Tally]:
             bare = batch.unspelled()
             tokens = replace(bare.tokens, ids=shelf.copy_of(bare.tokens.ids))
-            return replace(bare, tokens=tokens, offsets=shelf.copy_of(bare.offsets)), self.tally(
-                batch
-            )
+            shelved = replace(bare, tokens=tokens, offsets=shelf.copy_of(bare.offsets))
+            return shelved, self.tally(batch)
 
         for batch, part in documents.map(tallied).stream():
             held.append((batch, shelf.copy_of(running.add(part))))
