@@ -286,7 +286,10 @@ def test_ctrl_c_cancels_the_query(postgresql, rows):
     query = f"SELECT n, {item} AS item FROM generate_series(1, {rows}) n"
     asleep = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
     options = ["--query", query, "--doc-column", "n", "--word-column", "item"]
-    with subprocess.Popen([sys.executable, "-m", "wordassoc", "rank", url, *options]) as run:
+    # Tests that a shell has put in the background would hand on their deafness to the signal.
+    listening = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    program = f"{listening}; import wordassoc.__main__"
+    with subprocess.Popen([sys.executable, "-c", program, "rank", url, *options]) as run:
         try:
             while execute(url, asleep) == [(0,)]:
                 assert run.poll() is None
