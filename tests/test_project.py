@@ -18,7 +18,7 @@ PAGES = [
     if "```" in page.read_text("utf-8")
 ]
 LAYERS = [
-    {"errors", "options", "settings", "keywords", "summary", "logs", "printable"},
+    {"errors", "options", "settings", "keywords", "summary", "logs", "printable", "frozen"},
     {"kernels"},
     {"core", "parsers"},
     {"filesystems", "databases"},

@@ -5,7 +5,7 @@
 A command settles the plan, and chooses the pairing and the ending.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa
@@ -19,12 +19,13 @@ from wordassoc.core.vocabulary import Vocabulary, WordFilter, build_vocabulary
 from wordassoc.engines.base import Corpus, Engine, Rows, note_dropped
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of
+from wordassoc.frozen import frozen
 from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
 
-@dataclass(frozen=True)
+@frozen
 class Counting:
     """What is to be counted."""
 

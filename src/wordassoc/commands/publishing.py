@@ -1,7 +1,6 @@
 """Replacing a published result, unless the new one looks wrong."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from wordassoc.errors import NotPublishedError, WordassocError
 from wordassoc.explore.result import ResultFiles
 from wordassoc.filesystems import Location
 from wordassoc.filesystems.results import MANIFEST, POINTER, current_result, publishing
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import TEXT, Int64s, strings, whole
 from wordassoc.kernels.interning import hashes, scrambled
 from wordassoc.options.commands import TickOptions
@@ -44,7 +44,7 @@ _COLUMNS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Publisher:
     command: str
     options: OutputOptions

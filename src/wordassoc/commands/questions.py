@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -26,6 +26,7 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.local.engine import LocalEngine
 from wordassoc.errors import WordassocError
 from wordassoc.explore.lookup import chosen_group, suggestions
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, run_sums, strings, to_numpy
 from wordassoc.options.running import GroupOptions
 from wordassoc.pipeline import Counting, count_words
@@ -33,7 +34,7 @@ from wordassoc.readers.spelling import Spelling
 from wordassoc.settings import shared_options
 
 
-@dataclass(frozen=True)
+@frozen
 class Questions:
     engine: LocalEngine
     counting: Counting

@@ -1,7 +1,7 @@
 """What a report shows of an input, counted as `rank`, `words` and `keywords` count it."""
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -21,6 +21,7 @@ from wordassoc.core.ranking import Ranking, result_rows
 from wordassoc.core.tagging import tagged_alike, tagged_by_group
 from wordassoc.explore.findings import Findings, Part
 from wordassoc.explore.result import ResultTable, groups_in, needed_result, of_group
+from wordassoc.frozen import frozen
 from wordassoc.options.commands import KeywordsOptions, RankOptions
 from wordassoc.options.network import ReportOptions
 from wordassoc.pipeline import Counting
@@ -87,7 +88,7 @@ def _tag_rows(run: Run, counting: Counting, ranking: Ranking, names: dict[str, s
     return rows.rename_columns([names.get(name, name) for name in rows.column_names])
 
 
-@dataclass(frozen=True)
+@frozen
 class _ParsedRows:
     """A piece of input that needs no more parsing."""
 

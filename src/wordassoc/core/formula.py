@@ -9,7 +9,6 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from wordassoc.core.algebra import Value, as_value, constant, is_nan, where
 from wordassoc.core.columns import TEXT_COLUMNS
 from wordassoc.core.measures import MEASURES, Table
 from wordassoc.errors import WordassocError, unknown
+from wordassoc.frozen import frozen
 
 QUANTITIES = (
     "count", "word_count", "related_count", "N", "expected", "word_only", "related_only", "neither",
@@ -68,7 +68,7 @@ _OPERATORS: dict[type, Callable[..., Value]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Formula:
     name: str
     expression: str

@@ -1,7 +1,6 @@
 """--label-column: each word's most frequent label."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +9,12 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.grouping import starts_of
 from wordassoc.core.terms import numbered_with, with_groups_marked
 from wordassoc.core.vocabulary import Vocabulary
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Indices, Int32s, Int64s, strings, to_arrow
 from wordassoc.kernels.coded import Coded, code_point_ranks
 
 
-@dataclass(frozen=True)
+@frozen
 class LabelCounts:
     """How many rows gave each term each label; and, if that is asked for, from which person."""
 

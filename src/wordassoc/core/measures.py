@@ -9,7 +9,7 @@ Where a formula would divide by zero or take the logarithm of zero, the score is
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from wordassoc.core.algebra import (
@@ -26,9 +26,10 @@ from wordassoc.core.algebra import (
     sqrt,
     where,
 )
+from wordassoc.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     """Every quantity is a double: products of counts overflow 64-bit integers."""
 

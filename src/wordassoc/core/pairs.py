@@ -1,18 +1,19 @@
 """Pairs of terms with their counts: as a list, or as rows of a sparse matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Indices, Int32s, Int64s, Mask
 from wordassoc.kernels.copying import take_items
 
 
-@dataclass(frozen=True)
+@frozen
 class Pairs:
     word: Int32s
     related: Int32s
@@ -58,7 +59,7 @@ class Pairs:
         return replace(self, word=word, related=self.word + self.related - word)
 
 
-@dataclass(frozen=True)
+@frozen
 class Block:
     """Consecutive rows of the matrix of pair counts, without its zeros."""
 

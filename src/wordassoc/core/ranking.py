@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,7 @@ from wordassoc.core.measures import Measure, Table, relatedness, users
 from wordassoc.core.pairs import Pairs
 from wordassoc.core.vocabulary import Marginals, Vocabulary
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, bytes_of, even_cuts, ranges, to_arrow
 from wordassoc.kernels.copying import take_items, take_strings
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
@@ -25,7 +26,7 @@ _TABLE_BYTES = 16 << 20
 _BYTES_PER_ROW = 64  # besides its text
 
 
-@dataclass(frozen=True)
+@frozen
 class Ranking:
     """Which pairs are listed, in what order, and with which columns."""
 

@@ -1,7 +1,7 @@
 """Word counts: everything that is known of a term before any pair is counted."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.pairings.base import LENGTH_STRATA, Numbers, Pairing
 from wordassoc.core.terms import group_marks
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings
 from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Interner, buckets_of
@@ -20,7 +21,7 @@ from wordassoc.kernels.spans import Spans
 _MAX_COUNT = 2**61
 
 
-@dataclass(frozen=True)
+@frozen
 class Totals:
     documents: int = 0
     partners: int = 0
@@ -36,7 +37,7 @@ class Totals:
         return Totals(**{name: value + getattr(other, name) for name, value in vars(self).items()})
 
 
-@dataclass(frozen=True)
+@frozen
 class Tally:
     """A row for each term: its tokens, its partners and, if asked for, its tokens by stratum.
 

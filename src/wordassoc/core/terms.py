@@ -4,13 +4,14 @@ A word in another group, or as a related item, is simply another term. So every 
 groups and kinds without knowing of them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int32s, Int64s, Mask, strings, to_numpy
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.copying import take_strings
@@ -22,7 +23,7 @@ RELATED_MARK = "\x1f"  # before a related item. It is white space, so no word st
 GROUP_END = "\0"  # between a group and a word. It sorts first, so terms sort by group
 
 
-@dataclass(frozen=True)
+@frozen
 class Terms:
     """Taken apart."""
 

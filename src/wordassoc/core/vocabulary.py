@@ -1,6 +1,6 @@
 """The terms that can appear in a result, numbered from the most frequent, with their marginals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairing
 from wordassoc.core.tally import Tally, Totals
 from wordassoc.core.terms import GROUP_END, Terms
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, Mask, bytes_of, strings, to_numpy
 from wordassoc.kernels.coded import Coded, code_point_ranks
 from wordassoc.kernels.copying import take_strings
@@ -19,7 +20,7 @@ from wordassoc.kernels.spans import Spans
 STOP_WORDS, COMMON_WORDS = "stop words", "words under --min-idf"
 
 
-@dataclass(frozen=True)
+@frozen
 class WordFilter:
     """Which words to hide. Their documents still count, so no other score changes."""
 
@@ -44,7 +45,7 @@ class WordFilter:
         return {STOP_WORDS: stopped & is_word, COMMON_WORDS: common & ~stopped & is_word}
 
 
-@dataclass(frozen=True)
+@frozen
 class Marginals:
     """One weighing of the documents."""
 
@@ -58,7 +59,7 @@ class Marginals:
         return Marginals(pairing.margins(np.asfortranarray(terms)), *pairing.totals(groups))
 
 
-@dataclass(frozen=True)
+@frozen
 class Vocabulary:
     pairing: Pairing
     index: Interner  # of terms

@@ -1,7 +1,6 @@
 """What a command needs of an engine."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ from wordassoc.core.tally import Tally
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.filesystems import Location
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary, log
@@ -22,7 +22,7 @@ T = TypeVar("T")
 Pruning = Callable[[Tally], tuple[Tally, Int64s]]  # gives what is left, and the rows that it was
 
 
-@dataclass(frozen=True)
+@frozen
 class Sizing:
     """How work is cut up. No result depends on it, and only tests change it."""
 
@@ -35,7 +35,7 @@ class Sizing:
 SIZING = Sizing()
 
 
-@dataclass(frozen=True)
+@frozen
 class NewFile(Generic[T]):
     name: str
     content: bytes
@@ -54,7 +54,7 @@ class Rows(Protocol):
     def write(self, folder: Location, form: str) -> None: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class Corpus:
     """Documents whose words have been counted and numbered."""
 
@@ -103,7 +103,7 @@ class Engine(Protocol):
         """Durably. Returns each one's name, size and facts."""
 
 
-@dataclass(frozen=True)
+@frozen
 class HeldRows:
     table: pa.Table
 

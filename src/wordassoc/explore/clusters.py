@@ -1,7 +1,6 @@
 """Groups of words: Leiden communities in the network of each word's nearest neighbours."""
 
 import random
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.ranking import ranks_in
 from wordassoc.errors import missing_extra
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import (
     Floats,
     Int32s,
@@ -28,7 +28,7 @@ LABEL_WORDS = 3
 _SEED = 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Network:
     """A result's rows with its words numbered in code point order, whichever engine wrote it."""
 
@@ -74,7 +74,7 @@ class Network:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Clusters:
     network: Network
     graph: Any

@@ -1,16 +1,16 @@
 """What a report shows, before it is cut to the size of a page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pyarrow as pa
 
 from wordassoc.explore.result import AnyResult
+from wordassoc.frozen import frozen
 
 Piece = tuple[str, str | None]  # some text, and the word that it was counted as
 
 
-@dataclass(frozen=True)
+@frozen
 class Part:
     """One group's share, or the whole input's."""
 
@@ -20,7 +20,7 @@ class Part:
     keywords: pa.Table | None = None  # word, count and llr
 
 
-@dataclass(frozen=True)
+@frozen
 class Example:
     """An original sentence."""
 
@@ -29,7 +29,7 @@ class Example:
     pieces: list[Piece]
 
 
-@dataclass(frozen=True)
+@frozen
 class Findings:
     result: AnyResult
     parts: dict[str | None, Part]  # by group; the whole input's is under None

@@ -4,7 +4,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from wordassoc.errors import WordassocError, missing_extra
 from wordassoc.filesystems import Location, locate
 from wordassoc.filesystems.base import trying_to
 from wordassoc.filesystems.results import MANIFEST, POINTER, current_result
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import arrow_reader, strings
 from wordassoc.readers.spelling import Spelling
 from wordassoc.summary import Summary
@@ -98,7 +99,7 @@ class AnyResult(ABC):
         return pc.unique(pa.chunked_array(found, pa.string()))
 
 
-@dataclass(frozen=True)
+@frozen
 class ResultTable(AnyResult):
     table: pa.Table
     manifest: dict[str, Any]
@@ -123,7 +124,7 @@ class ResultTable(AnyResult):
         yield self.table.select(columns)
 
 
-@dataclass(frozen=True)
+@frozen
 class ResultFiles(AnyResult):
     folder: Location
     manifest: dict[str, Any]

@@ -5,13 +5,13 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from typing import Any, BinaryIO, Protocol
 
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     path: str
     is_folder: bool
@@ -58,7 +58,7 @@ class FileSystem(Protocol):
         """A file or a whole folder, if it is there."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Location:
     """The path of a file or a folder, with the file system that it is in."""
 

@@ -1,10 +1,9 @@
 """Strings as places in a text, so that cutting the text copies nothing."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import (
     Bytes,
     Indices,
@@ -23,7 +22,7 @@ _AT_ONCE = 48  # bytes that are copied of any string, which spares a branch on i
 _LF = ord("\n")
 
 
-@dataclass(frozen=True)
+@frozen
 class Spans:
     """Strings that lie in one padded buffer."""
 

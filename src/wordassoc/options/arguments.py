@@ -1,11 +1,12 @@
 """Giving a function the fields of an options class as typed keyword arguments."""
 
-import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import fields
 from functools import wraps
+from inspect import Parameter, signature
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
+from wordassoc.frozen import frozen
 from wordassoc.logs import logging_as
 from wordassoc.options.declaring import Options
 from wordassoc.options.wording import speaking_python
@@ -19,7 +20,7 @@ C = TypeVar("C")
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
+@frozen
 class takes(Generic[P, OptionsT]):
     """Decorates a function whose last parameter is `options`."""
 
@@ -44,8 +45,8 @@ class takes(Generic[P, OptionsT]):
 
     def __call__(self, function: Callable[..., R]) -> Callable[..., R]:
         kind: Any = self.kind
-        signature = inspect.signature(function)
-        *leading, _ = signature.parameters.values()
+        own = signature(function)
+        *leading, _ = own.parameters.values()
 
         @wraps(function)
         def call(*arguments: Any, **given: Any) -> R:
@@ -55,6 +56,9 @@ class takes(Generic[P, OptionsT]):
                 with logging_as(options.log_format):
                     return function(*arguments, **named, options=options)
 
-        keywords = inspect.signature(kind).parameters.values()
-        vars(call)["__signature__"] = signature.replace(parameters=[*leading, *keywords])
+        keywords = [
+            Parameter(spec.name, Parameter.KEYWORD_ONLY, default=spec.default, annotation=spec.type)
+            for spec in fields(kind)
+        ]
+        vars(call)["__signature__"] = own.replace(parameters=[*leading, *keywords])
         return call

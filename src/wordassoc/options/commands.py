@@ -1,7 +1,6 @@
 """Each command's options."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from wordassoc.options.declaring import (
@@ -29,14 +28,12 @@ from wordassoc.options.running import (
 )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class RankOptions(
     EngineOptions, PeriodOptions, InputOptions, NestingOptions, OutputOptions, ScoreOptions
 ):
     pass
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ChiwordOptions(EngineOptions, OutputOptions):
     sep: str = option("What separates words.", "TEXT", ",")
     encoding: str = option("Encoding of the files.", "NAME", "utf-8")
@@ -45,7 +42,6 @@ class ChiwordOptions(EngineOptions, OutputOptions):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class MutualInfoOptions(EngineOptions):
     min_idf: float = option("Only terms whose stored idf is over this.", "X", 2.0, kind=float)
     output_table: str = option("The table to fill.", "NAME", "term_matual_infos")
@@ -55,7 +51,6 @@ class MutualInfoOptions(EngineOptions):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class AddOptions(EngineOptions, InputOptions):
     heading: ClassVar = "Store"
     period: str | None = option(
@@ -70,18 +65,15 @@ class AddOptions(EngineOptions, InputOptions):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ForgetOptions(EngineOptions):
     user: Sequence[str | int] = option("The people to erase.", "ID...", (), many=True)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ExpireOptions(Options):
     keep: int | None = option("Keep the newest N calendar periods.", "N", kind=int, least=1)
     before: str | None = option("Remove the periods before this one.", "PERIOD")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class TickOptions(AddOptions, NestingOptions, OutputOptions, ScoreOptions):
     heading: ClassVar = "Tick"
     period: str | None = option("The period that is due. [the last one that has ended]", "PERIOD")
@@ -97,7 +89,6 @@ class TickOptions(AddOptions, NestingOptions, OutputOptions, ScoreOptions):
     )  # fmt: skip
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class TrendsOptions(
     EngineOptions, PairingOptions, NestingOptions, OutputOptions, HidingOptions, PeopleOptions
 ):
@@ -111,12 +102,10 @@ class TrendsOptions(
     output_table: str = option("The table to fill at a database URL.", "NAME", "trends")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class InspectOptions(InputOptions):
     pass
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ExplainOptions(GroupOptions, LimitOptions, PeriodOptions, InputOptions, ScoreOptions):
     examples: int | None = option(
         "How many sentences or documents to show. [3; none where people are known]",
@@ -126,7 +115,6 @@ class ExplainOptions(GroupOptions, LimitOptions, PeriodOptions, InputOptions, Sc
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class CompareOptions(
     GroupOptions, DecayOptions, LimitOptions, PeriodOptions, InputOptions, ListOptions
 ):
@@ -138,7 +126,6 @@ class CompareOptions(
     format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class SimilarOptions(
     NestingOptions, LimitOptions, PeriodOptions, InputOptions, OutputOptions, ListOptions
 ):
@@ -149,7 +136,6 @@ class SimilarOptions(
     output_table: str = option("The table to fill at a database URL.", "NAME", "similar_words")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class WordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, PeopleOptions):
     top: int = option("List only the most frequent K. [all]", "K", 0, kind=int, least=0)
     min_count: int | None = option("Fewest documents with a word. [1]", "N", kind=int, least=1)
@@ -160,7 +146,6 @@ class WordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, Pe
     output_table: str = option("The table to fill at a database URL.", "NAME", "words")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PhrasesOptions(EngineOptions, InputOptions, OutputOptions, PeopleOptions):
     top: int = option("Phrases to list; 0 lists all.", "K", 100, kind=int, least=0)
     min_count: int = option("Fewest occurrences of a phrase.", "N", 3, kind=int, least=1)
@@ -168,7 +153,6 @@ class PhrasesOptions(EngineOptions, InputOptions, OutputOptions, PeopleOptions):
     output_table: str = option("The table to fill at a database URL.", "NAME", "phrases")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class KeywordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions, ListOptions):
     group_column: Column | None = option("Compare each of its values with the others.", "COLUMN")
     top: int | None = option("Words for each group; 0 lists all. [20]", "K", kind=int, least=0)
@@ -180,7 +164,6 @@ class KeywordsOptions(EngineOptions, PeriodOptions, InputOptions, OutputOptions,
     output_table: str = option("The table to fill at a database URL.", "NAME", "keywords")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class KwicOptions(LimitOptions, InputOptions, OutputOptions, PeopleOptions):
     show_column: Columns = columns("Show this column beside each sentence. Repeat it for more.")
     top: int = option("List only the first K. [all]", "K", 0, kind=int, least=0)
@@ -191,7 +174,6 @@ class KwicOptions(LimitOptions, InputOptions, OutputOptions, PeopleOptions):
     output_table: str = option("The table to fill at a database URL.", "NAME", "sentences")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class RelatedOptions(GroupOptions):
     top: int = option("Rows to show. [all that the result holds]", "K", 0, kind=int, least=0)
     format: Format | None = option("[a table; tsv in a pipe]", choices=FORMATS)

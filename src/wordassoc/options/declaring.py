@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any, ClassVar, Literal
 
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import dataclass_transform
 
 PathLike = str | os.PathLike[str]
 Column = str | int
@@ -33,16 +34,27 @@ def flag_name(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class Options:
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class _Declared:
+    """Its subclasses are dataclasses. They share one `__init__`, as each takes long to compile."""
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` takes long to write one
+        dataclass(init=False, eq=False, repr=False, kw_only=True)(cls)
+
+    def __init__(self: Any, **given: Any) -> None:
+        vars(self).update({spec.name: given.pop(spec.name, None) for spec in fields(self)})
+        if given:
+            raise TypeError(f"{type(self).__name__} has no option {', '.join(given)}")
+        self.__post_init__()
+
+
+class Options(_Declared):
     heading: ClassVar = "General"  # in --help, above the options that a class adds
     config: PathLike | None = option("A TOML file that holds any option. Flags win.", "FILE")
     log_format: Literal["text", "json"] | None = option(
         "How progress, warnings and errors are written. [text]", choices=("text", "json")
     )
-
-    def __init_subclass__(cls) -> None:
-        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` takes long to write one
 
     def __post_init__(self) -> None:
         for spec in fields(self):

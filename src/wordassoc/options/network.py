@@ -1,6 +1,5 @@
 """The options of cluster and report."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from wordassoc.options.declaring import PathLike, option
@@ -14,19 +13,16 @@ from wordassoc.options.running import (
 )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class GraphOptions(GroupOptions):
     neighbours: int = option("Links to draw from each word.", "K", 10, kind=int, least=1)
     resolution: float = option("Higher gives smaller clusters.", "X", 1.0, kind=float, least=0)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ClusterOptions(OutputOptions, GraphOptions):
     graphml: PathLike | None = option("Also write the network, for Gephi.", "FILE")
     output_table: str = option("The table to fill at a database URL.", "NAME", "word_clusters")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PageOptions(GraphOptions):
     """Those that serve a result as well as an input."""
 
@@ -46,6 +42,5 @@ class PageOptions(GraphOptions):
         self.trends = self.trends if table is None else table
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ReportOptions(PageOptions, LimitOptions, PeriodOptions, InputOptions, ScoreOptions):
     by: str = option("The measure or formula to rank by.", "NAME", "relatedness")

@@ -1,7 +1,6 @@
 """Options that say how the input is read."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, ClassVar, Literal
 
@@ -34,7 +33,6 @@ class NamedFunction(str):
         return self  # a tagger may not be copyable
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class FileOptions(Options):
     heading: ClassVar = "Reading"
     sep: str | None = option("What separates words, such as ',', tab or space. [detected]", "TEXT")
@@ -52,7 +50,6 @@ class FileOptions(Options):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ColumnOptions(Options):
     heading: ClassVar = "Tables"
     doc_column: Columns = columns("Rows that share this value, or these, are one document.")
@@ -77,7 +74,6 @@ class ColumnOptions(Options):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class TimeOptions(Options):
     heading: ClassVar = "Times"
     time_column: Columns = columns("When each row happened. Twice for a date and a time.")
@@ -88,14 +84,12 @@ class TimeOptions(Options):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class HidingOptions(Options):
     heading: ClassVar = "Words and documents"
     stopwords: PathLike | Iterable[str] | None = option("Words to hide.", "FILE", words=True)
     min_idf: float | None = option("Hide words whose ln(N / count) is lower.", "X", kind=float)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PairingOptions(Options):
     heading: ClassVar = "Kinds of pair"
     window: int | None = option(
@@ -114,7 +108,6 @@ class PairingOptions(Options):
     group_column: Column | None = option("Count each of its values apart.", "COLUMN")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class InputOptions(PairingOptions, HidingOptions, TimeOptions, ColumnOptions, FileOptions):
     heading: ClassVar = "Words and documents"
     verbatim: bool = flag("Keep letter case and width as they are, for ids.")

@@ -1,13 +1,11 @@
 """Options that say where a job runs, which pairs it lists, and where they go."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from wordassoc.options.declaring import FORMATS, Format, Options, PathLike, flag, option
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class LimitOptions(Options):
     heading: ClassVar = "Engine"
     threads: int | None = option(
@@ -16,7 +14,6 @@ class LimitOptions(Options):
     memory: str | None = option("Limit for the local engine, such as 4G. [the machine's]", "SIZE")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class EngineOptions(LimitOptions):
     heading: ClassVar = "Engine"
     engine: Literal["local", "spark"] | None = option(
@@ -25,7 +22,6 @@ class EngineOptions(LimitOptions):
     master: str | None = option("The Spark master, such as local[4] or yarn.", "URL")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class OutputOptions(Options):
     heading: ClassVar = "Output"
     output: PathLike | None = option(
@@ -36,7 +32,6 @@ class OutputOptions(Options):
     force: bool = flag("Publish even a result that is empty, or otherwise looks wrong.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PeopleOptions(Options):
     heading: ClassVar = "Pairs to list"
     min_users: int | None = option(
@@ -47,14 +42,12 @@ class PeopleOptions(Options):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ListOptions(PeopleOptions):
     heading: ClassVar = "Pairs to list"
     top: int | None = option("Rows for each word; 0 lists all. [20]", "K", kind=int, least=0)
     min_count: int = option("Fewest documents that a pair may share.", "N", 3, kind=int, least=1)
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class DecayOptions(Options):
     heading: ClassVar = "Store"
     half_life: float | None = option(
@@ -62,20 +55,17 @@ class DecayOptions(Options):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class NestingOptions(Options):
     heading: ClassVar = "Output"
     nested: bool = flag("A row for each word, with its rows as a list. Parquet or JSON Lines.")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class GroupOptions(Options):
     group: str | None = option(
         "The group to look in, where there are groups.", "VALUE", may_be_empty=True
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class ScoreOptions(DecayOptions, ListOptions):
     heading: ClassVar = "Pairs to list"
     min_score: float | None = option("Lowest score by --by.", "X", kind=float)
@@ -89,7 +79,6 @@ class ScoreOptions(DecayOptions, ListOptions):
     )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class PeriodOptions(Options):
     heading: ClassVar = "Store"
     last: int | None = option("Of a store, the newest N periods.", "N", kind=int, least=1)

@@ -1,11 +1,11 @@
 """Cutting text into records and fields. Word lists, tables and delimited cells all come here."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
 
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Bytes, Int64s, count_byte
 from wordassoc.kernels.copying import PADDING
 from wordassoc.kernels.jit import Kernel, Out
@@ -33,7 +33,7 @@ class Quoting(IntEnum):
     MULTILINE = 2
 
 
-@dataclass(frozen=True)
+@frozen
 class Records:
     fields: Spans
     offsets: Int64s  # record i holds fields offsets[i] to offsets[i + 1]

@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import are_missing, clean_words, trimmed, without_thousands
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Mask, bytes_of, strings, to_numpy
 from wordassoc.options.reading import InputOptions
 from wordassoc.readers.patterns import check_pattern, has_match
@@ -23,7 +23,7 @@ _NUMBER = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]{1,3})?$"
 _ALMOST_A_NUMBER = r"^([^a-z\d]*|[a-z]{3} )\d[\d., ]*([^a-z\d]+[a-z]{0,4}|[a-z]{2,3})?$"
 
 
-@dataclass(frozen=True)
+@frozen
 class Condition:
     column: str
     operator: str

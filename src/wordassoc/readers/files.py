@@ -3,12 +3,13 @@
 import io
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import BinaryIO
 
 from wordassoc.filesystems import FileSystem
 from wordassoc.filesystems.base import trying_to
+from wordassoc.frozen import frozen
 from wordassoc.readers.frames import Chunk
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
@@ -26,7 +27,7 @@ _TYPICAL_COMPRESSION = 4
 _BY_LINES = {"words", "jsonl"}  # in a table, a quoted cell may hold line ends
 
 
-@dataclass(frozen=True)
+@frozen
 class FilePiece:
     filesystem: FileSystem | None  # none when the content came along
     path: str

@@ -1,13 +1,14 @@
 """What every format gives: pieces of input, their chunks, and a chunk's frame of columns."""
 
 from collections.abc import Callable, Generator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
 
 from wordassoc.core.documents import Documents, Dropped
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, to_arrow
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.spans import Spans
@@ -18,7 +19,7 @@ from wordassoc.readers.plan import ReadPlan
 WORD_LIST = ""  # the column that holds the words of an input with no columns
 
 
-@dataclass(frozen=True)
+@frozen
 class Lines:
     """A column with a cell on each line of a text."""
 
@@ -28,7 +29,7 @@ class Lines:
         return split_records(self.text, "\n", Quoting.NONE).fields
 
 
-@dataclass(frozen=True)
+@frozen
 class Mixed:
     """A column in which each row has a cell, or a list of items."""
 
@@ -39,7 +40,7 @@ class Mixed:
 Column: TypeAlias = Spans | Coded | Lines | Mixed | pa.Array
 
 
-@dataclass(frozen=True)
+@frozen
 class Frame:
     size: int
     # By what the user called them, the columns with their own names: one, or all of a range.
@@ -78,7 +79,7 @@ class Frame:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Sketch:
     """A chunk's first rows as text, with all of their columns."""
 

@@ -1,11 +1,12 @@
 """--document, for the cells of a table: a row for each line, sentence or paragraph."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from wordassoc.core.documents import Documents
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import strings
 from wordassoc.readers.cells import as_text
 from wordassoc.readers.formats.lines import WordLines
@@ -48,7 +49,7 @@ def in_passages(frame: Frame, plan: ReadPlan) -> Frame:
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class InPassages:
     """A chunk of the first rows, which a preview shows."""
 

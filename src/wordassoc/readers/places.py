@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from wordassoc.core.documents import BAD_LINES, KEPT_BAD_LINES, Dropped
 from wordassoc.errors import UnclearError, WordassocError
 from wordassoc.filesystems import FileSystem
+from wordassoc.frozen import frozen
 from wordassoc.parsers.fields import count_lines
 
 UNFINISHED = "unfinished last lines"
@@ -17,7 +18,7 @@ ESCAPES = "escapes"  # a kind of bad line that an option mends
 _BLOCK_BYTES = 8 << 20
 
 
-@dataclass(frozen=True)
+@frozen
 class Place:
     name: str
     number: int = 1
@@ -47,7 +48,7 @@ class Place:
         return lines
 
 
-@dataclass(frozen=True)
+@frozen
 class BadLine:
     place: Place
     cause: str

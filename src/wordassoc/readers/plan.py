@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.options.reading import InputOptions
 from wordassoc.readers.conditions import Condition
 from wordassoc.readers.lexicons import Synonyms
@@ -19,7 +20,7 @@ MAX_LINE_BYTES = 256 << 20
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
-@dataclass(frozen=True)
+@frozen
 class Layout:
     """Of a table that is delimited text, or a worksheet."""
 
@@ -29,7 +30,7 @@ class Layout:
     rows_above: int = 0  # of the first row of data
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadPlan:
     options: InputOptions
     conditions: tuple[Condition, ...] = ()

@@ -1,6 +1,6 @@
 """A chunk's kept rows as their original sentences, each with its place and its words."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.grouping import starts_of
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import TEXT, Int64s, run_positions, strings, to_arrow, to_numpy
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.spans import Spans
@@ -25,7 +26,7 @@ from wordassoc.text.tokenizer import only
 _NUMBER = "\u241e"  # marks a number that stands for a text, and names the column of row numbers
 
 
-@dataclass(frozen=True)
+@frozen
 class QuotingPlan(ReadPlan):
     shown: tuple[str, ...] = ()  # more columns to read, to stand beside each sentence
 
@@ -34,7 +35,7 @@ class QuotingPlan(ReadPlan):
         return list(dict.fromkeys([*super().columns, *self.shown]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Quote:
     text: str
     file: str
@@ -44,7 +45,7 @@ class Quote:
     columns: dict[str, str]
 
 
-@dataclass(frozen=True)
+@frozen
 class Sentences:
     """Where the input is not raw text, each row is one."""
 
@@ -116,7 +117,7 @@ def _frame_of(chunk: Chunk, plan: ReadPlan) -> tuple[Frame, Int64s]:
     return finer, np.searchsorted(starts, lines, side="right")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Uncut(Tokenizer):
     """It keeps each text whole, and gives a number in place of its words."""
 

@@ -1,6 +1,6 @@
 """Tokenizers that wrap a run's own, so that counting their words answers another question."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.phrases import ANY_WORD, JOINT, LINK_MARK, LONGEST
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Mask, offsets_of, strings, to_numpy
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.spans import Spans
@@ -19,7 +20,7 @@ _NOMINAL = [grammar.NOUN, grammar.PROPER_NOUN, grammar.ADJECTIVAL_NOUN]
 _LINKS = ["of", "and", "for", "on", "the"]  # the function words that names and terms hold
 
 
-@dataclass(frozen=True)
+@frozen
 class WithPartsOfSpeech(Wrapping):
     """Each word is followed by JOINT and its part of speech."""
 
@@ -35,7 +36,7 @@ class WithPartsOfSpeech(Wrapping):
         return only(is_word, _joined([words.text(), tokens.pos.text()]), tokens.offsets)
 
 
-@dataclass(frozen=True)
+@frozen
 class Runs(Wrapping):
     """Every run of adjacent words that could be a phrase or its part, as it was written."""
 

@@ -1,13 +1,14 @@
 """How an input's words were spelled, so that a query can be spelled alike."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from wordassoc.core.cleaning import clean_word
+from wordassoc.frozen import frozen
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.text.choosing import tokenizer_named
 
 
-@dataclass(frozen=True)
+@frozen
 class Spelling:
     """A manifest holds these fields under "cleaning"."""
 

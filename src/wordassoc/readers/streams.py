@@ -5,11 +5,12 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any, BinaryIO, cast
 
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.parsers.fields import count_lines
 from wordassoc.parsers.json_tree import ITEM_END
 from wordassoc.readers.formats.delimited import table_at
@@ -77,7 +78,7 @@ def line_chunk(kind: str, text: bytes, place: Place) -> Chunk:
     return WordLines(text, place) if kind == "words" else JsonRecords(text, place)
 
 
-@dataclass(frozen=True)
+@frozen
 class Stream:
     file: BinaryIO
     place: Place

@@ -5,13 +5,14 @@ are, so the driver can decide what becomes of each, and `relabelled` then carrie
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.grouping import starts_of
 from wordassoc.core.periods import start_of
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, offsets_of, run_positions
 from wordassoc.kernels.interning import scrambled
 from wordassoc.store.fingerprints import fingerprints, unordered_fingerprints
@@ -23,7 +24,7 @@ Moves = Mapping[tuple[int, int], Sequence[tuple[int, int]]]
 _ALL = 2**62
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     unit: str
     parts: Sequence[int] = ()  # those to compare
@@ -109,7 +110,7 @@ class Comparison:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class _SortedRows:
     """A bucket's compared rows, with equal ones together and then by part."""
 

@@ -4,7 +4,7 @@ import hashlib
 import io
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.periods import parse_period, start_of
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Location
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import TEXT, arrow_reader, to_arrow, to_numpy, whole
 from wordassoc.kernels.coded import Coded
 from wordassoc.readers.files import FilePiece
@@ -84,7 +85,7 @@ def stored_pieces(store: Location, segments: Iterable[Segment], **reading: Any) 
     ]
 
 
-@dataclass(frozen=True)
+@frozen
 class DataFile(FilePiece):
     crc: int | None = None  # format 1 has none
     period: str = ""

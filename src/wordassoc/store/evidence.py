@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 
+from wordassoc.frozen import frozen
 from wordassoc.readers.text import COMPRESSED_SUFFIXES
 from wordassoc.store.lots import Log, Rows, first_time, last_time, size, sizes, within
 
@@ -23,7 +24,7 @@ class UnsureError(Exception):
     answers: dict[Answer, str]  # when each is right
 
 
-@dataclass(frozen=True)
+@frozen
 class Ask:
     answer: Answer | None
 

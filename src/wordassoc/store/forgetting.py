@@ -1,12 +1,12 @@
 """Remembering whom to leave out, without keeping their ids."""
 
 import hashlib
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from wordassoc.core.documents import Documents
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, to_arrow
 from wordassoc.kernels.interning import hashes
 
@@ -14,7 +14,7 @@ FORGOTTEN = "rows of forgotten people"
 _HINT_DIGITS = 4  # of a quick hash, which spare most ids the slow one
 
 
-@dataclass(frozen=True)
+@frozen
 class Forgotten:
     salt: str
     tokens: frozenset[str]

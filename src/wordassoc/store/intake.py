@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.core.periods import periods_of, start_of
+from wordassoc.frozen import frozen
 from wordassoc.readers.times import wall_clock
 from wordassoc.store.fingerprints import timeless_fingerprints, with_times
 from wordassoc.store.forgetting import FORGOTTEN, Forgotten
@@ -16,7 +17,7 @@ from wordassoc.store.spans import TimeSpans
 EXPIRED = "rows of expired periods"
 
 
-@dataclass(frozen=True)
+@frozen
 class Survey:
     """What was read. Files go by their even numbers: see `ReadPlan.origins`."""
 
@@ -44,7 +45,7 @@ class Survey:
         return f"{self.digests[file, timeless] % 2**64:016x}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Intake:
     unit: str
     zone: str

@@ -4,7 +4,7 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,7 @@ from wordassoc.core.tally import check_countable
 from wordassoc.engines.base import Engine, NewFile
 from wordassoc.engines.batches import Batches
 from wordassoc.engines.documents import documents_of, regrouped
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, exact_sum, offsets_of
 from wordassoc.options.reading import InputOptions
 from wordassoc.store.catalog import DATA, Form, Part, Segment
@@ -29,7 +30,7 @@ _EXPANSION = 6  # of a data file, when it is read
 _MAX_SMALL_SEGMENTS = 8  # of a period; past that they are joined
 
 
-@dataclass(frozen=True)
+@frozen
 class Writer:
     edit: Edit
     engine: Engine

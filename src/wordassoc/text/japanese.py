@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from wordassoc.core.cleaning import clean_words
 from wordassoc.core.documents import Documents
 from wordassoc.errors import unknown
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import (
     TEXT,
     Bytes,
@@ -89,7 +90,7 @@ class _Analysis:
         self.offsets = offsets_of(remains)[self.offsets]
 
 
-@dataclass(frozen=True)
+@frozen
 class Japanese(Tokenizer):
     pos: tuple[str, ...] = parts_of_speech(())
 

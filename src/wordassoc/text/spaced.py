@@ -1,6 +1,6 @@
 """--tokenize words. Text is first cut at spaces, and each distinct part is then cut once."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from wordassoc.core.cleaning import clean_words
 from wordassoc.core.documents import Documents
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import (
     TEXT,
     Mask,
@@ -34,7 +35,7 @@ _OUTER_MARKS = "!\"$%'()*,-./:;<=>?[\\]`{|}~"  # with which no word starts or en
 _AS_SPACES = bytes.maketrans(b"\r\n", b"  ")
 
 
-@dataclass(frozen=True)
+@frozen
 class Spaced(Tokenizer):
     def words(self, texts: pa.Array) -> Documents:
         return self.words_of_lines(_as_lines(texts))

@@ -6,7 +6,6 @@ The table itself stays, and with it its grants, policies, triggers and indexes.
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
@@ -16,6 +15,7 @@ from sqlalchemy.dialects import mysql
 from wordassoc.core.measures import MEASURES
 from wordassoc.databases.connection import Database
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.writers.text import batches, encoded_lines, is_text
 
 # MySQL's default collation would treat ハハ and パパ as one word.
@@ -37,7 +37,7 @@ _TABLES_THAT_FOLLOW_A_DELETE = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class OutputTable:
     database: Database
     name: str  # with an optional schema before a dot

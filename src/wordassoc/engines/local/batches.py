@@ -1,15 +1,16 @@
 """Batches in this process, computed on threads."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from wordassoc.engines.batches import Batches, T, U
 from wordassoc.engines.local.resources import draining, parallel
+from wordassoc.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class LocalBatches(Batches[T]):
     partitions: Iterable[Iterable[T]]  # each does its work as a thread goes through it
     threads: int

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -25,6 +24,7 @@ from wordassoc.engines.local.words import WordCounter
 from wordassoc.engines.shortlisting import note_passed, shortlisted
 from wordassoc.filesystems import Disk, Location, locate
 from wordassoc.filesystems.disk import sync
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import even_cuts, ranges
 from wordassoc.options.running import LimitOptions
 from wordassoc.readers.source import Source
@@ -39,12 +39,12 @@ _STEPS_PER_RUN = 10  # what finding and fetching a run costs, against counting o
 _FEWER_ROWS = ", list fewer pairs (--top, --min-count)"
 
 
-@dataclass(frozen=True)
+@frozen
 class _Held(Generic[A]):
     value: A
 
 
-@dataclass(frozen=True)
+@frozen
 class _RowRange:
     """A partition of pairs, which is counted each time that it is gone through."""
 

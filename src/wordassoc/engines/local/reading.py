@@ -1,12 +1,13 @@
 """Reading a source on threads."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.engines.local.processes import with_processes
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.interning import Interner
@@ -53,7 +54,7 @@ def with_one_vocabulary(batches: Iterable[Documents], threads: int) -> Iterator[
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class Reader:
     threads: int
     memory: MemoryLimit

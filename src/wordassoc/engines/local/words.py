@@ -1,7 +1,7 @@
 """Counting words on threads, and holding the documents for their pairs to be counted."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.groups import in_whole_groups
 from wordassoc.engines.local.reading import with_one_vocabulary
 from wordassoc.engines.local.resources import MemoryLimit, Shelf, draining
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.coded import Coded
 
@@ -22,7 +23,7 @@ _COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
 _WHAT = "the documents and their words"
 
 
-@dataclass(frozen=True)
+@frozen
 class WordCounter:
     tally: Callable[[Documents], Tally]
     without_rare: Pruning

@@ -7,7 +7,6 @@ handing on a `Refusal` among its items, which every later step passes along to t
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from operator import add
 from typing import Any
@@ -17,9 +16,10 @@ from pyspark import RDD, StorageLevel
 from wordassoc.engines.batches import Batches, T, U
 from wordassoc.engines.spark.cluster import spark_trying_to
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Refusal:
     message: str
 
@@ -27,7 +27,7 @@ class Refusal:
         return self
 
 
-@dataclass(frozen=True)
+@frozen
 class SparkBatches(Batches[T]):
     _items: RDD[Any]  # with any refusals among them
     cleanup: ExitStack  # which frees what is kept, when the run ends

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
@@ -15,6 +14,7 @@ from wordassoc.engines.spark.cluster import spark_trying_to
 from wordassoc.engines.spark.reading import FramePiece
 from wordassoc.engines.spark.writing import SparkRows
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
@@ -30,7 +30,7 @@ def table_source(spark: SparkSession, names: Sequence[str], plan: ReadPlan) -> S
     return Source(list(pieces.values()), plan, list(names))
 
 
-@dataclass(frozen=True)
+@frozen
 class CatalogTable:
     spark: SparkSession
     given: str

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,18 +11,19 @@ from wordassoc.core.shortlist import Candidates
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.engines.spark.batches import SparkBatches, on_spark
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Bytes, Floats, Int32s, Int64s
 
 _RECORD_PAIRS = 1 << 16  # the JVM takes each record whole
 
 
-@dataclass(frozen=True)
+@frozen
 class Finalists:
     pairs: Pairs
     rows_before: Int32s  # for each, the rows of earlier lists in its partition
 
 
-@dataclass(frozen=True)
+@frozen
 class FinalCounts:
     """What the driver needs to know of the finalists."""
 
@@ -40,7 +40,7 @@ class FinalCounts:
         return np.flatnonzero(np.unpackbits(self.listed)).astype(np.int32)
 
 
-@dataclass(frozen=True)
+@frozen
 class Finals:
     vocabulary: Shared[Vocabulary]
     ranking: Ranking

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import whole
 from wordassoc.readers.cells import as_text, is_list
 from wordassoc.readers.columns import find_column, find_columns, no_such_column
@@ -19,7 +19,7 @@ from wordassoc.readers.signs import SKETCH_ROWS
 Paths = dict[str, list[list[str]]]  # by what the user called them, the fields that lead to columns
 
 
-@dataclass(frozen=True)
+@frozen
 class TableChunk:
     table: pa.Table | pa.RecordBatch
     place: Place

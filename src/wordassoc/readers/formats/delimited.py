@@ -1,7 +1,7 @@
 """CSV, TSV and their kin: a header, perhaps under a title, and then a row a record."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from wordassoc.core.documents import Dropped
 from wordassoc.errors import WordassocError
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, run_sums
 from wordassoc.kernels.copying import take_items
 from wordassoc.kernels.spans import Spans
@@ -31,7 +32,7 @@ _MAX_CELL_BYTES = 1 << 20  # a quote that is still open after this much is an or
 _ESCAPES = "a quote after a backslash, as Spark and R write one; give --escape backslash"
 
 
-@dataclass(frozen=True)
+@frozen
 class DelimitedRows:
     text: bytes
     place: Place

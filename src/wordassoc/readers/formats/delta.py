@@ -2,12 +2,12 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
 from wordassoc.errors import WordassocError, missing_extra
+from wordassoc.frozen import frozen
 from wordassoc.readers.formats.arrow import columns_to_read, resolve_paths, table_chunks
 from wordassoc.readers.frames import Chunk
 from wordassoc.readers.places import Place
@@ -16,7 +16,7 @@ from wordassoc.readers.plan import ReadPlan
 _TYPICAL_COMPRESSION = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class DeltaPiece:
     identity: str
     name: str

@@ -1,7 +1,6 @@
 """Lines of separated words, or of raw text: a document a line, unless --document says otherwise."""
 
-from dataclasses import dataclass
-
+from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.sorting import group_sizes
@@ -15,7 +14,7 @@ from wordassoc.readers.text import head_lines, without_wrong_bytes
 from wordassoc.text.passages import passages
 
 
-@dataclass(frozen=True)
+@frozen
 class WordLines:
     text: bytes
     place: Place

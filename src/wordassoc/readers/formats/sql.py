@@ -1,7 +1,7 @@
 """The rows of a database table or query, streamed through a server-side cursor."""
 
 from collections.abc import Collection, Generator, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from operator import itemgetter
 from typing import Any
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from wordassoc.databases.connection import Database
 from wordassoc.errors import UnclearError
+from wordassoc.frozen import frozen
 from wordassoc.readers.cells import column_of
 from wordassoc.readers.formats import sqlite
 from wordassoc.readers.formats.arrow import TableChunk, columns_to_read, resolve_paths
@@ -22,7 +23,7 @@ _FETCH_ROWS = 100_000
 _MYSQL_TIMESTAMP = 7  # an instant, which the server spells in the session's zone
 
 
-@dataclass(frozen=True)
+@frozen
 class SqlPiece:
     database: Database = field(repr=False)
     identity: str

@@ -4,12 +4,13 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 
 from wordassoc.errors import UnclearError, WordassocError, missing_extra, unknown
+from wordassoc.frozen import frozen
 from wordassoc.readers.cells import column_of, text_of
 from wordassoc.readers.formats.lines import WordLines
 from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Sketch
@@ -29,7 +30,7 @@ _BYTES_PER_CELL = 4  # against the limit on a line: its library holds even the e
 Row = list[Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class SheetRows:
     rows: list[Row]
     place: Place
