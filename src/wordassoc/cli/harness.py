@@ -48,15 +48,11 @@ def verb(
             with trying_to("finish"):  # or click would end a broken pipe in silence
                 function(**{k: v for k, v in given.items() if k not in names}, options=options)
 
-        arguments = reversed(getattr(function, "__click_params__", []))
-        quiet = click.Option(["-q", "--quiet"], is_flag=True, help="No progress and no summary.")
+        arguments = list(reversed(getattr(function, "__click_params__", [])))
         command = _Command(
-            name or function.__name__,
-            callback=run,
-            params=[*arguments, *_flags(kind), quiet],
-            help=function.__doc__,
+            name or function.__name__, callback=run, params=arguments, help=function.__doc__
         )
-        command.headings = _headings(kind)
+        command.kind = kind
         group.add_command(command)
         return command
 
@@ -124,13 +120,20 @@ def _naming_what_the_driver_lacks() -> Iterator[None]:
 class _Command(click.Command):
     """Its help lists the options under headings."""
 
-    headings: dict[str, str]
+    kind: type[Options]
+    _has_flags = False
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        """Flags are made only for the verb that runs, since there are hundreds in all."""
+        if not self._has_flags:
+            self.params, self._has_flags = [*self.params, *_flags(self.kind)], True
+        return super().get_params(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections = defaultdict(list)
+        sections, headings = defaultdict(list), _headings(self.kind)
         for parameter in self.get_params(ctx):
             if record := parameter.get_help_record(ctx):
-                sections[self.headings.get(parameter.name or "", Options.heading)].append(record)
+                sections[headings.get(parameter.name or "", Options.heading)].append(record)
         for heading in sorted(sections, key=_HEADINGS.index):
             with formatter.section(heading):
                 formatter.write_dl(sections[heading])
@@ -186,7 +189,8 @@ def _flags(kind: type[Options]) -> list[click.Option]:
                     help=text,
                 )
             )
-    return flags
+    quiet = click.Option(["-q", "--quiet"], is_flag=True, help="No progress and no summary.")
+    return [*flags, quiet]
 
 
 def _prepare_process(options: Options) -> None:
