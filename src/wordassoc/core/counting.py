@@ -17,7 +17,8 @@ from wordassoc.core.pairs import Block
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
 
 BLOCK_PAIRS = 1 << 17

@@ -24,8 +24,9 @@ from wordassoc.kernels.arrays import (
     to_arrow,
 )
 from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.instructions import prefetch
 from wordassoc.kernels.interning import buckets_of, hashes, scrambled
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
 from wordassoc.kernels.spans import Spans
 

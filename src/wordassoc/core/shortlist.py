@@ -15,7 +15,8 @@ from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, Mask, offsets_of
 from wordassoc.kernels.copying import take_items
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import group_sizes
 
 _SHORT_LIST = 64

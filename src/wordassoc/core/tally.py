@@ -13,8 +13,9 @@ from wordassoc.errors import WordassocError
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, exact_sum, strings
 from wordassoc.kernels.copying import take_strings
+from wordassoc.kernels.instructions import prefetch
 from wordassoc.kernels.interning import Interner, buckets_of
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
 from wordassoc.kernels.spans import Spans
 

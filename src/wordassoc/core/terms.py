@@ -15,7 +15,8 @@ from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int32s, Int64s, Mask, strings, to_numpy
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.copying import take_strings
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
 from wordassoc.kernels.spans import Spans
 

@@ -22,8 +22,9 @@ from wordassoc.kernels.arrays import (
     to_numpy,
 )
 from wordassoc.kernels.copying import take_items, take_strings, windows_of
+from wordassoc.kernels.instructions import prefetch
 from wordassoc.kernels.interning import Interner, buckets_of
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
 from wordassoc.kernels.spans import Spans
 

@@ -7,7 +7,8 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from wordassoc.kernels.fingerprint import names_in
-from wordassoc.kernels.jit import Kernel, prefetch
+from wordassoc.kernels.intrinsics import pointer, teach_numba
+from wordassoc.kernels.jit import Kernel
 from wordassoc.kernels.processors import Processor, target_machine
 
 
@@ -24,6 +25,7 @@ def _with_frame(kernel: Kernel[..., Any]) -> Any:
     import numba
     import numpy as np
 
+    teach_numba()
     arguments = []
     for i, (name, stride, _) in enumerate(kernel.parameters, 1):
         array = f"carray(pointer(cells[{2 * i}]), cells[{2 * i + 1}], np.{name})"
@@ -36,7 +38,7 @@ def _with_frame(kernel: Kernel[..., Any]) -> Any:
         "loop": numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(
             kernel.loop
         ),
-        "pointer": _intrinsics(),
+        "pointer": pointer,
         "carray": numba.carray,
         "as_strided": np.lib.stride_tricks.as_strided,
         "np": np,
@@ -79,35 +81,3 @@ def _standalone_code(compiled: Any, processor: Processor, name: str) -> bytes:
         each.name for each in (*module.functions, *module.global_variables) if each.is_declaration
     ]
     return machine.emit_object(module) if all(each.startswith("llvm.") for each in needed) else b""
-
-
-@cache
-def _intrinsics() -> Any:
-    """Teach Numba `prefetch`, and return a function that turns an integer into a pointer."""
-    from llvmlite import ir
-    from numba import extending, types
-
-    byte_pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-
-    def pointer(_: Any, address: Any) -> Any:
-        return types.voidptr(types.int64), lambda _, builder, __, given: builder.inttoptr(
-            given[0], byte_pointer
-        )
-
-    def hint(_: Any, address: Any) -> Any:
-        def emit(_: Any, builder: Any, __: Any, given: Any) -> None:
-            kind = ir.FunctionType(ir.VoidType(), [byte_pointer, word, word, word])
-            function = builder.module.declare_intrinsic("llvm.prefetch", [byte_pointer], kind)
-            builder.call(
-                function, [builder.inttoptr(given[0], byte_pointer), word(0), word(3), word(1)]
-            )
-
-        return types.void(types.int64), emit
-
-    fetch = extending.intrinsic(hint)
-    extending.overload(prefetch, strict=False)(
-        lambda array, index: (
-            lambda array, index: fetch(types.int64(array.ctypes.data) + index * array.strides[0])
-        )
-    )
-    return extending.intrinsic(pointer)

@@ -7,7 +7,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from wordassoc.kernels.arrays import TEXT, Bytes, Indices, Int32s, Int64s, strings_from
-from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out, Windows
 
 PADDING = 8  # strings are read eight bytes at a time, so buffers run on past their last one
 _FEW_ITEMS = 1 << 14  # are taken before a kernel has started

@@ -13,7 +13,8 @@ from wordassoc.kernels.arrays import (
     strings_from,
 )
 from wordassoc.kernels.copying import PADDING, windows_of
-from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out, Windows
 from wordassoc.kernels.spans import Spans
 
 MAX_STRINGS = 2**31 - 1

@@ -2,7 +2,7 @@
 
 A process interprets its first few thousand steps, so a small job loads no code. A kernel takes
 one-dimensional arrays and whole numbers, allocates nothing and raises nothing. It may call plain
-functions of its own module, but no other kernel.
+functions of its own module and those of `instructions`, but no other kernel.
 """
 
 import inspect
@@ -23,10 +23,6 @@ Windows = Annotated[NDArray[np.int64], "overlapping"]  # items that start one by
 
 interpreted_steps_left = 40_000
 _DTYPES = {Bytes: "uint8", Int32s: "int32", Int64s: "int64", Floats: "float64"}
-
-
-def prefetch(array: NDArray[Any], index: Any) -> None:
-    """In machine code, start loading an item that will soon be wanted. Any index is safe."""
 
 
 class Kernel(Generic[P, T]):

@@ -3,7 +3,8 @@
 import numpy as np
 
 from wordassoc.kernels.arrays import Int32s, Int64s, offsets_of
-from wordassoc.kernels.jit import Kernel, Out, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out
 
 _FEW = 48  # so many are ranked quicker by comparing every two, which needs no branch
 _HIGHEST = 2**31 - 1

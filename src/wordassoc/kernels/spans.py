@@ -16,7 +16,8 @@ from wordassoc.kernels.arrays import (
     strings_from,
 )
 from wordassoc.kernels.copying import PADDING, windows_of
-from wordassoc.kernels.jit import Kernel, Out, Windows, prefetch
+from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.jit import Kernel, Out, Windows
 
 _AT_ONCE = 48  # bytes that are copied of any string, which spares a branch on its length
 _LF = ord("\n")
