@@ -13,7 +13,7 @@ from wordassoc.kernels.arrays import strings, strings_from
 from wordassoc.kernels.copying import take_strings, windows_of
 from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
-from wordassoc.parsers.fields import Quoting, split_records
+from wordassoc.parsers.fields import Quoting, count_lines, split_records
 
 
 def split(text, separator=",", quoting=Quoting.LINE):
@@ -103,3 +103,23 @@ def test_strings_are_taken_as_a_list_gives_them():
         assert take_strings(values, ids, joining=2).to_pylist() == [
             words[a] + words[b] for a, b in ids.reshape(-1, 2)
         ]
+
+
+@pytest.mark.usefixtures("either_way")
+def test_line_ends_are_found_wherever_they_fall_among_the_blocks():
+    rng = random.Random(3)
+    for share in (1, 3, 40) * 10:
+        text = "".join(rng.choices(["a", ",", "\r", "\n", "\r\n"], [share, 1, 1, 1, 1], k=300))
+        assert split(text) == [line.split(",") for line in text.splitlines()]
+        assert count_lines(text.encode()) == len(re.findall("\r\n?|\n", text))
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("letters", ["a ", 'aaaaaaaaaaaaaaaaaaaa ,"\n'])
+def test_a_table_with_every_field_quoted(letters):
+    rng = random.Random(4)
+    for _ in range(100):
+        rows = [["".join(rng.choices(letters, k=rng.randrange(3))) for _ in "ab"] for _ in "ab"]
+        text = io.StringIO()
+        csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
+        assert split(text.getvalue(), ",", Quoting.MULTILINE) == rows

@@ -86,12 +86,6 @@ def holds_byte(values: pa.Array, characters: str) -> bool:
     return any(byte in piece for piece in pieces for byte in wanted)
 
 
-def count_byte(data: Bytes, byte: int) -> int:
-    """A piece at a time, so that the marks never leave the cache."""
-    pieces = (data[at : at + (1 << 20)] for at in range(0, len(data), 1 << 20))
-    return sum(int(np.count_nonzero(piece == byte)) for piece in pieces)
-
-
 def run_together(values: pa.Array) -> pa.Array:
     """As one string. A search of it is far quicker than one of each, and often rules all out."""
     data = bytes_of(values)[0]

@@ -6,23 +6,15 @@ import numpy as np
 import pyarrow as pa
 
 from wordassoc.frozen import frozen
-from wordassoc.kernels.arrays import Bytes, Int64s, count_byte
+from wordassoc.kernels.arrays import Bytes, Int64s
 from wordassoc.kernels.copying import PADDING
+from wordassoc.kernels.instructions import bit_count, lowest_bit, marks
 from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.spans import Spans
 
 _TAB, _LF, _CR, _SPACE, _QUOTE, _BACKSLASH = b'\t\n\r "\\'
-_SAW_CR, _SAW_QUOTE, _SAW_EF = 1, 2, 4  # a byte order mark starts with EF
-_EACH_BYTE = 0x0101010101010101
-_LOW_BITS = 0x7F * _EACH_BYTE
-# For each byte, nine numbers: how many of its bits are set, and which.
-_BITS_OF_BYTES = np.array(
-    [
-        [byte.bit_count(), *sorted(range(8), key=lambda bit: not byte >> bit & 1)]
-        for byte in range(256)
-    ],
-    np.int64,
-).ravel()
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_BLOCK = 64  # bytes that one number has a bit for
 
 
 class Quoting(IntEnum):
@@ -63,22 +55,18 @@ def split_records(
     """
     mark = np.frombuffer(separator.encode(), np.uint8)
     size = len(text) + (not text.endswith((b"\n", b"\r")) and bool(text))
-    data = np.empty(size + PADDING + len(mark), np.uint8)
+    data = np.empty(size + _BLOCK + PADDING + len(mark), np.uint8)
     data[: len(text)] = np.frombuffer(text, np.uint8)
     data[len(text) :] = 0
     data[len(text) : size] = _LF
 
-    stops, seen = _stops_in(data, size, int(mark[0]))
-    reach = int(quoting) if seen & _SAW_QUOTE else 0
-    has_byte_order_mark = seen & _SAW_EF and b"\xef\xbb\xbf" in text
-    if not (reach or seen & _SAW_CR or len(mark) > 1 or has_byte_order_mark):
-        starts, offsets = np.empty((2, len(stops) + 1), np.int64)  # of which much is never touched
-        count, _ = _split_plainly.sized(len(stops))(data, stops, starts, offsets)
-        return Records(Spans(data, starts[:-1], stops), offsets[: count + 1].copy(), -1)
+    plain, quotes, may_have_mark = _split_at_every(int(mark[0]), data, size)
+    reach, stops = int(quoting) if quotes else 0, plain.fields.ends
+    is_plain = len(mark) == 1 and not (may_have_mark and _BYTE_ORDER_MARK in text)
+    if is_plain and (not reach or (not backslash and _unquoted(plain.fields, quotes))):
+        return plain
 
-    stopped_by = data.take(stops)
-    offsets = np.zeros(np.count_nonzero((stopped_by == _LF) | (stopped_by == _CR)) + 1, np.int64)
-    starts, ends = np.empty_like(stops), np.empty_like(stops)
+    starts, ends, offsets = plain.fields.starts, np.empty_like(stops), plain.offsets
     count, open_record = _split.sized(len(stops) * 4 + size * bool(reach) // 2)(
         data, size, stops, mark, reach, int(backslash), starts, ends, offsets
     )
@@ -86,14 +74,30 @@ def split_records(
     return Records(fields, offsets[: count + 1], open_record)
 
 
-def _stops_in(data: Bytes, size: int, separator: int) -> tuple[Int64s, int]:
-    """Where line ends are, and that byte; and what else was seen. Padding is none of them."""
-    bits = np.empty(-(-size // 8), np.uint8)
-    eights = data[: 8 * len(bits)].view(np.int64)
-    count, seen = _mark_stops.sized(2 * len(bits))(eights, separator, bits)
-    stops = np.empty(count + 8, np.int64)
-    _list_set_bits.sized(len(bits))(bits, _BITS_OF_BYTES, stops)
-    return stops[:count], int(seen)
+def _split_at_every(byte: int, data: Bytes, size: int) -> tuple[Records, int, bool]:
+    """Heeding no quote. Also the number of quotes, and whether a byte order mark may occur."""
+    blocks = -(-size // _BLOCK)
+    (stops, lasts, line_ends), counts = np.empty((3, blocks), np.int64), np.empty(4, np.int64)
+    _mark_stops.sized(32 * blocks)(data, byte, stops, lasts, line_ends, counts)
+    fields, lines, quotes, marks_seen = counts.tolist()
+    starts, ends, offsets = (np.empty(n + 2 * _BLOCK, np.int64) for n in (fields, fields, lines))
+    _list_fields.sized(2 * fields + 16 * blocks)(
+        stops, lasts, line_ends, _usual(fields, blocks), _usual(lines, blocks),
+        starts, ends, offsets,
+    )  # fmt: skip
+    spans = Spans(data, starts, ends)[: offsets[lines]]
+    return Records(spans, offsets[: lines + 1], -1), quotes, marks_seen > 0
+
+
+def _usual(count: int, blocks: int) -> int:
+    """More than most blocks have."""
+    return min(5 * count // (4 * blocks + 1) + 2, _BLOCK)
+
+
+def _unquoted(fields: Spans, quotes: int) -> bool:
+    """Take the quotes off, if every one of them opens or closes a field."""
+    unquote = _unquote.sized(2 * len(fields))
+    return bool(unquote(fields.data, quotes, fields.starts, fields.ends)[0])
 
 
 def joined_lines(lines: pa.Array) -> bytes:
@@ -102,58 +106,104 @@ def joined_lines(lines: pa.Array) -> bytes:
 
 def count_lines(text: bytes) -> int:
     """The number of line ends."""
-    lines = count_byte(np.frombuffer(text, np.uint8), _LF)
-    return lines + text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else lines
+    data = np.frombuffer(text, np.uint8)
+    return _count_line_ends.sized(len(data) // 4)(data)[0]
 
 
-def _other_than(byte: int, eight: np.int64) -> np.int64:
-    """Of eight bytes, those that differ get their highest bit set."""
-    differences = eight ^ np.int64(byte) * _EACH_BYTE
-    return differences | (differences & _LOW_BITS) + _LOW_BITS
+def _places_of(byte: int, data: Bytes, at: int) -> np.int64:
+    return marks(data, at, _BLOCK, byte, byte)
 
 
-@Kernel
-def _mark_stops(eights: Int64s, separator: int, bits: Out[Bytes]) -> tuple[int, int]:
-    """A bit for each byte; how many are set; and what was seen. Eight bytes are one number."""
-    count, no_return, no_quote, no_ef = 0, np.int64(-1), np.int64(-1), np.int64(-1)
-    for i in range(len(bits)):
-        eight = eights[i]
-        no_return &= _other_than(_CR, eight)
-        no_quote &= _other_than(_QUOTE, eight)
-        no_ef &= _other_than(0xEF, eight)
-        others = _other_than(separator, eight) & _other_than(_LF, eight) & _other_than(_CR, eight)
-        ones = ~others >> 7 & _EACH_BYTE
-        # Each product brings all eight to the top byte: side by side, and then added up.
-        bits[i] = ones * 0x0102040810204080 >> 56 & 0xFF
-        count += int(ones * _EACH_BYTE >> 56)
-    seen = _SAW_CR * (no_return | _LOW_BITS != -1) | _SAW_QUOTE * (no_quote | _LOW_BITS != -1)
-    return count, int(seen | _SAW_EF * (no_ef | _LOW_BITS != -1))
+def _lone_returns(data: Bytes, at: int) -> np.int64:
+    return _places_of(_CR, data, at) & ~_places_of(_LF, data, at + 1)
 
 
 @Kernel
-def _list_set_bits(bits: Bytes, table: Int64s, places: Out[Int64s]) -> None:
-    """Writing too many, which the next byte overwrites, spares a branch."""
-    count = np.uint64(0)
-    for i in range(len(bits)):
-        row = np.uint64(9) * np.uint64(bits[i])
-        for bit in range(3):
-            places[count + np.uint64(bit)] = 8 * i + table[row + np.uint64(bit + 1)]
-        if table[row] > 3:
-            for bit in range(3, 8):
-                places[count + np.uint64(bit)] = 8 * i + table[row + np.uint64(bit + 1)]
-        count += np.uint64(table[row])
+def _count_line_ends(data: Bytes) -> tuple[int, int]:
+    count = at = 0
+    while at + _BLOCK < len(data):
+        count += bit_count(_places_of(_LF, data, at) | _lone_returns(data, at))
+        at += _BLOCK
+    for rest in range(at, len(data)):
+        is_last = rest + 1 == len(data)
+        count += int(
+            data[rest] == _LF or (data[rest] == _CR and (is_last or data[rest + 1] != _LF))
+        )
+    return count, 0
 
 
 @Kernel
-def _split_plainly(
-    data: Bytes, stops: Int64s, starts: Out[Int64s], offsets: Out[Int64s]
-) -> tuple[int, int]:
-    """Each stop ends one field, and the next starts after it."""
-    starts[0] = offsets[0] = records = 0
-    for field in range(len(stops)):
-        starts[field + 1], offsets[np.uint64(records + 1)] = stops[field] + 1, field + 1
-        records += int(data[np.uint64(stops[field])] == _LF)
-    return records, 0
+def _mark_stops(
+    data: Bytes,
+    separator: int,
+    stops: Out[Int64s],
+    lasts: Out[Int64s],
+    line_ends: Out[Int64s],
+    counts: Out[Int64s],
+) -> None:
+    """A bit for each byte. A CRLF is one stop, which is at its CR and lasts until its LF."""
+    fields = lines = quotes = marks_seen = 0
+    after_return = np.int64(0)
+    for block in range(len(stops)):
+        at = _BLOCK * block
+        returns, feeds = _places_of(_CR, data, at), _places_of(_LF, data, at)
+        separators = _places_of(separator, data, at) & ~feeds
+        line_ends[block] = returns | feeds & ~(returns << 1 | after_return)
+        stops[block] = separators | line_ends[block]
+        lasts[block] = separators | feeds | _lone_returns(data, at)
+        after_return = returns >> 63 & 1
+        fields += bit_count(stops[block])
+        lines += bit_count(line_ends[block])
+        quotes += bit_count(_places_of(_QUOTE, data, at))
+        marks_seen += bit_count(_places_of(0xEF, data, at))
+    counts[0], counts[1], counts[2], counts[3] = fields, lines, quotes, marks_seen
+
+
+@Kernel
+def _list_fields(
+    stops: Int64s,
+    lasts: Int64s,
+    line_ends: Int64s,
+    usual_fields: int,
+    usual_lines: int,
+    starts: Out[Int64s],
+    ends: Out[Int64s],
+    offsets: Out[Int64s],
+) -> None:
+    """Listing the usual number, of which the next block overwrites the excess, spares a branch."""
+    starts[0] = offsets[0] = fields = begun = lines = 0
+    for block in range(len(stops)):
+        stop, last, line_end = stops[block], lasts[block], line_ends[block]
+        for i in range(max(bit_count(stop) + 1, usual_fields)):
+            ends[np.uint64(fields + i)] = _BLOCK * block + lowest_bit(stop)
+            starts[np.uint64(begun + i + 1)] = _BLOCK * block + lowest_bit(last) + 1
+            stop, last = stop & stop - 1, last & last - 1
+        for i in range(max(bit_count(line_end), usual_lines)):
+            up_to_it = line_end ^ line_end - 1
+            offsets[np.uint64(lines + i + 1)] = fields + bit_count(stops[block] & up_to_it)
+            line_end &= line_end - 1
+        fields += bit_count(stops[block])
+        begun += bit_count(lasts[block])
+        lines += bit_count(line_ends[block])
+
+
+def _is_quoted(data: Bytes, start: int, end: int) -> int:
+    first, last = data[np.uint64(start)], data[np.uint64(max(end - 1, 0))]
+    return int((first == _QUOTE) & (last == _QUOTE) & (end - start > 1))
+
+
+@Kernel
+def _unquote(data: Bytes, quotes: int, starts: Out[Int64s], ends: Out[Int64s]) -> tuple[int, int]:
+    """Whether it could be done. It stops at the last quote, which is often the header's."""
+    fields = 0
+    while quotes and fields < len(starts):
+        quotes -= 2 * _is_quoted(data, starts[np.uint64(fields)], ends[np.uint64(fields)])
+        fields += 1
+    for field in range(0 if quotes else fields):
+        is_quoted = _is_quoted(data, starts[field], ends[field])
+        starts[field] += is_quoted
+        ends[field] -= is_quoted
+    return int(not quotes), 0
 
 
 @Kernel
