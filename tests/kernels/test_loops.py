@@ -8,9 +8,11 @@ import pytest
 
 from wordassoc.core.documents import Documents
 from wordassoc.core.shortlist import floors_of
-from wordassoc.kernels.arrays import offsets_of, strings
+from wordassoc.kernels.arrays import Int32s, offsets_of, strings
 from wordassoc.kernels.coded import Coded, code_point_order
 from wordassoc.kernels.copying import take_items
+from wordassoc.kernels.instructions import bit_count, bit_length, copy_items, lowest_bit, marks
+from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import sort_runs, sorted_in_groups
 from wordassoc.kernels.spans import Spans
 
@@ -100,3 +102,30 @@ def test_spans_are_dealt_to_their_buckets():
     buckets = np.array(rng.choices([0, 2, 3], k=200), np.int32)
     found = [some.to_pylist() for some in Spans.of(strings(texts)).dealt(buckets, 5)]
     assert found == [[texts[i] for i in np.flatnonzero(buckets == each)] for each in range(5)]
+
+
+def test_runs_of_any_length_are_taken_paired_and_owned():
+    rng = random.Random(9)
+    lists = [rng.choices("abc", k=rng.choice([0, 1, 15, 16, 17, 40])) for _ in range(50)]
+    documents, rows = documents_of(lists), rng.choices(range(50), k=80)
+    assert documents.take(np.array(rows)).word_lists().to_pylist() == [lists[i] for i in rows]
+    both = Documents.side_by_side([documents, documents_of(lists[::-1])])
+    assert both.word_lists().to_pylist() == [a + b for a, b in zip(lists, lists[::-1], strict=True)]
+    assert documents.owners().tolist() == [i for i, words in enumerate(lists) for _ in words]
+
+
+@Kernel
+def _copy_and_mark(source: Int32s, at: int, target: Out[Int32s]) -> tuple[int, int]:
+    copy_items(target, at, source, at, 8)
+    found = marks(source, at, 32, -2, 3)
+    return found, 10_000 * bit_count(found) + 100 * lowest_bit(found) + bit_length(found)
+
+
+@pytest.mark.parametrize("at", [0, 7, 8, 9, 33, 39, 40])
+def test_instructions_stop_at_an_arrays_end(at):
+    source, target = np.arange(80, dtype=np.int32) % 9 - 4, np.full(80, 99, np.int32)
+    found = _copy_and_mark.sized(1)(source[:40], at, target[:40])
+    places = [i - at for i in range(at, min(at + 32, 40)) if -2 <= source[i] <= 3]
+    facts = 10_000 * len(places) + 100 * min(places, default=64) + max(places, default=-1) + 1
+    assert found == (sum(1 << place for place in places), facts)
+    assert target.tolist() == [source[i] if at <= i < min(at + 8, 40) else 99 for i in range(80)]

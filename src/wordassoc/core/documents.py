@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import field, replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from wordassoc.kernels.arrays import (
     Int32s,
     Int64s,
     Mask,
-    bytes_of,
+    are_blank,
     is_counting,
     offsets_of,
     singles,
@@ -24,9 +23,8 @@ from wordassoc.kernels.arrays import (
     to_arrow,
 )
 from wordassoc.kernels.coded import Coded
-from wordassoc.kernels.instructions import prefetch
 from wordassoc.kernels.interning import buckets_of, hashes, scrambled
-from wordassoc.kernels.jit import Kernel, Out
+from wordassoc.kernels.runs import owners_of, paired_runs, runs_without, take_runs
 from wordassoc.kernels.sorting import by_group
 from wordassoc.kernels.spans import Spans
 
@@ -113,17 +111,11 @@ class Documents:
         """Each row with its words from every column, in turn."""
         if len(columns) == 1 or not len(columns[0]):
             return columns[0]
-        tokens = Coded.concat([column.tokens for column in columns])
-        ids, taken = np.empty_like(tokens.ids), 0
-        offsets = shifts = reduce(np.add, (column.offsets for column in columns))
-        for column in columns:
-            # A token moves up by the earlier rows' tokens, and by its row's in earlier columns.
-            shifts = shifts[: len(column)] - column.offsets[:-1]
-            own = tokens.ids[taken : taken + column.offsets[-1]]
-            _shift.sized(len(own))(own, column.owners(), shifts, ids)
-            shifts, taken = shifts + column.offsets[1:], taken + len(own)
-        dropped = sum((column.dropped for column in columns), Dropped())
-        return Documents(Coded(tokens.values, ids), offsets, dropped=dropped)
+        half = len(columns) // 2
+        left, right = (Documents.side_by_side(some) for some in (columns[:half], columns[half:]))
+        first, second = Coded.in_common([left.tokens, right.tokens])
+        ids, offsets = paired_runs(first.ids, left.offsets, second.ids, right.offsets)
+        return Documents(Coded(first.values, ids), offsets, dropped=left.dropped + right.dropped)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -144,12 +136,8 @@ class Documents:
         )
 
     def owners(self) -> Int32s:
-        """Each token's document. With them a loop can be flat, where the end of a short
-        document's own loop could not be predicted.
-        """
-        owners = np.zeros(self.offsets[-1] + 1, np.int32)
-        _find_owners.sized(len(owners) + len(self))(self.offsets, owners)
-        return owners[:-1]
+        """Each token's document."""
+        return owners_of(self.offsets)
 
     def weights_or_ones(self) -> Int64s:
         return np.ones(len(self), np.int64) if self.weights is None else self.weights
@@ -176,10 +164,7 @@ class Documents:
         labels = {name: column[rows] for name, column in self._labels().items()}
         if is_counting(self.offsets):
             return replace(self, tokens=self.tokens[rows], offsets=singles(len(rows)), **labels)
-        offsets = np.zeros(len(rows) + 1, np.int64)
-        _measure_runs.sized(len(rows))(self.offsets, rows, offsets)
-        ids = np.empty(offsets[-1], np.int32)
-        _copy_runs.sized(len(ids) + len(rows))(self.tokens.ids, self.offsets, rows, ids)
+        ids, offsets = take_runs(self.tokens.ids, self.offsets, rows)
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets, **labels)
 
     def without(self, unwanted: Mask, reason: str) -> "Documents":
@@ -247,25 +232,15 @@ class Documents:
 
     def tidied(self, *, keep_repeats: bool = False) -> "Documents":
         """Without empty words and, unless they are kept, a document's repeats of a word."""
-        is_blank = np.diff(bytes_of(self.tokens.values)[1]) == 0
-        has_repeats = not keep_repeats and self.lengths.max(initial=0) > 1
-        if not has_repeats and not is_blank.any():
+        is_blank = are_blank(self.tokens.values)
+        may_repeat = not keep_repeats and not is_counting(self.offsets)
+        if not may_repeat and not is_blank.any():
             return self
         ids = self.tokens.ids
         if is_blank.any():
             ids = self.tokens.each(np.where(is_blank, -1, np.arange(len(is_blank), dtype=np.int32)))
-        ids, offsets = self._kept(ids, -1, np.full((len(is_blank) + 1) * has_repeats, -1, np.int32))
+        ids, offsets = runs_without(ids, self.offsets, -1, repeats_under=len(is_blank) * may_repeat)
         return replace(self, tokens=Coded(self.tokens.values, ids), offsets=offsets)
-
-    def without_id(self, ids: Int32s, unwanted: int) -> tuple[Int32s, Int64s]:
-        """Given a new id for each token: those ids without the unwanted one, and their offsets."""
-        return self._kept(ids, unwanted, np.empty(0, np.int32))
-
-    def _kept(self, ids: Int32s, unwanted: int, last_seen: Int32s) -> tuple[Int32s, Int64s]:
-        """Without one id; and without repeats, given a place to note each id."""
-        kept, offsets = self.owners(), np.zeros_like(self.offsets)
-        _keep.sized(len(ids) + len(self))(ids, unwanted, last_seen, kept, offsets)
-        return kept[: offsets[-1]], offsets
 
     def content_hashes(self) -> Int64s:
         """Equal for documents with the same words, whatever their order or batch."""
@@ -274,63 +249,3 @@ class Documents:
 
     def _labels(self) -> dict[str, Any]:
         return {name: column for name in LABELS if (column := getattr(self, name)) is not None}
-
-
-@Kernel
-def _measure_runs(offsets: Int64s, rows: Int64s, new_offsets: Out[Int64s]) -> None:
-    for i in range(len(rows)):
-        prefetch(offsets, rows[min(i + 16, len(rows) - 1)])
-        new_offsets[i + 1] = new_offsets[i] + offsets[rows[i] + 1] - offsets[rows[i]]
-
-
-@Kernel
-def _copy_runs(ids: Int32s, offsets: Int64s, rows: Int64s, copied: Out[Int32s]) -> None:
-    size = np.uint64(0)
-    for i in range(len(rows)):
-        prefetch(offsets, rows[min(i + 24, len(rows) - 1)])
-        prefetch(ids, offsets[rows[min(i + 12, len(rows) - 1)]])
-        start = np.uint64(offsets[rows[i]])
-        length = np.uint64(offsets[rows[i] + 1]) - start
-        # Copying too much, which the next run overwrites, spares a branch that cannot be predicted.
-        if length <= 8 and start + 8 <= len(ids) and size + 8 <= len(copied):
-            for at in range(8):
-                copied[size + np.uint64(at)] = ids[start + np.uint64(at)]
-        else:
-            for at in range(length):
-                copied[size + np.uint64(at)] = ids[start + np.uint64(at)]
-        size += length
-
-
-@Kernel
-def _find_owners(offsets: Int64s, owners: Out[Int32s]) -> None:
-    for document in range(1, len(offsets)):
-        owners[np.uint64(offsets[document])] += 1
-    owner = 0
-    for at in range(len(owners)):
-        owner += owners[at]
-        owners[at] = owner
-
-
-@Kernel
-def _shift(ids: Int32s, owners: Int32s, shifts: Int64s, shifted: Out[Int32s]) -> None:
-    for at in range(len(ids)):
-        shifted[np.uint64(at + shifts[np.uint32(owners[at])])] = ids[at]
-
-
-@Kernel
-def _keep(
-    ids: Int32s, unwanted: int, last_seen: Out[Int32s], kept: Out[Int32s], offsets: Out[Int64s]
-) -> None:
-    """`kept` starts as the tokens' owners, each of which is read before it is written over."""
-    count = 0
-    for at in range(len(kept)):
-        word, document = ids[at], kept[at]
-        is_wanted = word != unwanted
-        if len(last_seen):
-            is_wanted &= last_seen[np.uint32(word + 1)] != document
-            last_seen[np.uint32(word + 1)] = document
-        kept[np.uint64(count)] = word
-        count += int(is_wanted)
-        offsets[np.uint32(document + 1)] = count
-    for document in range(1, len(offsets)):  # the empty ones
-        offsets[document] = max(offsets[document], offsets[document - 1])

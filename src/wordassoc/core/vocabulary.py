@@ -11,7 +11,16 @@ from wordassoc.core.pairings.base import LENGTH_STRATA, Margins, Numbers, Pairin
 from wordassoc.core.tally import Tally, Totals
 from wordassoc.core.terms import GROUP_END, Terms
 from wordassoc.frozen import frozen
-from wordassoc.kernels.arrays import Floats, Int32s, Int64s, Mask, bytes_of, strings, to_numpy
+from wordassoc.kernels.arrays import (
+    Floats,
+    Int32s,
+    Int64s,
+    Mask,
+    are_blank,
+    bytes_of,
+    strings,
+    to_numpy,
+)
 from wordassoc.kernels.coded import Coded, code_point_ranks
 from wordassoc.kernels.copying import take_strings
 from wordassoc.kernels.interning import Interner
@@ -167,9 +176,9 @@ def _ceilings(margins: Margins) -> Numbers:
 
 
 def _are_group_rows(tally: Tally, pairing: Pairing) -> Mask:
-    text, offsets = bytes_of(tally.terms)
     if not pairing.has_groups:
-        return np.diff(offsets) == 0
+        return are_blank(tally.terms)
+    text, offsets = bytes_of(tally.terms)
     # A word too may end with the mark, but then its term holds two.
     rows = np.flatnonzero(np.diff(offsets))
     rows = rows[text.take(offsets[rows + 1] - 1) == ord(GROUP_END)]

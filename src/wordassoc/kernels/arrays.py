@@ -79,6 +79,11 @@ def bytes_of(values: pa.Array) -> tuple[Bytes, Int64s]:
     return text, offsets - offsets[0] if offsets[0] else offsets
 
 
+def are_blank(values: pa.Array) -> Mask:
+    offsets = bytes_of(values)[1]
+    return offsets[1:] == offsets[:-1]
+
+
 def holds_byte(values: pa.Array, characters: str) -> bool:
     """Whether any character's first byte occurs. It often spares a slow search of each value."""
     data, wanted = bytes_of(values)[0], {character.encode()[0] for character in characters}

@@ -15,7 +15,7 @@ from wordassoc.kernels.arrays import (
     Int32s,
     Int64s,
     Mask,
-    bytes_of,
+    are_blank,
     counting,
     is_counting,
     ranges,
@@ -49,13 +49,20 @@ class Coded:
 
     @staticmethod
     def concat(columns: Sequence["Coded"]) -> "Coded":
+        columns = Coded.in_common(columns)
+        return replace(columns[0], ids=np.concatenate([column.ids for column in columns]))
+
+    @staticmethod
+    def in_common(columns: Sequence["Coded"]) -> Sequence["Coded"]:
+        """The columns, with one array of values for all."""
         if all(column.values is columns[0].values for column in columns):
-            return replace(columns[0], ids=np.concatenate([c.ids for c in columns]))
+            return columns
         columns = [c.compacted() if len(c.values) > len(c.ids) else c for c in columns]
         sizes = [len(column.values) for column in columns]
         table = Interner(sum(sizes) // 8 if columns[0].may_repeat else max(sizes))
         ids = [column.each(table.add(Spans.of(column.values))) for column in columns]
-        return Coded(table.values(), np.concatenate(ids))
+        values = table.values()
+        return [Coded(values, own) for own in ids]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -108,7 +115,7 @@ class Coded:
 
     def blanks(self) -> Mask:
         """Which entries are the empty string."""
-        is_blank = np.diff(bytes_of(self.values)[1]) == 0
+        is_blank = are_blank(self.values)
         return self.each(is_blank) if is_blank.any() else np.zeros(len(self), np.bool_)
 
 

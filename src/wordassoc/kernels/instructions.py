@@ -1,7 +1,7 @@
 """What a processor does in an instruction or two, for kernels to call.
 
-Here each is plain Python, and `intrinsics` gives the instructions. `count` must be a constant, and
-the arrays must hold that many items from where they are read or written.
+Here each is plain Python, and `intrinsics` gives the instructions. `count` must be a constant.
+A place may be up to an array's end, and nothing past that end is read or written.
 """
 
 from typing import Any
@@ -17,15 +17,15 @@ def prefetch(array: NDArray[Any], index: Any) -> None:
 
 
 def copy_items(target: NDArray[Any], to: Any, source: NDArray[Any], at: Any, count: int) -> None:
-    target[to : int(to) + count] = source[at : int(at) + count]
+    some = source[at:][: min(count, len(target[to:]))]
+    target[to:][: len(some)] = some
 
 
 def marks(items: NDArray[Any], at: Any, count: int, low: Any, high: Any) -> np.int64:
-    """Bit i is set if `low <= items[at + i] <= high`. Both bounds must fit the items' type."""
-    some = items[at : int(at) + count].tolist()
-    assert len(some) == count
-    low, high = int(low), int(high)
-    return np.uint64(sum(1 << i for i, item in enumerate(some) if low <= item <= high)).view("i8")
+    """Bit i is set if `low <= items[at + i] <= high`. They must be in order, and fit the type."""
+    some = items[at:][:count]
+    bits = np.packbits((low <= some) & (some <= high), bitorder="little")
+    return np.int64(int.from_bytes(bits.tobytes().ljust(8, b"\0"), "little", signed=True))
 
 
 def bit_count(bits: Any) -> int:

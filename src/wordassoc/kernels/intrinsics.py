@@ -27,7 +27,7 @@ def pointer(address: int) -> Any:
 
 
 def _teach(function: Callable[..., Any], result: Any, emit: Callable[..., Any]) -> None:
-    """`emit` gets an array as its data and stride, and any number in 64 bits."""
+    """`emit` gets each array as a structure, and each number in 64 bits."""
     from numba import extending, types
     from numba.core.typing import templates
 
@@ -40,8 +40,7 @@ def _teach(function: Callable[..., Any], result: Any, emit: Callable[..., Any]) 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         def argument(kind: Any, value: Any) -> Any:
             if isinstance(kind, types.Array):
-                array = context.make_array(kind)(context, builder, value)
-                return array.data, builder.extract_value(array.strides, 0)
+                return context.make_array(kind)(context, builder, value)
             if isinstance(kind, types.IntegerLiteral):
                 return ir.IntType(64)(kind.literal_value)
             return context.cast(builder, value, kind, types.int64)
@@ -57,38 +56,69 @@ def _pointer(builder: Any, address: Any) -> Any:
 
 
 def _prefetch(builder: Any, array: Any, index: Any) -> None:
-    data, stride = array
-    address = builder.add(builder.ptrtoint(data, index.type), builder.mul(index, stride))
+    distance = builder.mul(index, builder.extract_value(array.strides, 0))
+    address = builder.add(builder.ptrtoint(array.data, index.type), distance)
     item, word = _pointer(builder, address), ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [item.type, word, word, word])
     fetch = builder.module.declare_intrinsic("llvm.prefetch", [item.type], kind)
     builder.call(fetch, [item, word(0), word(3), word(1)])  # to be read, and kept, as data
 
 
-def _vector_at(builder: Any, array: Any, at: Any, count: Any) -> Any:
-    data, _ = array
-    vector = ir.VectorType(data.type.pointee, count.constant)
-    return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
+def _left(builder: Any, array: Any, at: Any, most: Any) -> Any:
+    """How many items there are from `at` on, up to `most`."""
+    left = builder.sub(array.nitems, at)
+    return builder.select(builder.icmp_signed("<", left, most), left, most)
+
+
+def _copy(builder: Any, target: Any, source: Any, count: Any) -> None:
+    from numba.core import cgutils
+
+    cgutils.raw_memcpy(builder, target, source, count, source.type.pointee.width // 8)
 
 
 def _copy_items(builder: Any, target: Any, to: Any, source: Any, at: Any, count: Any) -> None:
-    items = builder.load(_vector_at(builder, source, at, count), align=1)
-    builder.store(items, _vector_at(builder, target, to, count), align=1)
+    left = _left(builder, target, to, _left(builder, source, at, count))
+    places = builder.gep(target.data, [to]), builder.gep(source.data, [at])
+    with builder.if_else(builder.icmp_signed("==", left, count), likely=True) as (whole, part):
+        with whole:
+            vector = ir.VectorType(source.data.type.pointee, count.constant).as_pointer()
+            copy, original = (builder.bitcast(place, vector) for place in places)
+            builder.store(builder.load(original, align=1), copy, align=1)
+        with part:
+            _copy(builder, *places, left)
 
 
 def _marks(builder: Any, items: Any, at: Any, count: Any, low: Any, high: Any) -> Any:
-    some = builder.load(_vector_at(builder, items, at, count), align=1)
+    from numba.core import cgutils
+
+    vector = ir.VectorType(items.data.type.pointee, count.constant)
+    first, left = builder.gep(items.data, [at]), _left(builder, items, at, count)
+    result, spare = (cgutils.alloca_once(builder, kind, zfill=False) for kind in (at.type, vector))
+    with builder.if_else(builder.icmp_signed("==", left, count), likely=True) as (whole, part):
+        with whole:
+            some = builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
+            builder.store(_compared(builder, some, low, high), result)
+        with part:
+            builder.store(vector(None), spare)
+            _copy(builder, spare, first, left)
+            present = builder.sub(builder.shl(at.type(1), left), at.type(1))
+            bits = _compared(builder, builder.load(spare), low, high)
+            builder.store(builder.and_(bits, present), result)
+    return builder.load(result)
+
+
+def _compared(builder: Any, some: Any, low: Any, high: Any) -> Any:
     word = ir.IntType(32)
 
     def repeated(number: Any) -> Any:
         first = builder.insert_element(
             some.type(None), builder.trunc(number, some.type.element), word(0)
         )
-        return builder.shuffle_vector(first, first, ir.VectorType(word, count.constant)(None))
+        return builder.shuffle_vector(first, first, ir.VectorType(word, some.type.count)(None))
 
     # Without their signs, items under `low` wrap round to be the highest.
     above, most = builder.sub(some, repeated(low)), repeated(builder.sub(high, low))
-    bits = builder.bitcast(builder.icmp_unsigned("<=", above, most), ir.IntType(count.constant))
+    bits = builder.bitcast(builder.icmp_unsigned("<=", above, most), ir.IntType(some.type.count))
     return builder.zext(bits, low.type)
 
 

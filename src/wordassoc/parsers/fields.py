@@ -55,7 +55,7 @@ def split_records(
     """
     mark = np.frombuffer(separator.encode(), np.uint8)
     size = len(text) + (not text.endswith((b"\n", b"\r")) and bool(text))
-    data = np.empty(size + _BLOCK + PADDING + len(mark), np.uint8)
+    data = np.empty(size + PADDING + len(mark), np.uint8)
     data[: len(text)] = np.frombuffer(text, np.uint8)
     data[len(text) :] = 0
     data[len(text) : size] = _LF
@@ -120,15 +120,9 @@ def _lone_returns(data: Bytes, at: int) -> np.int64:
 
 @Kernel
 def _count_line_ends(data: Bytes) -> tuple[int, int]:
-    count = at = 0
-    while at + _BLOCK < len(data):
+    count = 0
+    for at in range(0, len(data), _BLOCK):
         count += bit_count(_places_of(_LF, data, at) | _lone_returns(data, at))
-        at += _BLOCK
-    for rest in range(at, len(data)):
-        is_last = rest + 1 == len(data)
-        count += int(
-            data[rest] == _LF or (data[rest] == _CR and (is_last or data[rest + 1] != _LF))
-        )
     return count, 0
 
 

@@ -11,6 +11,7 @@ from wordassoc.core.documents import Documents
 from wordassoc.core.pairs import Pairs
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s
+from wordassoc.kernels.runs import runs_without
 
 Numbers = NDArray[Any]  # whole or, when documents weigh by their age, not
 
@@ -85,4 +86,4 @@ def renumbered(documents: Documents, ids: Int32s) -> tuple[Int32s, Int64s]:
     tokens = documents.tokens.each(ids & ID)  # -1 becomes HIDDEN
     if 16 * np.count_nonzero(tokens == HIDDEN) < len(tokens):
         return tokens, documents.offsets
-    return documents.without_id(tokens, HIDDEN)
+    return runs_without(tokens, documents.offsets, HIDDEN)
