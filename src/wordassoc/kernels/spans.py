@@ -16,10 +16,10 @@ from wordassoc.kernels.arrays import (
     strings_from,
 )
 from wordassoc.kernels.copying import PADDING, windows_of
-from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.instructions import copy_items, prefetch
 from wordassoc.kernels.jit import Kernel, Out, Windows
 
-_AT_ONCE = 48  # bytes that are copied of any string, which spares a branch on its length
+_AT_ONCE = 64  # bytes that are copied of any string, which spares a branch on its length
 _LF = ord("\n")
 
 
@@ -49,9 +49,13 @@ class Spans:
         """Kernels need this of a slice with a step."""
         return Spans(self.data, np.ascontiguousarray(self.starts), np.ascontiguousarray(self.ends))
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return int(self.ends.sum() - self.starts.sum())
+
     def text(self) -> pa.Array:
-        offsets = np.zeros(len(self) + 1, np.int64)
-        return strings_from(self._copied(offsets), offsets)
+        return strings_from(*self._copied(with_line_ends=False))
 
     def dealt(self, buckets: Int32s, count: int) -> list[pa.Array]:
         """The strings of each bucket, in one pass through the text."""
@@ -74,7 +78,7 @@ class Spans:
 
     def lines(self) -> bytes:
         """Each string, and then a line end."""
-        return self._copied(np.empty(0, np.int64)).tobytes()
+        return self._copied(with_line_ends=True)[0].tobytes()
 
     def equal(self, text: str) -> Mask:
         wanted = text.encode()
@@ -85,14 +89,11 @@ class Spans:
         found[rows] = True
         return found
 
-    def _copied(self, offsets: Int64s) -> Bytes:
-        """With line ends between, unless there is room to note the offsets."""
-        size = int(self.ends.sum() - self.starts.sum()) + (0 if len(offsets) else len(self))
-        copy = np.empty(size + _AT_ONCE + PADDING, np.uint8)
-        _copy.sized(self.steps())(
-            windows_of(self.data), self.starts, self.ends, offsets, windows_of(copy)
-        )
-        return copy[:size]
+    def _copied(self, *, with_line_ends: bool) -> tuple[Bytes, Int64s]:
+        copy = np.empty(self.size + len(self) * with_line_ends + 1, np.uint8)
+        offsets = np.empty(len(self) + 1, np.int64)
+        _copy.sized(self.steps())(self.data, self.starts, self.ends, with_line_ends, offsets, copy)
+        return copy[:-1], offsets
 
     def steps(self) -> int:
         return 4 * len(self) + (abs(int(self.ends[-1] - self.starts[0])) // 8 if len(self) else 0)
@@ -100,26 +101,19 @@ class Spans:
 
 @Kernel
 def _copy(
-    text: Windows, starts: Int64s, ends: Int64s, offsets: Out[Int64s], copy: Out[Windows]
+    text: Bytes, starts: Int64s, ends: Int64s, gap: int, offsets: Out[Int64s], copy: Out[Bytes]
 ) -> None:
-    """What is copied past a string's end, the next one overwrites."""
-    size = 0
+    """What is copied past a string's end, the next one overwrites. Line ends fill any gaps."""
+    offsets[0] = size = 0
     for i in range(len(starts)):
         prefetch(text, starts[np.uint64(min(i + 24, len(starts) - 1))])
-        start, length, copied = starts[i], ends[i] - starts[i], 0
-        if start + _AT_ONCE <= len(text):
-            for at in range(0, _AT_ONCE, 8):
-                copy[np.uint64(size + at)] = text[np.uint64(start + at)]
-            copied = _AT_ONCE
+        start, length, copied = starts[i], ends[i] - starts[i], _AT_ONCE
+        copy_items(copy, size, text, start, _AT_ONCE)
         while copied < length:
-            copy[np.uint64(size + copied)] = text[np.uint64(start + copied)]
-            copied += 8
-        size += length
-        if len(offsets):
-            offsets[i + 1] = size
-        else:
-            copy[np.uint64(size)] = _LF
-            size += 1
+            copy_items(copy, size + copied, text, start + copied, _AT_ONCE)
+            copied += _AT_ONCE
+        copy[np.uint64(size + length)] = _LF
+        offsets[i + 1] = size = size + length + gap
 
 
 @Kernel
