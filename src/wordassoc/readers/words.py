@@ -1,6 +1,8 @@
 """The words of a frame's rows: from cells that hold one word, several, a list, a flag or text."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -110,7 +112,7 @@ def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
         if _needs_spaces(plan) and may_be_unspaced(_bytes(column)):
             _reject_unspaced(are_unspaced(as_text(column)), selection)
         return _cut(column, plan.tokenizer)
-    return _separated(as_lines(column, plan.separator or ","), selection, plan)
+    return _separated(column, selection, plan)
 
 
 def _needs_spaces(plan: ReadPlan) -> bool:
@@ -148,7 +150,7 @@ def _of_items(items: Documents, selection: Selection, plan: ReadPlan) -> Documen
         found, offsets = matches(items.tokens.values, options.pattern)
         words = Documents(Coded.of(Spans.of(found)), offsets)
         if options.sep and not options.tokenize:
-            words = words.with_each_word_as(_split(as_lines(words.tokens.values, " "), plan))
+            words = words.with_each_word_as(_split(words.tokens.values, plan))
         items = items.with_each_word_as(words)
     if _needs_spaces(plan):
         is_unspaced = are_unspaced(items.tokens.values)[items.tokens.ids]
@@ -167,38 +169,56 @@ def bracketed(cells: Spans, selection: Selection, separator: str) -> Documents:
     return Documents(Coded.of(lists.items), lists.offsets)
 
 
-def _separated(text: bytes, selection: Selection, plan: ReadPlan) -> Documents:
-    words = _split(text, plan)
-    if plan.options.sep:
-        return words
-    # The first rows showed the separator, and plain words. Any row may contradict them.
-    separator, lines = plan.separator or ",", Lines(text)
-    values, rival = words.tokens.values, rival_pattern(separator)
-    may_have_rival = holds_byte(values, rivals_of(separator))
-    if may_have_rival and pc.match_substring_regex(run_together(values), rival).true_count:
-        has_rival = to_numpy(pc.match_substring_regex(values, rival))[words.tokens.ids]
-        fields = _records(text, plan).fields
-        has_rival &= fields.data[fields.starts - 1] != ord('"')
-        is_alone = run_sums(~words.tokens.blanks(), words.offsets) == 1
-
-        def cause(row: int) -> str:
-            line = lines.cells()[row : row + 1].text()
-            mark = pc.extract_regex(line, rival)[0]["mark"].as_py()
-            return (
-                f"{name_of(mark)} stands between words here, but the rest of the input uses "
-                f"{name_of(separator)}. A run has one separator: insist with --sep "
-                f"{argument_for(separator)} if this is one word"
-            )
-
-        selection.reject(is_alone & (run_sums(has_rival, words.offsets) > 0), "separator", cause)
-    if not plan.options.word_lists and holds_byte(values, _LIST_STARTS):
-        has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(_LIST_STARTS)}]"))
-        starts_with_bracket = has_bracket[words.tokens.ids[words.offsets[:-1]]]
-        if starts_with_bracket.any():
-            cells = lines.cells()
-            cause_text = "is a list in brackets, unlike the first rows; --sep reads it as it stands"
-            selection.reject_cells(starts_with_bracket & are_lists(cells), cells, cause_text)
+def _separated(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
+    words = _split(column, plan)
+    # Without --sep, the first rows showed the separator and plain words. Any row may differ.
+    if not plan.options.sep:
+        _reject_rivals(words, column, selection, plan)
+        if not plan.options.word_lists:
+            _reject_lists(words, column, selection, plan)
     return words
+
+
+def _reject_rivals(words: Documents, column: Column, selection: Selection, plan: ReadPlan) -> None:
+    """Rows of one unquoted word, in which another separator stands."""
+    separator, values = plan.separator or ",", words.tokens.values
+    rival = rival_pattern(separator)
+    may_have_rival = holds_byte(values, rivals_of(separator))
+    if not (may_have_rival and pc.match_substring_regex(run_together(values), rival).true_count):
+        return
+    has_rival = words.tokens.each(to_numpy(pc.match_substring_regex(values, rival)))
+    is_alone = run_sums(~words.tokens.blanks(), words.offsets) == 1
+    is_wrong = is_alone & (run_sums(has_rival, words.offsets) > 0)
+    if not is_wrong.any():
+        return
+    cells, rows = as_spans(column), np.flatnonzero(is_wrong)
+    records = _records(as_lines(cells[rows], separator), plan)
+    fields = records.fields
+    is_bare = (fields.ends > fields.starts) & (fields.data[fields.starts - 1] != ord('"'))
+    is_wrong[rows] = run_sums(is_bare, records.offsets) > 0
+
+    def cause(row: int) -> str:
+        line = Lines(as_lines(cells[row : row + 1], separator)).cells().text()
+        mark = pc.extract_regex(line, rival)[0]["mark"].as_py()
+        return (
+            f"{name_of(mark)} stands between words here, but the rest of the input uses "
+            f"{name_of(separator)}. A run has one separator: insist with --sep "
+            f"{argument_for(separator)} if this is one word"
+        )
+
+    selection.reject(is_wrong, "separator", cause)
+
+
+def _reject_lists(words: Documents, column: Column, selection: Selection, plan: ReadPlan) -> None:
+    values = words.tokens.values
+    if not holds_byte(values, _LIST_STARTS):
+        return
+    has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(_LIST_STARTS)}]"))
+    starts_with_bracket = has_bracket[words.tokens.ids[words.offsets[:-1]]]
+    if starts_with_bracket.any():
+        cells = Lines(as_lines(column, plan.separator or ",")).cells()
+        fault = "is a list in brackets, unlike the first rows; --sep reads it as it stands"
+        selection.reject_cells(starts_with_bracket & are_lists(cells), cells, fault)
 
 
 def are_lists(cells: Spans) -> Mask:
@@ -207,22 +227,28 @@ def are_lists(cells: Spans) -> Mask:
     return lists.is_list & (lists.has_quotes | (np.diff(lists.offsets) > 1))
 
 
-def _split(text: bytes, plan: ReadPlan) -> Documents:
-    """Some lines at a time, since the places of words take more memory than the text does."""
-    table, ids, offsets = (
-        Interner(len(text) // 256),
-        [np.empty(0, np.int32)],
-        [np.zeros(1, np.int64)],
-    )
-    start = 0
-    while start < len(text):
-        end = text.find(b"\n", start + _PIECE_BYTES) + 1 or len(text)
-        records = _records(text[start:end], plan)
-        to_come = len(records.fields) * (len(text) - end) // (end - start)
-        ids.append(table.add(records.fields, to_come=to_come))
+def _split(column: Column, plan: ReadPlan) -> Documents:
+    """A piece at a time, since the places of words take more memory than the text does."""
+    size, pieces = _in_pieces(column, plan.separator or ",")
+    table, ids, offsets = Interner(size // 256), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    for text in pieces:
+        records, size = _records(text, plan), max(size - len(text), 0)
+        ids.append(table.add(records.fields, to_come=len(records.fields) * size // len(text)))
         offsets.append(records.offsets[1:] + offsets[-1][-1])
-        start = end
     return Documents(Coded(table.values(), np.concatenate(ids)), np.concatenate(offsets))
+
+
+def _in_pieces(column: Column, separator: str) -> tuple[int, Iterator[bytes]]:
+    """About how many bytes its lines make, and those lines."""
+    if isinstance(column, Lines):
+        text, cuts = column.text, [0]
+        while cuts[-1] < len(text):
+            cuts.append(text.find(b"\n", cuts[-1] + _PIECE_BYTES) + 1 or len(text))
+        return len(text), (text[start:end] for start, end in pairwise(cuts))
+    cells = as_spans(column)
+    size = cells.size + len(cells)
+    step = len(cells) * _PIECE_BYTES // (size + 1) + 1
+    return size, (as_lines(cells[at : at + step], separator) for at in range(0, len(cells), step))
 
 
 def _records(text: bytes, plan: ReadPlan) -> Records:
@@ -241,7 +267,7 @@ def as_lines(column: Column, separator: str) -> bytes:
     text = cells.lines()
     if b"\r" in text or count_lines(text) > len(cells):
         joined = pc.replace_substring_regex(
-            as_text(cells), r"[\r\n]+", separator.replace("\\", "\\\\")
+            cells.text(), r"[\r\n]+", separator.replace("\\", "\\\\")
         )
         return Spans.of(joined).lines()
     return text
