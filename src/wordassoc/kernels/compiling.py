@@ -75,7 +75,9 @@ def _standalone_code(compiled: Any, processor: Processor, name: str) -> bytes:
             function.linkage = "internal"
     machine = target_machine(processor)
     # Inlining shows that the loop raises nothing, which removes the code that would report it.
-    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.slp_vectorization = True  # neighbouring stores become one, which Numba leaves undone
+    passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     needed = [
         each.name for each in (*module.functions, *module.global_variables) if each.is_declaration
