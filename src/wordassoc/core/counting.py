@@ -6,6 +6,7 @@ Terms are numbered from the most frequent, so the counters that are hit most sta
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import field
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from wordassoc.core.pairs import Block
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Floats, Int32s, Int64s, offsets_of
-from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.instructions import bit_length, lowest_bit, marks, prefetch
 from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
 
@@ -77,7 +78,7 @@ class PairCounter:
         Filling fresh memory is slow, so `mapping` may do it on threads.
         """
         whole: dict[str, NDArray[Any]] = {"ids": np.empty(size, np.int32)}
-        run_counts, end = np.zeros(vocabulary.rows + _NO_ROW, np.int64), 0
+        end = 0
 
         def copies() -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
             nonlocal end
@@ -92,11 +93,12 @@ class PairCounter:
                         whole[name] = filled_with(size, column.dtype)
                     if len(column):
                         yield whole[name][start:end], column
-                _count_runs.sized(len(part.ids))(part.ids, _row_mask(vocabulary), run_counts)
 
         deque(mapping(lambda copy: np.copyto(*copy), copies()), maxlen=0)
-        filled = {name: column[:end] for name, column in whole.items()}
-        return PairCounter(Tokens(**filled), run_counts[:-_NO_ROW], vocabulary)
+        tokens = Tokens(**{name: column[:end] for name, column in whole.items()})
+        slices = np.array_split(tokens.ids, min(end // (16 * vocabulary.rows + 1) + 1, 8))
+        run_counts = reduce(np.add, mapping(partial(_run_counts, vocabulary), slices))
+        return PairCounter(tokens, run_counts, vocabulary)
 
     def blocks(self, bounds: Sequence[int], min_count: int = 0) -> Iterator[Block]:
         """Rows `bounds[0]` to `bounds[-1]`, in blocks that cross no bound."""
@@ -122,9 +124,9 @@ class PairCounter:
         starts, at = np.empty((2, min(len(ids), _SCANNED_TOKENS) + 1), np.int64)
         wanted, start = (low, low + len(cursors)), 0
         for first in range(0, len(ids), _SCANNED_TOKENS):
-            last = min(first + _SCANNED_TOKENS, len(ids))
-            found, start = _pick.sized(last - first)(
-                ids, first, last, start, _row_mask(vocabulary), *wanted, starts, at
+            so_far = ids[: first + _SCANNED_TOKENS]
+            found, start = _pick.sized((len(so_far) - first) // 2)(
+                so_far, first, start, vocabulary.pairing.looks_ahead, *wanted, starts, at
             )
             if found:
                 partners = vocabulary.pairing.runs(
@@ -152,9 +154,10 @@ def add_blocks(blocks: Sequence[Block], min_count: int = 0) -> Iterator[Block]:
     return _sum_runs(runs, offsets, tokens, (low, high), min_count, int(tokens.ids.max()) + 1)
 
 
-def _row_mask(vocabulary: Vocabulary) -> int:
-    """Leaves a document's first token negative, and so in no row, if it can have no partners."""
-    return ID if vocabulary.pairing.looks_ahead else -1
+def _run_counts(vocabulary: Vocabulary, ids: Int32s) -> Int64s:
+    counts = np.zeros(vocabulary.rows + _NO_ROW, np.int64)
+    _count_runs.sized(len(ids))(ids, vocabulary.pairing.looks_ahead, counts)
+    return counts[:-_NO_ROW]
 
 
 def _sum_runs(
@@ -205,32 +208,37 @@ def _mark_firsts(offsets: Int64s, ids: Out[Int32s]) -> None:
 
 
 @Kernel
-def _count_runs(ids: Int32s, row_mask: int, run_counts: Out[Int64s]) -> None:
+def _count_runs(ids: Int32s, with_firsts: int, run_counts: Out[Int64s]) -> None:
     """Tokens with no row take turns at the last counters, so that none waits for another."""
     for at in range(len(ids)):
         row = np.uint64(min(ids[at] & ID, len(run_counts) - _NO_ROW + (at & _NO_ROW - 1)))
-        run_counts[row] += int(np.int64(ids[at]) & row_mask >= 0)
+        run_counts[row] += int(ids[at] >= 0) | with_firsts
 
 
 @Kernel
 def _pick(
     ids: Int32s,
     first: int,
-    last: int,
     start: int,
-    row_mask: int,
+    with_firsts: int,
     low: int,
     high: int,
     starts: Out[Int64s],
     picked: Out[Int64s],
 ) -> tuple[int, int]:
-    """The tokens of rows `low` to `high`, and where their documents start. It has no branch."""
+    """The tokens of rows `low` to `high`, and where their documents start. A bit is a token."""
     found = 0
-    for at in range(first, last):
-        token = np.int64(ids[np.uint64(at)])
-        start = at if token < 0 else start
-        starts[np.uint64(found)], picked[np.uint64(found)] = start, at
-        found += int((token & row_mask >= low) & (token & row_mask < high))
+    for at in range(first, len(ids), 64):
+        firsts, wanted = marks(ids, at, 64, FIRST, -1), marks(ids, at, 64, low, high - 1)
+        if with_firsts:
+            wanted |= marks(ids, at, 64, FIRST + low, FIRST + high - 1)
+        while wanted:
+            earlier = firsts & (wanted ^ wanted - 1)
+            starts[np.uint64(found)] = at + bit_length(earlier) - 1 if earlier else start
+            picked[np.uint64(found)] = at + lowest_bit(wanted)
+            wanted &= wanted - 1
+            found += 1
+        start = at + bit_length(firsts) - 1 if firsts else start
     return found, start
 
 
