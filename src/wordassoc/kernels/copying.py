@@ -19,15 +19,19 @@ def windows_of(data: Bytes) -> Int64s:
     return np.ndarray(max(len(data) - PADDING + 1, 0), np.int64, data, strides=1)
 
 
-def take_items(values: NDArray[Any], ids: Indices) -> NDArray[Any]:
+def take_items(
+    values: NDArray[Any], ids: Indices, *, into: NDArray[Any] | None = None
+) -> NDArray[Any]:
     """`values[ids]`, of ids that are known to be in range."""
     take = _TAKERS.get((values.itemsize, ids.dtype))
-    if not take or len(ids) < _FEW_ITEMS:
+    if into is None and (not take or len(ids) < _FEW_ITEMS):
         return values[ids]
-    items = np.ascontiguousarray(values).view(take.parameters[0][0])
-    taken = np.empty(len(ids), items.dtype)
-    take.sized(len(ids))(items, np.ascontiguousarray(ids), taken)
-    return taken.view(values.dtype)
+    assert take
+    kind, taken = take.parameters[0][0], np.empty(len(ids), values.dtype) if into is None else into
+    take.sized(len(ids))(
+        np.ascontiguousarray(values).view(kind), np.ascontiguousarray(ids), taken.view(kind)
+    )
+    return taken
 
 
 def take_strings(values: pa.Array, ids: Indices, *, joining: int = 1) -> pa.Array:

@@ -51,14 +51,13 @@ class Shelf:
     def __init__(self) -> None:
         self._free, self._lock = np.empty(0, np.uint8), threading.Lock()
 
-    def copy_of(self, array: NDArray[Any]) -> NDArray[Any]:
+    def room_for(self, array: NDArray[Any]) -> NDArray[Any]:
         with self._lock:
             if array.nbytes > len(self._free):
                 self._free = np.empty(max(self._SLAB_BYTES, array.nbytes), np.uint8)
-            copy = self._free[: array.nbytes].view(array.dtype)
+            room = self._free[: array.nbytes].view(array.dtype)
             self._free = self._free[-(-array.nbytes // 64) * 64 :]
-        copy[:] = array
-        return copy
+        return room
 
 
 class MemoryLimit:

@@ -14,10 +14,11 @@ from wordassoc.engines.batches import Batches
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.groups import in_whole_groups
 from wordassoc.engines.local.reading import with_one_vocabulary
-from wordassoc.engines.local.resources import MemoryLimit, Shelf, draining
+from wordassoc.engines.local.resources import MemoryLimit, Shelf, draining, parallel
 from wordassoc.frozen import frozen
-from wordassoc.kernels.arrays import strings
+from wordassoc.kernels.arrays import Int32s, strings
 from wordassoc.kernels.coded import Coded
+from wordassoc.kernels.copying import take_items
 
 _COPIES_OF_WORDS = 4  # that exist at once while the vocabulary is built
 _WHAT = "the documents and their words"
@@ -32,24 +33,21 @@ class WordCounter:
 
     def count(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
         """Tallies are added up as batches arrive, so each distinct word's text is held once."""
-        running, shelf, held, size = RunningTally(), Shelf(), [], 0
+        running, shelf, size = RunningTally(), Shelf(), 0
 
-        def tallied(batch: Documents) -> tuple[Documents, Tally]:
-            bare = batch.unspelled()
-            tokens = replace(bare.tokens, ids=shelf.copy_of(bare.tokens.ids))
-            shelved = replace(bare, tokens=tokens, offsets=shelf.copy_of(bare.offsets))
-            return shelved, self.tally(batch)
+        def added(running: RunningTally) -> Iterator[tuple[Documents, Int32s]]:
+            nonlocal size
+            for batch, part in documents.map(lambda b: (b.unspelled(), self.tally(b))).stream():
+                yield batch, running.add(part)
+                size += batch.nbytes
+                self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
 
-        for batch, part in documents.map(tallied).stream():
-            held.append((batch, shelf.copy_of(running.add(part))))
-            size += batch.nbytes + 4 * len(part)
-            self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
+        held = list(parallel(lambda each: _shelved(*each, shelf), added(running), self.threads))
         total = running.total() if held else self.tally(Documents.empty())
         del running
         self.memory.tidy(size)
-        terms, kept = total.terms, LocalBatches(([each] for each in draining(held)), self.threads)
-        spelled = kept.map(lambda e: replace(e[0], tokens=Coded(terms, e[0].tokens.each(e[1]))))
-        return spelled, self.without_rare(total)[0]
+        spelled = [replace(b, tokens=Coded(total.terms, b.tokens.ids)) for b in draining(held)]
+        return self._spread(spelled), self.without_rare(total)[0]
 
     def count_by_group(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
         batches = list(with_one_vocabulary(self._within_memory(documents), self.threads))
@@ -81,3 +79,11 @@ class WordCounter:
 
     def _spread(self, batches: list[Documents]) -> Batches[Documents]:
         return LocalBatches(([batch] for batch in draining(batches)), self.threads)
+
+
+def _shelved(batch: Documents, rows: Int32s, shelf: Shelf) -> Documents:
+    """With each word as its row in the sum of all tallies."""
+    ids, offsets = shelf.room_for(batch.tokens.ids), shelf.room_for(batch.offsets)
+    take_items(rows, batch.tokens.ids, into=ids)
+    offsets[:] = batch.offsets
+    return replace(batch, tokens=replace(batch.tokens, ids=ids), offsets=offsets)
