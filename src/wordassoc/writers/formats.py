@@ -9,7 +9,7 @@ from wordassoc.core.columns import LIST_KEYS
 
 ROW_GROUP = 1 << 16  # small enough that looking up one word reads little
 # Dictionaries of the other columns take long to build and save little.
-REPEATING_COLUMNS = ["group", "word", "word_label", "rank", "count", "word_count", "label"]
+REPEATING_COLUMNS = ["group", "word_label", "rank", "count", "word_count", "related_count", "label"]
 
 
 def write_tables(tables: Iterable[pa.Table], schema: pa.Schema, file: BinaryIO, form: str) -> None:
