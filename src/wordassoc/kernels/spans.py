@@ -15,7 +15,7 @@ from wordassoc.kernels.arrays import (
     ranges,
     strings_from,
 )
-from wordassoc.kernels.copying import PADDING, windows_of
+from wordassoc.kernels.copying import PADDING, take_items, windows_of
 from wordassoc.kernels.instructions import copy_items, prefetch
 from wordassoc.kernels.jit import Kernel, Out, Windows
 
@@ -43,7 +43,9 @@ class Spans:
         return len(self.starts)
 
     def __getitem__(self, chosen: slice | Indices) -> "Spans":
-        return Spans(self.data, self.starts[chosen], self.ends[chosen])
+        if isinstance(chosen, slice) or not self.starts.flags.c_contiguous:
+            return Spans(self.data, self.starts[chosen], self.ends[chosen])
+        return Spans(self.data, take_items(self.starts, chosen), take_items(self.ends, chosen))
 
     def packed(self) -> "Spans":
         """Kernels need this of a slice with a step."""
@@ -81,12 +83,10 @@ class Spans:
         return self._copied(with_line_ends=True)[0].tobytes()
 
     def equal(self, text: str) -> Mask:
-        wanted = text.encode()
-        rows = np.flatnonzero(self.ends - self.starts == len(wanted))
-        for at, byte in enumerate(wanted):
-            rows = rows[self.data[at:].take(self.starts[rows]) == byte]
-        found = np.zeros(len(self), np.bool_)
-        found[rows] = True
+        wanted = np.frombuffer(text.encode(), np.uint8)
+        found = np.empty(len(self), np.bool_)
+        spans = self.packed()
+        _compare.sized(len(self))(self.data, spans.starts, spans.ends, wanted, found.view(np.uint8))
         return found
 
     def _copied(self, *, with_line_ends: bool) -> tuple[Bytes, Int64s]:
@@ -114,6 +114,19 @@ def _copy(
             copied += _AT_ONCE
         copy[np.uint64(size + length)] = _LF
         offsets[i + 1] = size = size + length + gap
+
+
+@Kernel
+def _compare(text: Bytes, starts: Int64s, ends: Int64s, wanted: Bytes, found: Out[Bytes]) -> None:
+    for i in range(len(starts)):
+        start, same = starts[i], 0
+        # One branch, which is seldom taken, where each test alone might often be true.
+        is_alike = ends[i] - start == len(wanted)
+        is_alike &= not len(wanted) or text[np.uint64(start)] == wanted[0]
+        is_alike &= len(wanted) < 2 or text[np.uint64(start + 1)] == wanted[1]
+        while is_alike and same < len(wanted):
+            is_alike, same = text[start + same] == wanted[same], same + 1
+        found[i] = is_alike
 
 
 @Kernel

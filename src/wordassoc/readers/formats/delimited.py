@@ -11,7 +11,6 @@ from wordassoc.core.documents import Dropped
 from wordassoc.errors import WordassocError
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, run_sums
-from wordassoc.kernels.copying import take_items
 from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.readers.frames import Column, Frame, Sketch
@@ -62,7 +61,8 @@ class DelimitedRows:
         usable, misshapen = _shapes(records, least, layout)
 
         # The frame keeps these, and not every field's place.
-        positions = take_items(records.fields.starts, records.offsets[:-1])
+        firsts = records.fields[records.offsets[:-1]]
+        positions = firsts.starts
 
         def place_of(record: Any) -> Place:
             return self.place + count_lines(text[: positions[record]])
@@ -81,8 +81,8 @@ class DelimitedRows:
                 escaped[record] = b'\\"' in first_lines(line, 1)
         dropped += whole.rejecting(escaped, ESCAPES, lambda _: f"it has {_ESCAPES}")
         dropped += whole.rejecting(misshapen & ~escaped, "fields", cause)
-        repeats = _repeated_headers(records, usable, layout)
-        dropped += Dropped.of("repeated headers", repeats.sum())
+        repeats = _repeated_headers(records, firsts, usable, layout)
+        dropped += Dropped.of("repeated headers", np.count_nonzero(repeats))
         rows = np.flatnonzero(usable & ~escaped & ~repeats)
         columns: dict[str, list[tuple[str, Column]]] = {
             name: [(title_of(layout, i), _column(records, rows, i, least).packed()) for i in found]
@@ -199,14 +199,13 @@ def _has_escaped_quotes(records: Records) -> Mask:
     return found
 
 
-def _repeated_headers(records: Records, usable: Mask, layout: Layout) -> Mask:
+def _repeated_headers(records: Records, firsts: Spans, usable: Mask, layout: Layout) -> Mask:
     """Files that were joined each bring their own. With one column, it is as likely a value."""
     found = np.zeros(len(records), np.bool_)
     if len(layout.header) > 1:
-        rows = np.flatnonzero(usable & (np.diff(records.offsets) >= len(layout.header)))
-        for number, title in enumerate(layout.header):
-            rows = rows[_column(records, rows, number, len(layout.header)).equal(title)]
-            if not len(rows):
-                break
+        rows = np.flatnonzero(usable & firsts.equal(layout.header[0]))
+        rows = rows[records.offsets[rows + 1] - records.offsets[rows] >= len(layout.header)]
+        for number, title in enumerate(layout.header if len(rows) else ()):
+            rows = rows[records.fields[records.offsets[rows] + number].equal(title)]
         found[rows] = True
     return found
