@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from wordassoc.core.documents import Documents
 from wordassoc.frozen import frozen
-from wordassoc.kernels.arrays import Int32s, Int64s, Mask, strings, to_numpy
+from wordassoc.kernels.arrays import Int32s, Int64s, Mask, are_blank, strings, to_numpy
 from wordassoc.kernels.coded import Coded
-from wordassoc.kernels.copying import take_strings
+from wordassoc.kernels.copying import take_items, take_strings
 from wordassoc.kernels.instructions import prefetch
 from wordassoc.kernels.jit import Kernel, Out
 from wordassoc.kernels.sorting import by_group
@@ -66,7 +66,8 @@ def as_related(items: pa.Array) -> pa.Array:
 def are_related(terms: pa.Array, *, has_groups: bool = False) -> Mask:
     if has_groups:
         return to_numpy(pc.match_substring_regex(terms, f"^[^\\x00]*\\x00{RELATED_MARK}"))
-    return to_numpy(pc.starts_with(terms, RELATED_MARK))
+    spans = Spans.of(terms)
+    return (take_items(spans.data, spans.starts) == ord(RELATED_MARK)) & ~are_blank(terms)
 
 
 def group_marks(groups: pa.Array) -> pa.Array:

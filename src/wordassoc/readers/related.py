@@ -8,14 +8,14 @@ import pyarrow as pa
 from wordassoc.core.cleaning import trimmed
 from wordassoc.core.documents import Documents
 from wordassoc.core.terms import as_related
-from wordassoc.kernels.arrays import Mask, offsets_of, singles
+from wordassoc.kernels.arrays import Mask, holds_byte, offsets_of, singles
 from wordassoc.kernels.coded import Coded
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.cells import as_coded, as_spans, without_nulls
 from wordassoc.readers.frames import Column, Mixed
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.selection import Selection
-from wordassoc.readers.words import are_lists, as_lines, bracketed, of_list_column
+from wordassoc.readers.words import LIST_STARTS, are_lists, as_lines, bracketed, of_list_column
 
 
 def with_related_items(words: Documents, selection: Selection, plan: ReadPlan) -> Documents:
@@ -42,8 +42,9 @@ def _items(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
     if plan.holds_related_lists:
         return bracketed(as_spans(column), selection, ",")
     cells = as_coded(column)
-    is_list = cells.each(are_lists(as_spans(cells.values)))
-    selection.reject_cells(is_list, cells, "is a list in brackets, unlike the first rows")
+    if holds_byte(cells.values, LIST_STARTS):
+        is_list = cells.each(are_lists(as_spans(cells.values)))
+        selection.reject_cells(is_list, cells, "is a list in brackets, unlike the first rows")
     # Names hold spaces and commas, so only another mark is taken to stand between items.
     if plan.options.sep and plan.separator and plan.separator not in {" ", ","}:
         records = split_records(as_lines(column, plan.separator), plan.separator, Quoting.LINE)

@@ -43,7 +43,7 @@ from wordassoc.text import Tokenizer
 
 _UNSET = r"^([-+]?0*[.,]?0*|false|no|f|n|off|unchecked|falsch|faux|[?×✕]|いいえ|なし|無し?)$"
 _PIECE_BYTES = 1 << 20
-_LIST_STARTS = "[({"
+LIST_STARTS = "[({"
 
 
 def words_of(selection: Selection, plan: ReadPlan) -> Documents:
@@ -211,9 +211,9 @@ def _reject_rivals(words: Documents, column: Column, selection: Selection, plan:
 
 def _reject_lists(words: Documents, column: Column, selection: Selection, plan: ReadPlan) -> None:
     values = words.tokens.values
-    if not holds_byte(values, _LIST_STARTS):
+    if not holds_byte(values, LIST_STARTS):
         return
-    has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(_LIST_STARTS)}]"))
+    has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(LIST_STARTS)}]"))
     starts_with_bracket = has_bracket[words.tokens.ids[words.offsets[:-1]]]
     if starts_with_bracket.any():
         cells = Lines(as_lines(column, plan.separator or ",")).cells()

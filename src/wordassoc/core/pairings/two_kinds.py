@@ -38,8 +38,9 @@ class TwoKinds(Pairing):
 
     def arranged(self, documents: Documents, ids: Int32s, items: int) -> tuple[Int32s, Int64s]:
         tokens, offsets = renumbered(documents, ids)
-        is_out_of_order = np.append(False, np.greater(tokens[:-1] < items, tokens[1:] < items))
-        is_out_of_order[offsets[offsets < len(tokens)]] = False
+        is_item, is_out_of_order = tokens < items, np.zeros(len(tokens) + 1, np.bool_)
+        np.greater(is_item[:-1], is_item[1:], out=is_out_of_order[1:-1])
+        is_out_of_order[offsets] = False
         if is_out_of_order.any():  # only where rows were grouped
             _put_items_last.sized(len(tokens) + len(offsets))(offsets, items, tokens)
         return tokens, offsets
