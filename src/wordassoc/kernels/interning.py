@@ -125,7 +125,8 @@ def scrambled(numbers: Int64s) -> Int64s:
 
 
 def _slots_for(strings: int) -> Int64s:
-    return np.zeros(2 << max(int(strings / _MOST_FILLED).bit_length(), 10), np.int64)
+    """Not `np.zeros`, whose pages would be fetched twice: to be read, and then to be written."""
+    return np.full(2 << max(int(strings / _MOST_FILLED).bit_length(), 10), 0, np.int64)
 
 
 def _enlarged(array: NDArray[Any], size: int) -> NDArray[Any]:
