@@ -22,7 +22,7 @@ _MIX = -0x61C8864680B583EB  # 2^64 over the golden ratio
 _SHORT = 11  # a string of up to so many bytes is its own key
 _LONG = 13 << 24  # keys' tails from this up are of longer strings
 _MOST_FILLED = 5 / 8  # of a table's slots
-_BLOCK = 256  # strings whose slots are fetched together
+_BLOCK = 1024  # strings whose slots are fetched together
 
 
 class Interner:
