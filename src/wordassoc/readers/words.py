@@ -230,7 +230,7 @@ def are_lists(cells: Spans) -> Mask:
 def _split(column: Column, plan: ReadPlan) -> Documents:
     """A piece at a time, since the places of words take more memory than the text does."""
     size, pieces = _in_pieces(column, plan.separator or ",")
-    table, ids, offsets = Interner(size // 256), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
+    table, ids, offsets = Interner(size // 64), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
     for text in pieces:
         records, size = _records(text, plan), max(size - len(text), 0)
         ids.append(table.add(records.fields, to_come=len(records.fields) * size // len(text)))
