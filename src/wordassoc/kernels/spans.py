@@ -119,11 +119,10 @@ def _copy(
 @Kernel
 def _compare(text: Bytes, starts: Int64s, ends: Int64s, wanted: Bytes, found: Out[Bytes]) -> None:
     for i in range(len(starts)):
-        start, same = starts[i], 0
-        # One branch, which is seldom taken, where each test alone might often be true.
-        is_alike = ends[i] - start == len(wanted)
+        is_alike, same = ends[i] - starts[i] == len(wanted), 0
+        # So that the loop is seldom entered, and the text seldom fetched.
+        start = starts[i] * is_alike
         is_alike &= not len(wanted) or text[np.uint64(start)] == wanted[0]
-        is_alike &= len(wanted) < 2 or text[np.uint64(start + 1)] == wanted[1]
         while is_alike and same < len(wanted):
             is_alike, same = text[start + same] == wanted[same], same + 1
         found[i] = is_alike

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from wordassoc.core.documents import Dropped
 from wordassoc.errors import WordassocError
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import Int64s, Mask, run_sums
+from wordassoc.kernels.copying import take_items
 from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.readers.frames import Column, Frame, Sketch
@@ -61,8 +63,7 @@ class DelimitedRows:
         usable, misshapen = _shapes(records, least, layout)
 
         # The frame keeps these, and not every field's place.
-        firsts = records.fields[records.offsets[:-1]]
-        positions = firsts.starts
+        positions = take_items(records.fields.starts, records.offsets[:-1])
 
         def place_of(record: Any) -> Place:
             return self.place + count_lines(text[: positions[record]])
@@ -81,14 +82,15 @@ class DelimitedRows:
                 escaped[record] = b'\\"' in first_lines(line, 1)
         dropped += whole.rejecting(escaped, ESCAPES, lambda _: f"it has {_ESCAPES}")
         dropped += whole.rejecting(misshapen & ~escaped, "fields", cause)
-        repeats = _repeated_headers(records, firsts, usable, layout)
-        dropped += Dropped.of("repeated headers", np.count_nonzero(repeats))
-        rows = np.flatnonzero(usable & ~escaped & ~repeats)
+        rows = np.flatnonzero(usable & ~escaped)
+        cells = {i: _column(records, rows, i, least).packed() for i in chain(*wanted.values())}
         columns: dict[str, list[tuple[str, Column]]] = {
-            name: [(title_of(layout, i), _column(records, rows, i, least).packed()) for i in found]
-            for name, found in wanted.items()
+            name: [(title_of(layout, i), cells[i]) for i in found] for name, found in wanted.items()
         }
-        return Frame(len(rows), columns, self.place, dropped, lambda row: place_of(rows[row]))
+        repeats = _repeated_headers(records, rows, cells, layout.header)
+        dropped += Dropped.of("repeated headers", np.count_nonzero(repeats))
+        frame = Frame(len(rows), columns, self.place, dropped, lambda row: place_of(rows[row]))
+        return frame.without(repeats)
 
     def last_record_end(self, text: bytes) -> int:
         end = last_line_end(text)
@@ -199,13 +201,17 @@ def _has_escaped_quotes(records: Records) -> Mask:
     return found
 
 
-def _repeated_headers(records: Records, firsts: Spans, usable: Mask, layout: Layout) -> Mask:
+def _repeated_headers(
+    records: Records, rows: Int64s, cells: dict[int, Spans], header: list[str]
+) -> Mask:
     """Files that were joined each bring their own. With one column, it is as likely a value."""
-    found = np.zeros(len(records), np.bool_)
-    if len(layout.header) > 1:
-        rows = np.flatnonzero(usable & firsts.equal(layout.header[0]))
-        rows = rows[records.offsets[rows + 1] - records.offsets[rows] >= len(layout.header)]
-        for number, title in enumerate(layout.header if len(rows) else ()):
-            rows = rows[records.fields[records.offsets[rows] + number].equal(title)]
-        found[rows] = True
+    found = np.full(len(rows), len(header) > 1)
+    if (at_hand := max(cells, default=len(header))) < len(header):  # which rules most rows out
+        found &= cells[at_hand].equal(header[at_hand])
+    for number, title in enumerate(header):
+        if not len(suspects := rows[found]):
+            break
+        fields = records.offsets[suspects] + number
+        is_there = fields < records.offsets[suspects + 1]
+        found[found] = is_there & records.fields[fields * is_there].equal(title)
     return found
