@@ -45,7 +45,7 @@ def read_corpus(engine: Engine, counting: Counting, ranking: Ranking) -> Corpus:
     rows = engine.rows(source).keep() if has_labels else engine.rows(source)
     documents, tally = count_words(engine, counting, ranking, rows)
     with engine.summary.stage("numbering words"):
-        vocabulary = build_vocabulary(tally, counting.pairing, counting.word_filter)
+        vocabulary = build_vocabulary(tally, counting.pairing, counting.word_filter, engine.map)
     _note(vocabulary, engine.summary)
     if has_labels:
         labels = _labels(engine, source, rows, vocabulary, ranking.min_users)

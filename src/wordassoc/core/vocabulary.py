@@ -48,7 +48,9 @@ class WordFilter:
 
     def hides(self, terms: Terms, idf: Floats) -> dict[str, Mask]:
         """By reason. Related items are ids, and are never hidden."""
-        stopped = to_numpy(pc.is_in(terms.words, value_set=strings(sorted(self.stopwords))))
+        stopped = np.zeros(len(idf), np.bool_)
+        if self.stopwords:
+            stopped = to_numpy(pc.is_in(terms.words, value_set=strings(sorted(self.stopwords))))
         common = idf < (-np.inf if self.min_idf is None else self.min_idf)
         is_word = ~terms.is_related
         return {STOP_WORDS: stopped & is_word, COMMON_WORDS: common & ~stopped & is_word}
@@ -119,8 +121,13 @@ class Vocabulary:
         return int(self.index.nbytes + marked + self.strata.nbytes + 24 * len(self))
 
 
-def build_vocabulary(tally: Tally, pairing: Pairing, word_filter: WordFilter) -> Vocabulary:
-    """From the sum of all tallies, once `word_filter.without_rare` has been applied."""
+def build_vocabulary(
+    tally: Tally, pairing: Pairing, word_filter: WordFilter, mapping: Any = map
+) -> Vocabulary:
+    """From the sum of all tallies, once `word_filter.without_rare` has been applied.
+
+    `mapping` may do the two slowest steps at once.
+    """
     is_group, has_groups = _are_group_rows(tally, pairing), pairing.has_groups
     groups = tally.take(np.flatnonzero(is_group & ((tally.counts[:, 0] > 0) | (not has_groups))))
     groups = groups.take(np.argsort(code_point_ranks(groups.terms)))
@@ -138,25 +145,24 @@ def build_vocabulary(tally: Tally, pairing: Pairing, word_filter: WordFilter) ->
 
     shown = np.flatnonzero(is_shown)
     order = shown[np.argsort(-tally.counts[shown, 0] - (terms.is_related[shown] * np.int64(2**62)))]
-    tally, is_related, has_marks = (
-        tally.take(order),
-        terms.is_related,
-        terms.words is not tally.terms,
-    )
-    words = take_strings(terms.words, order) if has_marks else tally.terms
+    items, group_ids = int(terms.is_related[order].sum()), group_ids[order]
+    marked_words = None if terms.words is tally.terms else take_strings(terms.words, order)
+    tally = tally.take(order)
     del terms  # long words can be most of the memory
-    index = Interner(len(tally))
-    index.add(Spans.of(tally.terms))
+    words = tally.terms if marked_words is None else marked_words
+    steps = [
+        lambda: Interner.of(tally.terms),
+        lambda: _alphabetical(words, group_ids) if has_groups else code_point_ranks(words),
+    ]
+    index, alphabetical = mapping(lambda step: step(), steps)
     first_stratum = -LENGTH_STRATA if tally.counts.shape[1] > LENGTH_STRATA else 3
     return Vocabulary(
         pairing=pairing,
-        index=index.frozen(),
-        items=int(is_related[order].sum()),
-        marked_words=words if has_marks else None,
-        groups=Coded(names, group_ids[order]) if has_groups else None,
-        alphabetical=_alphabetical(words, group_ids[order])
-        if has_groups
-        else code_point_ranks(words),
+        index=index,
+        items=items,
+        marked_words=marked_words,
+        groups=Coded(names, group_ids) if has_groups else None,
+        alphabetical=alphabetical,
         plain=Marginals.of(tally.counts[:, :3], groups.counts, pairing),
         by_recency=Marginals.of(tally.by_recency, groups.by_recency, pairing)
         if groups.by_recency.size

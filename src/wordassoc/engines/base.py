@@ -19,6 +19,7 @@ from wordassoc.summary import Summary, log
 from wordassoc.writers.formats import part_name, write_tables
 
 T = TypeVar("T")
+U = TypeVar("U")
 Pruning = Callable[[Tally], tuple[Tally, Int64s]]  # gives what is left, and the rows that it was
 
 
@@ -72,6 +73,9 @@ class Engine(Protocol):
     def locate(self, path: str) -> Location: ...
 
     def share(self, value: T) -> Shared[T]: ...
+
+    def map(self, work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+        """In this process, on whatever threads the engine has here."""
 
     def count_words(
         self,

@@ -35,6 +35,15 @@ class Interner:
         self._heap = np.zeros(8 * expected + PADDING, np.uint8)
         self._offsets = np.zeros(self._room + 1, np.int64)
 
+    @staticmethod
+    def of(distinct: pa.Array) -> "Interner":
+        """With no room to grow: for `find` and `view` only."""
+        table = Interner(len(distinct))
+        table.add(Spans.of(distinct))
+        table._offsets = table._offsets[: table.size + 1].copy()
+        table._heap = table._heap[: table._offsets[-1] + PADDING].copy()
+        return table
+
     def add(self, spans: Spans, *, to_come: int = 0) -> Int32s:
         """About how many strings are `to_come` after these helps the table to grow in one step."""
         ids = np.empty(len(spans), np.int32)
@@ -60,12 +69,6 @@ class Interner:
     def values(self) -> pa.Array:
         offsets = self._offsets[: self.size + 1].copy()
         return strings_from(self._heap[: offsets[-1]].copy(), offsets)
-
-    def frozen(self) -> "Interner":
-        """Without its room to grow: for `find` and `view` only."""
-        self._offsets = self._offsets[: self.size + 1].copy()
-        self._heap = self._heap[: self._offsets[-1] + PADDING].copy()
-        return self
 
     def view(self) -> pa.Array:
         return strings_from(self._heap, self._offsets[: self.size + 1])

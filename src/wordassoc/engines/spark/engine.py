@@ -1,6 +1,6 @@
 """The Spark engine: its collections, and how it sizes a job from the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -30,6 +30,7 @@ from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _BLOCKS_PER_PARTITION = 16  # which a task holds at once
 _SMALLEST_PART = 50_000  # rows that are worth a task and a file of their own
@@ -71,6 +72,9 @@ class SparkEngine:
         if not scheme_of(path):
             qualified = self._hadoop.canonical(path)
         return Location(self._hadoop, qualified)
+
+    def map(self, work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+        return map(work, items)
 
     def share(self, value: T) -> Shared[T]:
         broadcast = self.cluster.context.broadcast(value)
