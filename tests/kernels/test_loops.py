@@ -129,3 +129,10 @@ def test_instructions_stop_at_an_arrays_end(at):
     facts = 10_000 * len(places) + 100 * min(places, default=64) + max(places, default=-1) + 1
     assert found == (sum(1 << place for place in places), facts)
     assert target.tolist() == [source[i] if at <= i < min(at + 8, 40) else 99 for i in range(80)]
+
+
+@pytest.mark.parametrize("size", [0, 1, 7, 8, 9, 20])
+def test_spans_equal_only_the_whole_text(size):
+    wanted = "a" * (size % 2) + "é" * (size // 2)
+    texts = [wanted, wanted + "\0", wanted[:-1], wanted[:-1] + "b", "b" + wanted[1:], wanted]
+    assert Spans.of(strings(texts)).equal(wanted).tolist() == [each == wanted for each in texts]

@@ -83,10 +83,18 @@ class Spans:
         return self._copied(with_line_ends=True)[0].tobytes()
 
     def equal(self, text: str) -> Mask:
-        wanted = np.frombuffer(text.encode(), np.uint8)
-        found = np.empty(len(self), np.bool_)
-        spans = self.packed()
-        _compare.sized(len(self))(self.data, spans.starts, spans.ends, wanted, found.view(np.uint8))
+        wanted, spans, found = text.encode(), self.packed(), np.empty(len(self), np.bool_)
+        head, mask = (
+            int.from_bytes(eight[: len(wanted)], "little", signed=len(wanted) >= 8)
+            for eight in (wanted[:8], b"\xff" * 8)
+        )
+        _compare_heads.sized(len(self))(
+            windows_of(self.data), spans.starts, spans.ends, len(wanted), head, mask,
+            found.view(np.uint8),
+        )  # fmt: skip
+        if wanted[8:] and found.any():
+            whole = self[np.flatnonzero(found)].text()
+            found[found] = (bytes_of(whole)[0].reshape(len(whole), -1) == list(wanted)).all(axis=1)
         return found
 
     def _copied(self, *, with_line_ends: bool) -> tuple[Bytes, Int64s]:
@@ -117,15 +125,12 @@ def _copy(
 
 
 @Kernel
-def _compare(text: Bytes, starts: Int64s, ends: Int64s, wanted: Bytes, found: Out[Bytes]) -> None:
+def _compare_heads(
+    text: Windows, starts: Int64s, ends: Int64s, size: int, head: int, mask: int, found: Out[Bytes]
+) -> None:
     for i in range(len(starts)):
-        is_alike, same = ends[i] - starts[i] == len(wanted), 0
-        # So that the loop is seldom entered, and the text seldom fetched.
-        start = starts[i] * is_alike
-        is_alike &= not len(wanted) or text[np.uint64(start)] == wanted[0]
-        while is_alike and same < len(wanted):
-            is_alike, same = text[start + same] == wanted[same], same + 1
-        found[i] = is_alike
+        fits = ends[i] - starts[i] == size  # or else its text need not be fetched
+        found[i] = fits & (text[np.uint64(starts[i] * fits)] & mask == head)
 
 
 @Kernel
