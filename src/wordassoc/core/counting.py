@@ -263,9 +263,56 @@ def _file_runs(
         cursors[row] += 1
 
 
-@Kernel
-def _accumulate(  # noqa: C901, PLR0912, PLR0915
+def _fetch(items: NDArray[Any], run: int) -> None:
+    if len(items):
+        start, length = run >> _LENGTH_BITS, run & _LENGTH
+        prefetch(items, start)
+        prefetch(items, start + min(length, 16))
+        if length > 24:
+            prefetch(items, start + 32)
+            prefetch(items, start + min(length, 48))
+
+
+def _list_places(
     runs: Int64s,
+    run: int,
+    end_run: int,
+    ids: Int32s,
+    weights: Int64s,
+    people: Int32s,
+    recency: Floats,
+    places: Int64s,
+) -> tuple[int, int]:
+    """Where a short run ends cannot be predicted, so many are joined into one list of places.
+
+    Returns their number, and the next run, which is cut down to what is left of it.
+    """
+    listed = 0
+    while run < end_run and listed < _PLACES:
+        soon = runs[np.uint64(min(run + 32, len(runs) - 1))]
+        _fetch(ids, soon)
+        if len(weights) | len(people) | len(recency):
+            _fetch(weights, soon)
+            _fetch(people, soon)
+            _fetch(recency, soon)
+        start, left = runs[np.uint64(run)] >> _LENGTH_BITS, runs[np.uint64(run)] & _LENGTH
+        while True:
+            for step in range(_STRIDE):
+                places[np.uint64(listed + step)] = start + step
+            if left <= _STRIDE:
+                break
+            listed, start, left = listed + _STRIDE, start + _STRIDE, left - _STRIDE
+            if listed >= _PLACES:
+                runs[np.uint64(run)] = start << _LENGTH_BITS | left
+                return listed, run
+            prefetch(ids, start + min(left, 48))
+        listed, run = listed + left, run + 1
+    return listed, run
+
+
+@Kernel
+def _accumulate(
+    runs: Out[Int64s],
     offsets: Int64s,
     ids: Int32s,
     weights: Int64s,
@@ -296,29 +343,11 @@ def _accumulate(  # noqa: C901, PLR0912, PLR0915
     for index in range(len(offsets) - 1):
         row, run, base = first_row + index, offsets[index], sums[-1] + 1
         width, goal = row if is_symmetric else len(sums) - 2, base + min_count
-        found = start = end = 0
-        highest = base
-        while run < offsets[index + 1] or start < end:
-            # Where a short run ends cannot be predicted, so many are first joined into one list.
-            listed = 0
-            while listed < _PLACES and (start < end or run < offsets[index + 1]):
-                if start >= end:
-                    soon = runs[np.uint64(min(run + 32, len(runs) - 1))]
-                    for line in range(4):
-                        prefetch(ids, (soon >> _LENGTH_BITS) + min(16 * line, soon & _LENGTH))
-                    if not is_plain:
-                        prefetch(weights, (soon >> _LENGTH_BITS) * (len(weights) > 0))
-                        prefetch(people, (soon >> _LENGTH_BITS) * (len(people) > 0))
-                        prefetch(recency, (soon >> _LENGTH_BITS) * (len(recency) > 0))
-                    start = runs[np.uint64(run)] >> _LENGTH_BITS
-                    end = start + (runs[np.uint64(run)] & _LENGTH)
-                    run += 1
-                for step in range(_STRIDE):
-                    places[np.uint64(listed + step)] = start + step
-                prefetch(ids, min(start + 64, end))
-                listed += min(end - start, _STRIDE)
-                start += _STRIDE
-
+        found, highest = 0, base
+        while run < offsets[index + 1]:
+            listed, run = _list_places(
+                runs, run, offsets[index + 1], ids, weights, people, recency, places
+            )
             if is_plain:
                 for i in range(listed):
                     column = np.uint32(min(ids[np.uint64(places[i])] & ID, width))
