@@ -25,6 +25,13 @@ interpreted_steps_left = 40_000
 _DTYPES = {Bytes: "uint8", Int32s: "int32", Int64s: "int64", Floats: "float64"}
 
 
+def expect_steps(steps: int) -> None:
+    """A job that is known to need machine code has nothing to gain by starting without it."""
+    global interpreted_steps_left  # noqa: PLW0603
+    if steps > interpreted_steps_left:
+        interpreted_steps_left = 0
+
+
 class Kernel(Generic[P, T]):
     """Use as a decorator, and call as `kernel.sized(steps)(arguments)`."""
 

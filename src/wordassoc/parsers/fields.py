@@ -78,7 +78,7 @@ def _split_at_every(byte: int, data: Bytes, size: int) -> tuple[Records, int, bo
     """Heeding no quote. Also the number of quotes, and whether a byte order mark may occur."""
     blocks = -(-size // _BLOCK)
     (stops, lasts, line_ends), counts = np.empty((3, blocks), np.int64), np.empty(4, np.int64)
-    _mark_stops.sized(32 * blocks)(data, byte, stops, lasts, line_ends, counts)
+    _mark_stops.sized(80 * blocks)(data, byte, stops, lasts, line_ends, counts)
     fields, lines, quotes, marks_seen = counts.tolist()
     starts, ends, offsets = (np.empty(n + 2 * _BLOCK, np.int64) for n in (fields, fields, lines))
     _list_fields.sized(2 * fields + 16 * blocks)(
@@ -107,7 +107,7 @@ def joined_lines(lines: pa.Array) -> bytes:
 def count_lines(text: bytes) -> int:
     """The number of line ends."""
     data = np.frombuffer(text, np.uint8)
-    return _count_line_ends.sized(len(data) // 4)(data)[0]
+    return _count_line_ends.sized(len(data) // 2)(data)[0]
 
 
 def _places_of(byte: int, data: Bytes, at: int) -> np.int64:

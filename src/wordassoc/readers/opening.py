@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from wordassoc.databases import is_database, open_database
 from wordassoc.errors import WordassocError, redacted
 from wordassoc.filesystems import Disk, Locate
+from wordassoc.kernels.jit import expect_steps
 from wordassoc.options.declaring import flag_name
 from wordassoc.options.reading import TOKENIZERS, InputOptions
 from wordassoc.readers.conditions import parse_conditions
@@ -150,7 +151,7 @@ def check_not_empty(source: Source) -> Source:
 
 def plan_source(source: Source) -> Source:
     """A refusal points to `inspect`, where the input can be read again."""
-    check_not_empty(source)
+    expect_steps(check_not_empty(source).size)
     try:
         return planned(source)
     except WordassocError as error:
