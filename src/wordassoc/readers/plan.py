@@ -118,6 +118,11 @@ class ReadPlan:
         return math.inf if self.options.window else self.options.max_words
 
     @property
+    def needs_spaces(self) -> bool:
+        """Between the words of raw text."""
+        return self.options.tokenize in ("words", "en") and not self.options.pattern
+
+    @property
     def joins_lines(self) -> bool:
         return self.options.document not in {None, "line"}
 

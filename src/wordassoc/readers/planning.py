@@ -51,7 +51,6 @@ from wordassoc.readers.times import settle_time_format
 from wordassoc.readers.words import are_lists
 from wordassoc.summary import log
 from wordassoc.text.aozora import is_book
-from wordassoc.text.spaced import Spaced
 
 _SAMPLE_BYTES = 1 << 17  # of each file
 _SAMPLED_FILES, _SAMPLED_SMALL_FILES = 8, 256
@@ -126,7 +125,7 @@ def _in_passages(source: Source) -> Source:
 def _check_text(sample: list[Chunk], frames: list[Frame], plan: ReadPlan, where: str) -> None:
     if not plan.tokenizer or plan.options.pattern:
         return
-    if isinstance(plan.tokenizer, Spaced):
+    if plan.needs_spaces:
         refuse_unspaced(_cells_of(frames, plan.word_columns), where)
     if not plan.options.document:
         refuse_wrapped([head_lines(c.text) for c in sample if isinstance(c, WordLines)], where)

@@ -109,14 +109,10 @@ def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
     if plan.holds_lists:
         return bracketed(as_spans(column), selection, plan.separator or ",")
     if plan.tokenizer:
-        if _needs_spaces(plan) and may_be_unspaced(_bytes(column)):
+        if plan.needs_spaces and may_be_unspaced(_bytes(column)):
             _reject_unspaced(are_unspaced(as_text(column)), selection)
         return _cut(column, plan.tokenizer)
     return _separated(column, selection, plan)
-
-
-def _needs_spaces(plan: ReadPlan) -> bool:
-    return plan.options.tokenize in ("words", "en") and not plan.options.pattern
 
 
 def _bytes(column: Column) -> bytes:
@@ -152,7 +148,7 @@ def _of_items(items: Documents, selection: Selection, plan: ReadPlan) -> Documen
         if options.sep and not options.tokenize:
             words = words.with_each_word_as(_split(words.tokens.values, plan))
         items = items.with_each_word_as(words)
-    if _needs_spaces(plan):
+    if plan.needs_spaces:
         is_unspaced = are_unspaced(items.tokens.values)[items.tokens.ids]
         _reject_unspaced(run_sums(is_unspaced, items.offsets) > 0, selection)
     if plan.tokenizer:

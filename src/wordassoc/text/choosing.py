@@ -4,10 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordassoc.options.reading import TOKENIZERS, NamedFunction
-from wordassoc.text.custom import Custom
-from wordassoc.text.english import English
-from wordassoc.text.first_edition import FirstEdition
-from wordassoc.text.spaced import Spaced
 from wordassoc.text.tokenizer import Tokenizer
 
 
@@ -19,10 +15,15 @@ def tokenizer_named(
     edition: int = Tokenizer.edition,
 ) -> Tokenizer | None:
     """None too for a function of which only the name is left."""
+    if not isinstance(name, NamedFunction) and name not in TOKENIZERS:
+        return None
+    from wordassoc.text.custom import Custom
+    from wordassoc.text.english import English
+    from wordassoc.text.first_edition import FirstEdition
+    from wordassoc.text.spaced import Spaced
+
     if isinstance(name, NamedFunction):
         return Custom(verbatim, (), str(name), name.function)
-    if name not in TOKENIZERS:
-        return None
     if edition == FirstEdition.edition:
         return FirstEdition(verbatim, (), name)
     if name == "ja":
