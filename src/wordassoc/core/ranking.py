@@ -17,7 +17,16 @@ from wordassoc.core.pairs import Pairs
 from wordassoc.core.vocabulary import Marginals, Vocabulary
 from wordassoc.errors import WordassocError
 from wordassoc.frozen import frozen
-from wordassoc.kernels.arrays import Floats, Int32s, Int64s, bytes_of, even_cuts, ranges, to_arrow
+from wordassoc.kernels.arrays import (
+    Floats,
+    Indices,
+    Int32s,
+    Int64s,
+    bytes_of,
+    even_cuts,
+    ranges,
+    to_arrow,
+)
 from wordassoc.kernels.copying import take_items, take_strings
 from wordassoc.kernels.sorting import by_group, sorted_in_groups
 
@@ -170,8 +179,8 @@ def split_lists(
     """The pairs of each range of lists."""
     if len(bounds) <= 2:
         return [pairs]
-    parts = np.searchsorted(bounds, list_of(pairs, vocabulary, ranking), side="right") - 1
-    return _split(pairs, parts, len(bounds) - 1)
+    parts = np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+    return _split(pairs, take_items(parts, list_of(pairs, vocabulary, ranking)), len(bounds) - 1)
 
 
 def split_bands(
@@ -182,8 +191,8 @@ def split_bands(
     return _split(pairs, len(cuts) - np.searchsorted(cuts, keys), len(cuts) + 1)
 
 
-def _split(pairs: Pairs, parts: Int64s, count: int) -> list[Pairs]:
-    order, offsets = by_group(parts.astype(np.int32), count)
+def _split(pairs: Pairs, parts: Indices, count: int) -> list[Pairs]:
+    order, offsets = by_group(parts.astype(np.int32, copy=False), count)
     return [pairs[order[start:end]] for start, end in ranges(offsets)]
 
 
