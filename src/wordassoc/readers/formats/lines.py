@@ -1,5 +1,7 @@
 """Lines of separated words, or of raw text: a document a line, unless --document says otherwise."""
 
+import numpy as np
+
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.coded import Coded
@@ -55,6 +57,6 @@ class WordLines:
 
 def _mostly_repeats(text: bytes) -> bool:
     """Whether to parse each distinct line once, which changes only the speed."""
-    sample = text[: 1 << 18].split(b"\n")
-    filled = [line for line in sample if line.strip()]
-    return len(filled) > 1000 and len(set(filled)) < 0.7 * len(filled)
+    sample = Coded.of(Lines(text[: 1 << 18]).cells(), mostly_distinct=True)
+    filled = len(sample) - np.count_nonzero(sample.blanks())
+    return bool(filled > 1000 and len(sample.values) < 0.7 * filled)
