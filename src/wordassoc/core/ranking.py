@@ -1,7 +1,7 @@
 """Scoring pairs, and putting each list in order."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -113,21 +113,31 @@ def table_of(pairs: Pairs, vocabulary: Vocabulary, *, with_partners: bool = Fals
 
 
 def score(pairs: Pairs, vocabulary: Vocabulary, measure: Measure) -> Floats:
-    scores = np.empty(len(pairs))
-    with_partners = measure is relatedness or isinstance(measure, Formula)
+    return scores_by(pairs, vocabulary, [measure])[0]
+
+
+def scores_by(pairs: Pairs, vocabulary: Vocabulary, measures: Collection[Measure]) -> list[Floats]:
+    found = [np.empty(len(pairs)) for _ in measures]
+    with_partners = any(each is relatedness or isinstance(each, Formula) for each in measures)
     for start in range(0, len(pairs), _SLICE):
         part = slice(start, start + _SLICE)
-        values: Any = measure(table_of(pairs[part], vocabulary, with_partners=with_partners))
-        scores[part] = values
-    if isinstance(measure, Formula) and not np.isfinite(scores).all():
-        bad = int(np.isfinite(scores).argmin())
-        word, related = (vocabulary.words[ids[bad]].as_py() for ids in (pairs.word, pairs.related))
-        raise WordassocError(
-            f"--formula {measure.name}={measure.expression} has no finite value for {word!r} and "
-            f"{related!r} (count {pairs.count[bad]}). Say what such pairs should score with "
-            "where(TEST, VALUE, OTHERWISE)"
-        )
-    return scores + 0.0  # no negative zero
+        table = table_of(pairs[part], vocabulary, with_partners=with_partners)
+        for scores, measure in zip(found, measures, strict=True):
+            scores[part] = measure(table) + 0.0  # no negative zero
+    for scores, measure in zip(found, measures, strict=True):
+        if isinstance(measure, Formula) and not np.isfinite(scores).all():
+            bad = int(np.isfinite(scores).argmin())
+            raise _not_finite(measure, pairs[bad : bad + 1], vocabulary)
+    return found
+
+
+def _not_finite(formula: Formula, pair: Pairs, vocabulary: Vocabulary) -> WordassocError:
+    word, related = (vocabulary.words[ids[0]].as_py() for ids in (pair.word, pair.related))
+    return WordassocError(
+        f"--formula {formula.name}={formula.expression} has no finite value for {word!r} and "
+        f"{related!r} (count {pair.count[0]}). Say what such pairs should score with "
+        "where(TEST, VALUE, OTHERWISE)"
+    )
 
 
 def list_of(pairs: Pairs, vocabulary: Vocabulary, ranking: Ranking) -> Int32s:
@@ -216,7 +226,7 @@ def result_rows(pairs: Pairs, ranks: Int64s, vocabulary: Vocabulary, ranking: Ra
         pairs.count,
         take_items(margins.word_count, pairs.word),
         take_items(margins.related_count, pairs.related),
-        *(score(pairs, vocabulary, measure) for measure in ranking.scores.values()),
+        *scores_by(pairs, vocabulary, ranking.scores.values()),
     ]
     columns = [*text_columns(pairs, vocabulary).values(), *map(to_arrow, numbers)]
     rows = pa.Table.from_arrays(columns, schema=schema_of(ranking.columns(vocabulary)))
