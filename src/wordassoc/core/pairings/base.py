@@ -84,6 +84,7 @@ class Pairing(ABC):
 def renumbered(documents: Documents, ids: Int32s) -> tuple[Int32s, Int64s]:
     """Without the hidden tokens, unless they are so few that it costs less to pass over them."""
     tokens = documents.tokens.each(ids & ID)  # -1 becomes HIDDEN
-    if 16 * np.count_nonzero(tokens == HIDDEN) < len(tokens):
+    sample = tokens[:: len(tokens) // 10_000 + 1]
+    if 16 * np.count_nonzero(sample == HIDDEN) < len(sample):
         return tokens, documents.offsets
     return runs_without(tokens, documents.offsets, HIDDEN)
