@@ -159,7 +159,8 @@ class RunningTally:
         """The rows of the total that its terms were added to."""
         self._totals += tally.totals
         if not tally.terms.equals(self._last_terms):  # batches may share one vocabulary
-            self._last_terms, self._last_rows = tally.terms, self._table.add(Spans.of(tally.terms))
+            self._last_terms = tally.terms
+            self._last_rows = self._table.add(Spans.of(tally.terms), to_come=len(tally))
         rows = self._last_rows
         self._counts = _with_room(self._counts, len(self), tally.counts.shape[1])
         self._by_recency = _with_room(self._by_recency, len(self), tally.by_recency.shape[1])
