@@ -48,9 +48,7 @@ class WordFilter:
 
     def hides(self, terms: Terms, idf: Floats) -> dict[str, Mask]:
         """By reason. Related items are ids, and are never hidden."""
-        stopped = np.zeros(len(idf), np.bool_)
-        if self.stopwords:
-            stopped = to_numpy(pc.is_in(terms.words, value_set=strings(sorted(self.stopwords))))
+        stopped = to_numpy(pc.is_in(terms.words, value_set=strings(sorted(self.stopwords))))
         common = idf < (-np.inf if self.min_idf is None else self.min_idf)
         is_word = ~terms.is_related
         return {STOP_WORDS: stopped & is_word, COMMON_WORDS: common & ~stopped & is_word}
@@ -138,13 +136,14 @@ def build_vocabulary(
     group_ids = np.zeros(len(tally), np.int32)
     if terms.groups:
         group_ids = to_numpy(pc.index_in(terms.groups.values, value_set=names))[terms.groups.ids]
-    idf = idf_of(pairing.totals(groups.counts)[0][group_ids], pairing.margins(tally.counts))
     is_shown = np.ones(len(tally), np.bool_)
-    for reason, is_hidden in word_filter.hides(terms, idf).items():
-        tally, is_shown = tally.noting(reason, is_hidden.sum()), is_shown & ~is_hidden
+    if word_filter.stopwords or word_filter.min_idf is not None:
+        idf = idf_of(pairing.totals(groups.counts)[0][group_ids], pairing.margins(tally.counts))
+        for reason, is_hidden in word_filter.hides(terms, idf).items():
+            tally, is_shown = tally.noting(reason, is_hidden.sum()), is_shown & ~is_hidden
 
-    shown = np.flatnonzero(is_shown)
-    order = shown[np.argsort(-tally.counts[shown, 0] - (terms.is_related[shown] * np.int64(2**62)))]
+    order = np.argsort(-tally.counts[:, 0] - terms.is_related * np.int64(2**62))
+    order = order[is_shown[order]]
     items, group_ids = int(terms.is_related[order].sum()), group_ids[order]
     marked_words = None if terms.words is tally.terms else take_strings(terms.words, order)
     tally = tally.take(order)
