@@ -34,8 +34,8 @@ def mutual_info(url: str, options: MutualInfoOptions) -> Summary:
         )
     # The score uses only the two terms' own counts, so the database can leave the others out.
     query = (
-        "SELECT document_id, term_id FROM document_terms JOIN terms ON terms.id = term_id "
-        f"WHERE terms.idf > {options.min_idf!r}"
+        "SELECT document_id, term_id FROM document_terms "
+        f"WHERE term_id IN (SELECT id FROM terms WHERE idf > {options.min_idf!r})"
     )
     reading = {
         "query": query,
