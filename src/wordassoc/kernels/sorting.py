@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordassoc.kernels.arrays import Int32s, Int64s, offsets_of
-from wordassoc.kernels.instructions import prefetch
+from wordassoc.kernels.instructions import copy_items, prefetch
 from wordassoc.kernels.jit import Kernel, Out
 
 _FEW = 48  # so many are ranked quicker by comparing every two, which needs no branch
@@ -111,8 +111,23 @@ def _rows_before(rows: Int64s, at: int, size: int) -> int:
     return before
 
 
+def _merge(rows: Int64s, left: int, right: int, end: int, target: int, size: int) -> None:
+    """The first `size` numbers of two neighbouring runs of rows. It has no branch on a key."""
+    middle, stop = right, target + size
+    while (target < stop) & (left < middle) & (right < end):
+        from_left = True
+        for key in range(2, -1, -1):
+            a, b = rows[np.uint64(left + key)], rows[np.uint64(right + key)]
+            from_left = (a < b) | (a == b) & from_left
+        copy_items(rows, target, rows, left if from_left else right, 4)
+        left, right, target = left + 4 * from_left, right + 4 - 4 * from_left, target + 4
+    rest = left if left < middle else right
+    for at in range(0, stop - target, 4):
+        copy_items(rows, target + at, rows, rest + at, 4)
+
+
 @Kernel
-def _merge_sort(  # noqa: C901
+def _merge_sort(
     order: Int64s,
     offsets: Int64s,
     first: Int64s,
@@ -123,14 +138,6 @@ def _merge_sort(  # noqa: C901
     result: Out[Int64s],
 ) -> None:
     """Rows of (first, second, third, index) move between the two halves of `rows`."""
-
-    def precedes(a: int, b: int) -> bool:
-        if rows[a] != rows[b]:
-            return bool(rows[a] < rows[b])
-        if rows[a + 1] != rows[b + 1]:
-            return bool(rows[a + 1] < rows[b + 1])
-        return bool(rows[a + 2] <= rows[b + 2])
-
     for group in range(len(offsets) - 1):
         size = 4 * int(offsets[group + 1] - offsets[group])
         wanted = 4 * int(kept[group + 1] - kept[group])
@@ -152,17 +159,10 @@ def _merge_sort(  # noqa: C901
             continue
         source, target, width = 0, size, 4
         while width < size:
-            for pair in range((size + 2 * width - 1) // (2 * width)):
-                start = 2 * width * pair
-                left, right = source + start, source + min(start + width, size)
-                left_end, right_end = right, source + min(start + 2 * width, size)
-                for at in range(target + start, target + start + min(right_end - left, wanted), 4):
-                    from_left = right == right_end or (left < left_end and precedes(left, right))
-                    taken = left if from_left else right
-                    rows[at], rows[at + 1] = rows[taken], rows[taken + 1]
-                    rows[at + 2], rows[at + 3] = rows[taken + 2], rows[taken + 3]
-                    left += 4 * from_left
-                    right += 4 - 4 * from_left
+            for start in range(0, size, 2 * width):
+                middle, end = min(start + width, size), min(start + 2 * width, size)
+                most = min(end - start, wanted)
+                _merge(rows, source + start, source + middle, source + end, target + start, most)
             source, target, width = target, source, 2 * width
         for at in range(0, wanted, 4):
             result[kept[group] + at // 4] = rows[source + at + 3]
