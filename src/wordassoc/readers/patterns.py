@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wordassoc.errors import WordassocError
-from wordassoc.kernels.arrays import Int64s, Mask, offsets_of, strings, to_numpy
+from wordassoc.kernels.arrays import Int64s, Mask, offsets_of, run_together, strings, to_numpy
+from wordassoc.kernels.copying import take_strings
 
-_END = "\uffff"  # of a match; it is no character, and so is in no text
+_MARK = "\uffff"  # on each side of a match. It is no character, and so is in hardly any text
 # In Arrow these know only ASCII.
 _CLASSES = {"w": r"\pL\pN_", "d": r"\p{Nd}", "s": r"\s\pZ\x0b\x1c-\x1f\x85"}
 
@@ -31,15 +32,18 @@ def has_match(texts: pa.Array, pattern: str, *, ignore_case: bool) -> Mask:
 def matches(texts: pa.Array, pattern: str) -> tuple[pa.Array, Int64s]:
     """Each text's matches, or their first groups, and where each text's start among them."""
     compiled, translated = re.compile(pattern), _for_arrow(pattern)
-    if not translated or compiled.search(""):  # the two step over empty matches differently
-        group = min(compiled.groups, 1)
+    group, has_mark = min(compiled.groups, 1), pc.count_substring(run_together(texts), _MARK)[0]
+    # The two step over empty matches differently.
+    if not translated or compiled.search("") or has_mark.as_py():
         found = [[m[group] or "" for m in compiled.finditer(text)] for text in texts.to_pylist()]
         lengths = np.array(list(map(len, found)), np.int64)
         return strings([each for some in found for each in some]), offsets_of(lengths)
-    wanted = f"(?:{translated})" if compiled.groups else f"({translated})"
-    marked = pc.replace_substring_regex(texts, f"(?s:.*?){wanted}", f"\\1{_END}")
-    lists = pc.split_pattern(pc.replace_substring_regex(marked, f"[^{_END}]+$", ""), _END)
-    return lists.flatten(), to_numpy(lists.offsets).astype(np.int64)
+    marked = pc.replace_substring_regex(texts, translated, f"{_MARK}\\{group}{_MARK}")
+    parts = pc.split_pattern(marked, _MARK)  # of which every second one is a match
+    lengths = to_numpy(pc.list_value_length(parts)) // 2
+    owners = np.repeat(np.arange(len(texts)), lengths)
+    places = 2 * np.arange(len(owners)) + owners + 1
+    return take_strings(parts.flatten(), places), offsets_of(lengths)
 
 
 def _for_arrow(pattern: str) -> str | None:
