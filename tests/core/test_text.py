@@ -3,17 +3,21 @@ import io
 import random
 import re
 import unicodedata
+import uuid
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from wordassoc.core.cleaning import SETTLED, clean_words
 from wordassoc.kernels import interning
-from wordassoc.kernels.arrays import strings, strings_from
+from wordassoc.kernels.arrays import ranges, strings, strings_from
 from wordassoc.kernels.copying import take_strings, windows_of
 from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, count_lines, split_records
+from wordassoc.readers.cells import as_text
+from wordassoc.readers.patterns import matches
 
 
 def split(text, separator=",", quoting=Quoting.LINE):
@@ -123,3 +127,24 @@ def test_a_table_with_every_field_quoted(letters):
         text = io.StringIO()
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(rows)
         assert split(text.getvalue(), ",", Quoting.MULTILINE) == rows
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\w+", r"(\w+),", r"^\w", r"(a)?b", r"(?i)B(\d)|é", r"a|ab", r"\S+$", r"a*"]
+)
+@pytest.mark.parametrize("letters", ["ab1é, \\", "ab,\uffff"])
+def test_a_pattern_finds_what_python_does(pattern, letters):
+    rng = random.Random(5)
+    texts = ["".join(rng.choices(letters, k=rng.randrange(9))) for _ in range(300)]
+    found, offsets = matches(strings(texts), pattern)
+    group = min(re.compile(pattern).groups, 1)
+    for text, (start, end) in zip(texts, ranges(offsets), strict=True):
+        wanted = [match[group] or "" for match in re.finditer(pattern, text)]
+        assert found[start:end].to_pylist() == wanted
+
+
+def test_bytes_of_mixed_lengths_are_spelled_each_in_its_own_way():
+    one = uuid.UUID(int=2**127 + 5)
+    cells = pa.array([b"\xff", one.bytes, None, b"text", one.bytes, b"\xff" * 17])
+    assert as_text(cells).to_pylist() == ["ff", str(one), "", "text", str(one), "ff" * 17]
+    assert as_text(cells[4:5]).to_pylist() == [str(one)]

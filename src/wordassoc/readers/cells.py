@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from wordassoc.kernels.arrays import (
     holds_byte,
     strings,
     strings_from,
+    to_arrow,
     to_numpy,
 )
 from wordassoc.kernels.coded import Coded
@@ -107,14 +109,23 @@ def _spelled(column: pa.Array) -> pa.Array:
 def _spelled_bytes(column: pa.Array, is_id: bool) -> pa.Array:
     """Text where they are UTF-8, as old Parquet writers leave it; else hexadecimal, or a UUID."""
     data, offsets = bytes_of(column)
-    digits = strings_from(_HEXADECIMAL[data].view(np.uint8), 2 * offsets)
-    spelled = pc.replace_substring_regex(
-        digits, r"^(.{8})(.{4})(.{4})(.{4})(.{12})$", r"\1-\2-\3-\4-\5"
-    )
+    digits = strings_from(_HEXADECIMAL.take(data).view(np.uint8), 2 * offsets)
+    spelled, is_uuid = digits, np.diff(offsets) == 16
+    if is_uuid.any():
+        uuids = _with_hyphens(digits if is_uuid.all() else digits.filter(to_arrow(is_uuid)))
+        spelled = uuids if is_uuid.all() else pc.replace_with_mask(digits, to_arrow(is_uuid), uuids)
     if is_id:
         return pc.if_else(column.is_valid(), spelled, None)
     is_text = pc.match_substring_regex(digits, _UTF8_IN_HEXADECIMAL)
     return pc.if_else(is_text, column.view(TEXT), spelled)
+
+
+def _with_hyphens(uuids: pa.Array) -> pa.Array:
+    digits = bytes_of(uuids)[0].reshape(-1, 32)
+    spelled = np.full((len(uuids), 36), ord("-"), np.uint8)
+    for hyphens, (start, end) in enumerate(pairwise([0, 8, 12, 16, 20, 32])):
+        spelled[:, start + hyphens : end + hyphens] = digits[:, start:end]
+    return strings_from(spelled.ravel(), 36 * np.arange(len(uuids) + 1))
 
 
 _TAIL = "[89ab]."
