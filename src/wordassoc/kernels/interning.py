@@ -170,13 +170,31 @@ def _tail_and_id(slots: Int64s, slot: np.uint64) -> tuple[int, int]:
     return both >> 32, both & 0xFFFFFFFF
 
 
-def _are_equal(text: Windows, start: int, heap: Windows, held: int, length: int) -> bool:
-    """Of two strings of over eight bytes."""
+def _is_held(
+    text: Windows, start: int, length: int, heap: Windows, offsets: Int64s, found: int
+) -> bool:
+    """Whether a string of over eight bytes is the one with that id."""
+    held = offsets[np.uint64(found)]
+    if offsets[np.uint64(found + 1)] - held != length:
+        return False
     differing, at = text[np.uint64(start + length - 8)] ^ heap[np.uint64(held + length - 8)], 0
     while at < length - 8 and not differing:
         differing = text[np.uint64(start + at)] ^ heap[np.uint64(held + at)]
         at += 8
     return not differing
+
+
+def _not_at_home(
+    slots: Int64s, heads: Int64s, tails: Int64s, places: Int64s, doubtful: Int64s, ids: Int32s
+) -> int:
+    """Most strings are short, and in their home slots. It lists the others, with no branch."""
+    count = 0
+    for i in range(len(heads)):
+        slot = np.uint64(places[i])
+        tail, ids[i] = _tail_and_id(slots, slot)
+        doubtful[np.uint64(count)] = i
+        count += int((slots[slot] ^ heads[i] | tail ^ tails[i] != 0) | (tail >= _LONG))
+    return count
 
 
 def _search(
@@ -194,6 +212,18 @@ def _search(
             places[own], moving[np.uint64(left)] = _next(slot, slots) if moves else slot, own
             prefetch(slots, places[own])
             left += int(moves)
+
+
+def _new_or_long(slots: Int64s, places: Int64s, offsets: Int64s, doubtful: Int64s) -> int:
+    """After a search only these are left in doubt, since long strings must be compared whole."""
+    count = 0
+    for i in range(len(doubtful)):
+        own = np.uint64(doubtful[i])
+        tail, found = _tail_and_id(slots, np.uint64(places[own]))
+        prefetch(offsets, found * (tail >= _LONG))
+        doubtful[np.uint64(count)] = own
+        count += int((tail == 0) | (tail >= _LONG))
+    return count
 
 
 @Kernel
@@ -227,7 +257,7 @@ def _move_slots(old: Int64s, shift: int, slots: Out[Int64s]) -> None:
 
 
 @Kernel
-def _probe(  # noqa: C901, PLR0912
+def _probe(
     text: Windows,
     starts: Int64s,
     ends: Int64s,
@@ -247,44 +277,28 @@ def _probe(  # noqa: C901, PLR0912
     heads, tails, places = block, block[_BLOCK:], block[2 * _BLOCK :]
     doubtful, searching = block[3 * _BLOCK :], block[4 * _BLOCK :]
     for first in range(0, len(ids), _BLOCK):
-        count, doubts = min(_BLOCK, len(ids) - first), 0
+        count, some_ids = min(_BLOCK, len(ids) - first), ids[first:]
         for i in range(count):
             at = np.uint64(first + i)
             heads[i], tails[i] = _key(text, starts[at], ends[at] - starts[at])
             places[i] = _home(heads[i], tails[i], shift)
             prefetch(slots, places[i])
-
-        # Most strings are short, and in their home slots. That is settled with no branch.
+        count = _not_at_home(slots, heads[:count], tails, places, doubtful, some_ids)
         for i in range(count):
-            slot = np.uint64(places[i])
-            tail, ids[np.uint64(first + i)] = _tail_and_id(slots, slot)
-            doubtful[np.uint64(doubts)] = searching[np.uint64(doubts)] = i
-            doubts += int((slots[slot] ^ heads[i] | tail ^ tails[i] != 0) | (tail >= _LONG))
-
-        _search(slots, heads, tails, places, searching[:doubts], ids[first:])
-
-        # That leaves new strings, and long ones, which must be compared whole.
-        count, doubts = doubts, 0
+            searching[i] = doubtful[i]
+        _search(slots, heads, tails, places, searching[:count], some_ids)
+        count = _new_or_long(slots, places, offsets, doubtful[:count])
         for i in range(count):
-            own = np.uint64(doubtful[i])
-            tail, found = _tail_and_id(slots, np.uint64(places[own]))
-            prefetch(offsets, found * (tail >= _LONG))
-            doubtful[np.uint64(doubts)] = own
-            doubts += int((tail == 0) | (tail >= _LONG))
-        for i in range(doubts):
-            prefetch(heap, offsets[np.uint32(ids[np.uint64(first + doubtful[i])])])
+            prefetch(heap, offsets[np.uint32(some_ids[np.uint64(doubtful[i])])])
 
-        for doubt in range(doubts):
+        for doubt in range(count):
             own, at = np.uint64(doubtful[doubt]), np.uint64(first + doubtful[doubt])
             start, length, slot = starts[at], ends[at] - starts[at], np.uint64(places[own])
             tail, found = _tail_and_id(slots, slot)
-            while tail:
-                if slots[slot] ^ heads[own] | tail ^ tails[own] == 0:
-                    if tail < _LONG:
-                        break
-                    held, end = offsets[np.uint64(found)], offsets[np.uint64(found + 1)]
-                    if end - held == length and _are_equal(text, start, heap, held, length):
-                        break
+            while tail and not (
+                slots[slot] ^ heads[own] | tail ^ tails[own] == 0
+                and (tail < _LONG or _is_held(text, start, length, heap, offsets, found))
+            ):
                 slot = _next(slot, slots)
                 tail, found = _tail_and_id(slots, slot)
             if tail or room < 0:
