@@ -259,6 +259,17 @@ def test_postgresql_values_read_alike_through_either_driver(postgresql, value, z
     assert found == counted(url.replace("postgresql", "postgresql+psycopg"), **options)
 
 
+def test_rows_still_come_if_adbc_cannot_sign_in(postgresql, monkeypatch):
+    import adbc_driver_postgresql as driver
+
+    url = f"{postgresql}/postgres"
+    query = "SELECT n / 3 AS basket, n AS item FROM generate_series(0, 9) n"
+    wanted, connect, tried = counted(url, query=query, **LONG), driver.connect, []
+    monkeypatch.setattr(driver, "connect", lambda to: tried.append(to) or connect(f"{to} dbname=x"))
+    assert counted(url, query=query, **LONG) == wanted != []
+    assert tried
+
+
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [("1 / (n - n)", "division by zero"), ("pg_terminate_backend(pg_backend_pid())::int", "")],

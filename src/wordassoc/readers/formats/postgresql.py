@@ -1,8 +1,8 @@
 """PostgreSQL's rows straight into Arrow, through ADBC."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import datetime, tzinfo
 from functools import partial
 from typing import Any, cast
@@ -21,47 +21,48 @@ _DECODED = {16, 20, 21, 23, 25, 701, 1042, 1043, 1082, 1114, 1184}
 _UUID = 2950
 
 
+def can_stream(database: Database, kinds: Mapping[str, Any]) -> bool:
+    """Unless the URL names a driver, or a column's type is rare."""
+    return not database.names_driver and {*kinds.values()} <= {*_DECODED, _UUID}
+
+
 def stream(
-    database: Database, connection: sa.Connection, rows: Any, kinds: Mapping[str, Any]
-) -> Iterator[pa.Table] | None:
-    """None if the URL names a driver, or a column's type is rare, or ADBC cannot sign in."""
-    if database.names_driver or not {*kinds.values()} <= {*_DECODED, _UUID}:
-        return None
+    database: Database,
+    connection: sa.Connection,
+    rows: Any,
+    kinds: Mapping[str, Any],
+    fetch: Callable[[], Iterator[pa.Table]],
+) -> Iterator[pa.Table]:
+    """If ADBC cannot sign in, the rows are left to `fetch`."""
     import adbc_driver_manager as adbc
     import adbc_driver_postgresql as driver
     from psycopg.conninfo import make_conninfo
 
     signed_in: Any = connection.connection.dbapi_connection
+    address = make_conninfo(signed_in.info.dsn, password=signed_in.info.password)
     # Someone who waited for our lock would otherwise block the second session for ever.
     connection.rollback()
-    opened = ExitStack()
-    try:
-        address = make_conninfo(signed_in.info.dsn, password=signed_in.info.password)
-        session = opened.enter_context(
-            adbc.AdbcConnection(opened.enter_context(driver.connect(address)))
-        )
-    except adbc.Error:
-        opened.close()
-        return None
-
-    zone = signed_in.info.timezone
-
-    def tables() -> Iterator[pa.Table]:
+    with ExitStack() as opened:
         try:
-            with opened, adbc.AdbcStatement(session) as statement:
-                hint = driver.StatementOptions.BATCH_SIZE_HINT_BYTES.value
-                statement.set_options(**{hint: str(CHUNK_BYTES // 2)})
-                statement.set_sql_query(_query(rows, kinds))
-                for batch in _batches(statement):
-                    columns = map(partial(_as_psycopg_gives, zone), batch.columns, kinds)
-                    yield pa.Table.from_arrays(list(columns), names=list(kinds))
+            server = opened.enter_context(driver.connect(address))
+            session = opened.enter_context(adbc.AdbcConnection(server))
+        except adbc.Error:
+            yield from fetch()
+            return
+        try:
+            statement = opened.enter_context(adbc.AdbcStatement(session))
+            hint = driver.StatementOptions.BATCH_SIZE_HINT_BYTES.value
+            statement.set_options(**{hint: str(CHUNK_BYTES // 2)})
+            statement.set_sql_query(_query(rows, kinds))
+            respelled = partial(_as_psycopg_gives, signed_in.info.timezone)
+            for batch in opened.enter_context(closing(_batches(statement))):
+                columns = list(map(respelled, batch.columns, kinds))
+                yield pa.Table.from_arrays(columns, names=list(kinds))
         except (adbc.Error, pa.ArrowException, OSError, OverflowError) as error:
             raise database.failure(error) from None
 
-    return tables()
 
-
-def _batches(statement: Any) -> Iterator[pa.RecordBatch]:
+def _batches(statement: Any) -> Generator[pa.RecordBatch, None, None]:
     """Another thread waits for the server, since one that did could not hear Ctrl-C."""
     with ThreadPoolExecutor(1) as waiter, ExitStack() as reading:
         task: Future[Any] = waiter.submit(

@@ -68,8 +68,10 @@ class SqlPiece:
         elif dialect == "postgresql" and not plan.is_sampling:
             from wordassoc.readers.formats import postgresql
 
-            if tables := postgresql.stream(self.database, connection, rows, kinds):
-                return tables
+            if postgresql.can_stream(self.database, kinds):
+                whole: Any = sa.select(*map(sa.column, names)).select_from(rows)
+                fetch = partial(_fetched, connection, names, whole)
+                return postgresql.stream(self.database, connection, rows, kinds, fetch)
         is_mysql = dialect in {"mysql", "mariadb"}
         instants = {name for name in names if is_mysql and kinds[name] == _MYSQL_TIMESTAMP}
         select: Any = sa.select(
