@@ -33,19 +33,12 @@ class WordCounter:
 
     def count(self, documents: Batches[Documents]) -> tuple[Batches[Documents], Tally]:
         """Tallies are added up as batches arrive, so each distinct word's text is held once."""
-        running, shelf, size = RunningTally(), Shelf(), 0
-
-        def added(running: RunningTally) -> Iterator[tuple[Documents, Int32s]]:
-            nonlocal size
-            for batch, part in documents.map(lambda b: (b.unspelled(), self.tally(b))).stream():
-                yield batch, running.add(part)
-                size += batch.nbytes
-                self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
-
-        held = list(parallel(lambda each: _shelved(*each, shelf), added(running), self.threads))
+        running, shelf = RunningTally(), Shelf()
+        added = self._added(documents, running)
+        held = list(parallel(lambda each: _shelved(*each, shelf), added, self.threads))
         total = running.total() if held else self.tally(Documents.empty())
         del running
-        self.memory.tidy(size)
+        self.memory.tidy(sum(batch.nbytes for batch in held))
         spelled = [replace(b, tokens=Coded(total.terms, b.tokens.ids)) for b in draining(held)]
         return self._spread(spelled), self.without_rare(total)[0]
 
@@ -60,6 +53,16 @@ class WordCounter:
             size += batch.nbytes + _COPIES_OF_WORDS * part.nbytes
             self.memory.check(size, _WHAT)
         return self._spread(held), Tally.concat(parts)
+
+    def _added(
+        self, documents: Batches[Documents], running: RunningTally
+    ) -> Iterator[tuple[Documents, Int32s]]:
+        """Each batch, with the rows of `running` that its words were added to."""
+        size = 0
+        for batch, part in documents.map(lambda b: (b.unspelled(), self.tally(b))).stream():
+            yield batch, running.add(part)
+            size += batch.nbytes
+            self.memory.check(size + _COPIES_OF_WORDS * running.nbytes, _WHAT)
 
     def _with_final_counts(self, groups: Documents) -> tuple[Documents, Tally]:
         """Rare terms all become the empty word, so that none is held or looked up."""
