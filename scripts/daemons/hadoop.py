@@ -94,6 +94,8 @@ def _yarn(data: Path) -> dict[str, object]:
         "yarn.nodemanager.resource.memory-mb": 8192,
         "yarn.nodemanager.vmem-check-enabled": "false",  # a JVM reserves far more than it uses
         "yarn.nodemanager.disk-health-checker.enable": "false",
+        # It checks once all the same, and would refuse a disk that is nine tenths full.
+        "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": 100,
         "yarn.nodemanager.log-dirs": data / "logs",
         "yarn.nodemanager.user-home-dir": data / "home",
         "yarn.nodemanager.env-whitelist": ",".join(inherited),
