@@ -208,6 +208,25 @@ def test_a_delta_table_is_its_current_version(engine, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "kind", [pa.binary(), pa.large_binary(), pa.dictionary(pa.int32(), pa.binary())]
+)
+def test_binary_ids_that_look_like_text_stay_apart(kind, tmp_path, engine):
+    ids = [b"\xff", b"ff", b"a\t", b"a", b"\n"]
+    orders = pa.array([ids[n] for n, _ in SALES]).cast(kind)
+    pq.write_table(
+        pa.table({"order": orders, "item": [i for _, i in SALES]}), tmp_path / "a.parquet"
+    )
+    assert_reads_as(tmp_path, BASKETS, engine=engine, **LONG)
+
+
+@pytest.mark.parametrize(
+    ("words", "spelled"), [([b"A", b"\0"], ["41", "00"]), ([b"A", b"b"], "ab")]
+)
+def test_a_list_of_bytes_is_ids_or_text_as_a_whole(words, spelled):
+    assert_reads_as(pa.table({"words": [words, None, words]}), [list(spelled)] * 2)
+
+
+@pytest.mark.parametrize(
     ("kind", "value", "spelling"),
     [
         (pa.binary(16), lambda n: uuid.UUID(int=n).bytes, lambda n: uuid.UUID(int=n)),

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,19 +13,16 @@ from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import (
     TEXT,
     Int64s,
-    bytes_of,
     holds_byte,
     strings,
-    strings_from,
-    to_arrow,
     to_numpy,
 )
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.spans import Spans
+from wordassoc.readers.binary import spelled_bytes
 from wordassoc.readers.frames import Column, Lines, Mixed
 
 _SAMPLED_CELLS = 1 << 14
-_HEXADECIMAL = np.frombuffer("".join(f"{byte:02x}" for byte in range(256)).encode(), np.uint16)
 
 
 def is_list(kind: pa.DataType) -> bool:
@@ -102,43 +98,16 @@ def _spelled(column: pa.Array) -> pa.Array:
         zeros = r"^(0)E.*|^(-?\d+)\.0*$|^(-?\d+\.\d*[1-9])0+$"
         return pc.replace_substring_regex(column.cast(TEXT), zeros, r"\1\2\3")
     if "binary" in str(kind):
-        return _spelled_bytes(column.cast(pa.large_binary()), pa.types.is_fixed_size_binary(kind))
+        return spelled_bytes(column)
     return column.cast(TEXT)
-
-
-def _spelled_bytes(column: pa.Array, is_id: bool) -> pa.Array:
-    """Text where they are UTF-8, as old Parquet writers leave it; else hexadecimal, or a UUID."""
-    data, offsets = bytes_of(column)
-    digits = strings_from(_HEXADECIMAL.take(data).view(np.uint8), 2 * offsets)
-    spelled, is_uuid = digits, np.diff(offsets) == 16
-    if is_uuid.any():
-        uuids = _with_hyphens(digits if is_uuid.all() else digits.filter(to_arrow(is_uuid)))
-        spelled = uuids if is_uuid.all() else pc.replace_with_mask(digits, to_arrow(is_uuid), uuids)
-    if is_id:
-        return pc.if_else(column.is_valid(), spelled, None)
-    is_text = pc.match_substring_regex(digits, _UTF8_IN_HEXADECIMAL)
-    return pc.if_else(is_text, column.view(TEXT), spelled)
-
-
-def _with_hyphens(uuids: pa.Array) -> pa.Array:
-    digits = bytes_of(uuids)[0].reshape(-1, 32)
-    spelled = np.full((len(uuids), 36), ord("-"), np.uint8)
-    for hyphens, (start, end) in enumerate(pairwise([0, 8, 12, 16, 20, 32])):
-        spelled[:, start + hyphens : end + hyphens] = digits[:, start:end]
-    return strings_from(spelled.ravel(), 36 * np.arange(len(uuids) + 1))
-
-
-_TAIL = "[89ab]."
-_UTF8_IN_HEXADECIMAL = (
-    f"^(?:0[9ad]|[2-7].|(?:c[2-9a-f]|d.){_TAIL}|(?:e0[ab].|ed[89].|e[1-9a-cef]{_TAIL}){_TAIL}"
-    f"|(?:f0[9ab].|f[1-3]{_TAIL}|f48.){_TAIL}{_TAIL})*$"
-)
 
 
 def column_of(values: Sequence[Any]) -> pa.Array:
     """Python values as one array: as text, or lists of text, if their types are mixed."""
     try:
         column = pa.array(values, from_pandas=True)
+        if column.type == pa.binary() and any(isinstance(value, str) for value in values):
+            return spelled_bytes(column)  # as is a part of the column that holds only text
         if isinstance(values, list | tuple) and pa.types.is_temporal(column.type):
             # Arrow would take those with no zone for UTC, and cut a time down to a date.
             kinds = {

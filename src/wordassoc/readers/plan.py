@@ -47,6 +47,7 @@ class ReadPlan:
     json_fields: tuple[str, ...] = ()  # of the fullest record, to which FIRST..LAST refers
     # Of each FIRST..LAST, the columns that were seen within it, and those seen outside it.
     ranges: Mapping[str, tuple[frozenset[str], frozenset[str]]] = field(default_factory=dict)
+    binary_ids: frozenset[str] = frozenset()  # columns whose bytes are not text
     folder_columns: frozenset[str] = frozenset()  # which folders named key=value supply
 
     # What the command needs.

@@ -16,11 +16,13 @@ from wordassoc.kernels.spans import Spans
 from wordassoc.options.reading import InputOptions
 from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.parsers.lists import split_lists
+from wordassoc.readers.binary import are_ids
 from wordassoc.readers.cells import as_spans, is_list
 from wordassoc.readers.columns import are_numbered, find_columns, folded, no_such_column
 from wordassoc.readers.files import FilePiece
 from wordassoc.readers.fill_down import chunks_of
 from wordassoc.readers.folders import folder_values, may_have_rows
+from wordassoc.readers.formats.arrow import TableChunk
 from wordassoc.readers.formats.delimited import delimiters_for
 from wordassoc.readers.formats.json import JsonRecords
 from wordassoc.readers.formats.lines import WordLines
@@ -75,6 +77,7 @@ def planned(source: Source) -> Source:
     if not plan.file_columns and not plan.options.pattern:
         _refuse_tables(sample, plan, where)
 
+    plan = replace(plan, binary_ids=_binary_ids(sample, plan))
     frames = [wanted_rows(chunk, replace(plan, is_sampling=True)) for chunk in sample]
     for frame in frames if plan.origins is None else ():  # a store may have passed them already
         check_bad_lines(frame.dropped, plan.options.max_bad_lines)
@@ -142,6 +145,22 @@ def _check_used(plan: ReadPlan, sample: list[Chunk]) -> None:
             f"{first.place.name} is one JSON object, with its rows in {field!r}. Give them as JSON "
             f"Lines or an array, as jq -c '.{field}[]' makes of it"
         )
+
+
+def _binary_ids(sample: list[Chunk], plan: ReadPlan) -> frozenset[str]:
+    unfilled = (getattr(chunk, "chunk", chunk) for chunk in sample)  # as before --fill-down
+    tables = [chunk for chunk in unfilled if isinstance(chunk, TableChunk)]
+    frames = [
+        chunk.frame(replace(plan, is_sampling=True))
+        for chunk in tables
+        if "binary" in str(chunk.table.schema.types)
+    ]
+    return frozenset(
+        name
+        for frame in frames
+        for name, columns in frame.columns.items()
+        if any(are_ids(column) for _, column in columns)
+    )
 
 
 def _with_ranges(plan: ReadPlan, sample: list[Chunk]) -> ReadPlan:

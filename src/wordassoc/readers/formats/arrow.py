@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from wordassoc.errors import WordassocError
 from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import whole
+from wordassoc.readers.binary import as_ids
 from wordassoc.readers.cells import as_text, is_list
 from wordassoc.readers.columns import find_column, find_columns, no_such_column
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Sketch
@@ -42,7 +43,7 @@ class TableChunk:
                         "values of text. Name a field inside it, as in user.id, or use "
                         "--words-column for a list"
                     )
-            columns[name] = list(found)
+            columns[name] = [(t, as_ids(c) if name in plan.binary_ids else c) for t, c in found]
         return Frame(len(self.table), columns, self.place)
 
     def sketch(self) -> Sketch:

@@ -1,0 +1,77 @@
+"""Columns of bytes. They are ids, or else text that an old Parquet writer left without its type."""
+
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.kernels.arrays import TEXT, bytes_of, strings_from, to_arrow
+
+_HEXADECIMAL = np.frombuffer("".join(f"{byte:02x}" for byte in range(256)).encode(), np.uint16)
+_TAIL = "[89ab]."
+_UTF8_IN_HEXADECIMAL = (
+    f"^(?:0[9ad]|[2-7].|(?:c[2-9a-f]|d.){_TAIL}|(?:e0[ab].|ed[89].|e[1-9a-cef]{_TAIL}){_TAIL}"
+    f"|(?:f0[9ab].|f[1-3]{_TAIL}|f48.){_TAIL}{_TAIL})*$"
+)
+
+
+def are_ids(column: pa.Array) -> bool:
+    """Whether it holds bytes, of which over a tenth of the values are not text."""
+    if pa.types.is_dictionary(column.type):
+        return are_ids(column.dictionary_decode())
+    if not _holds_bytes(column.type):
+        return False
+    if pa.types.is_nested(column.type):
+        return are_ids(column.flatten())
+    values = column.drop_null().cast(pa.large_binary())
+    return bool(10 * _are_text(_digits(values)).false_count > len(values))
+
+
+def as_ids(column: pa.Array) -> pa.Array:
+    """All in hexadecimal. Those that look like text would be trimmed, or pass for another's."""
+    if not _holds_bytes(column.type):
+        return column
+    if pa.types.is_dictionary(column.type):
+        return pa.DictionaryArray.from_arrays(column.indices, as_ids(column.dictionary))
+    if pa.types.is_nested(column.type):
+        lists = column.cast(pa.large_list(column.type.value_type))
+        return pa.LargeListArray.from_arrays(lists.offsets, as_ids(lists.values))
+    column = column.cast(pa.large_binary())
+    spelled, is_uuid = _digits(column), np.diff(bytes_of(column)[1]) == 16
+    if is_uuid.all():
+        spelled = _with_hyphens(spelled)
+    elif is_uuid.any():
+        chosen = to_arrow(is_uuid)
+        spelled = pc.replace_with_mask(spelled, chosen, _with_hyphens(spelled.filter(chosen)))
+    return pc.if_else(column.is_valid(), spelled, None) if column.null_count else spelled
+
+
+def spelled_bytes(column: pa.Array) -> pa.Array:
+    """Of a fixed size, as ids. Others are text, but for the odd one that is not UTF-8."""
+    if pa.types.is_fixed_size_binary(column.type):
+        return as_ids(column)
+    column = column.cast(pa.large_binary())
+    return pc.if_else(_are_text(_digits(column)), column.view(TEXT), as_ids(column))
+
+
+def _holds_bytes(kind: pa.DataType) -> bool:
+    kind = getattr(kind, "value_type", kind)
+    return kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)
+
+
+def _digits(column: pa.Array) -> pa.Array:
+    data, offsets = bytes_of(column)
+    return strings_from(_HEXADECIMAL.take(data).view(np.uint8), 2 * offsets)
+
+
+def _are_text(digits: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(digits, _UTF8_IN_HEXADECIMAL)
+
+
+def _with_hyphens(uuids: pa.Array) -> pa.Array:
+    digits = bytes_of(uuids)[0].reshape(-1, 32)
+    spelled = np.full((len(uuids), 36), ord("-"), np.uint8)
+    for hyphens, (start, end) in enumerate(pairwise([0, 8, 12, 16, 20, 32])):
+        spelled[:, start + hyphens : end + hyphens] = digits[:, start:end]
+    return strings_from(spelled.ravel(), 36 * np.arange(len(uuids) + 1))
