@@ -48,7 +48,25 @@ MESSY = {
         [("note", "order", "item"), *(('a,\n"b"', *row) for row in ROWS)]
     ),
     "concatenated": as_csv([("order", "item"), *ROWS[:9], ("\ufefforder", "item"), *ROWS[9:]]),
+    "concatenated, respelled": as_csv(
+        [("order", "item"), *ROWS[:9], (" ORDER ", " Item"), *ROWS[9:]]
+    ),
 }
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_a_later_header_in_another_order_is_refused(form, tmp_path):
+    rows = [("order", "item"), (1, "order"), (1, "item"), ("Order", "item"), ("item", "order")]
+
+    def saved(rows):
+        path = tmp_path / f"in.{form}"
+        return write(path, as_csv(rows)) if form == "csv" else workbook(path, sales=rows)
+
+    assert_reads_as(saved(rows[:-1]), [["order", "item"]], **LONG)
+    with refuses("(line|row) 5: this is the header again"):
+        wordassoc.rank(saved(rows), **LONG)
+    as_data = [["order", "item"], ["order"]]
+    assert_reads_as(saved(rows), as_data, doc_column=1, word_column=2, header=True)
 
 
 @pytest.mark.parametrize("form", MESSY)

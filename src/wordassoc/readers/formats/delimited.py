@@ -25,6 +25,7 @@ from wordassoc.readers.headers import (
 )
 from wordassoc.readers.places import ESCAPES, Place
 from wordassoc.readers.plan import Layout, ReadPlan
+from wordassoc.readers.repeated_headers import may_be_titles, repeated_headers
 from wordassoc.readers.separators import name_of
 from wordassoc.readers.signs import SKETCH_ROWS, TABLE_DELIMITERS
 from wordassoc.readers.text import first_lines, last_line_end, without_wrong_bytes
@@ -87,10 +88,18 @@ class DelimitedRows:
         columns: dict[str, list[tuple[str, Column]]] = {
             name: [(title_of(layout, i), cells[i]) for i in found] for name, found in wanted.items()
         }
-        repeats = _repeated_headers(records, rows, cells, layout.header)
-        dropped += Dropped.of("repeated headers", np.count_nonzero(repeats))
         frame = Frame(len(rows), columns, self.place, dropped, lambda row: place_of(rows[row]))
-        return frame.without(repeats)
+        repeats = repeated_headers(
+            may_be_titles(cells[min(cells)], layout.header),
+            lambda some, number: _column(records, rows[some], number, least).packed().text(),
+            frame.place_of,
+            layout.header,
+            plan,
+        )
+        is_repeat = np.zeros(len(rows), np.bool_)
+        is_repeat[repeats] = True
+        dropped += Dropped.of("repeated headers", len(repeats))
+        return replace(frame.without(is_repeat), dropped=dropped)
 
     def last_record_end(self, text: bytes) -> int:
         end = last_line_end(text)
@@ -198,20 +207,4 @@ def _has_escaped_quotes(records: Records) -> Mask:
     for field in np.flatnonzero(opens):
         if b'\\"' in fields.data[fields.starts[field] : fields.ends[field]].tobytes():
             found[np.searchsorted(records.offsets, field, side="right") - 1] = True
-    return found
-
-
-def _repeated_headers(
-    records: Records, rows: Int64s, cells: dict[int, Spans], header: list[str]
-) -> Mask:
-    """Files that were joined each bring their own. With one column, it is as likely a value."""
-    found = np.full(len(rows), len(header) > 1)
-    if (at_hand := max(cells, default=len(header))) < len(header):  # which rules most rows out
-        found &= cells[at_hand].equal(header[at_hand])
-    for number, title in enumerate(header):
-        if not len(suspects := rows[found]):
-            break
-        fields = records.offsets[suspects] + number
-        is_there = fields < records.offsets[suspects + 1]
-        found[found] = is_there & records.fields[fields * is_there].equal(title)
     return found

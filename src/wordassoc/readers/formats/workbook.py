@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 
 from wordassoc.errors import UnclearError, WordassocError, missing_extra, unknown
 from wordassoc.frozen import frozen
+from wordassoc.kernels.arrays import strings
 from wordassoc.readers.cells import column_of, text_of
 from wordassoc.readers.formats.lines import WordLines
 from wordassoc.readers.frames import WORD_LIST, Chunk, Column, Frame, Sketch
@@ -23,6 +25,7 @@ from wordassoc.readers.headers import (
 )
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import SAMPLE_ROWS, Layout, ReadPlan
+from wordassoc.readers.repeated_headers import repeated_headers
 from wordassoc.readers.signs import SKETCH_ROWS
 
 _CELLS_PER_CHUNK = 1 << 18
@@ -40,11 +43,18 @@ class SheetRows:
         if self.layout is None:
             lists = column_of([_texts(row) for row in self.rows])
             return Frame(len(lists), {WORD_LIST: [("", lists)]}, self.place)
-        layout, header = self.layout, self.layout.header
-        blank = [
-            ""
-        ] * layout.width  # in place of a header that is repeated, so that rows keep count
-        rows = [blank if header[1:] and row[: len(header)] == header else row for row in self.rows]
+        layout, rows = self.layout, list(self.rows)
+        titles = {title.strip().lower() for title in layout.header}
+        firsts = (row[0].strip().lower() if isinstance(row[0], str) else None for row in rows)
+        repeats = repeated_headers(
+            np.flatnonzero([first in titles for first in firsts]),
+            lambda some, number: strings([text_of(rows[row][number]) for row in some]),
+            self.place.__add__,
+            layout.header,
+            plan,
+        )
+        for row in repeats:
+            rows[row] = [""] * layout.width  # so that rows keep count
         columns: dict[str, list[tuple[str, Column]]] = {
             name: [(title_of(layout, i), _column([row[i] for row in rows])) for i in found]
             for name, found in columns_in(layout, self.place.name, plan).items()

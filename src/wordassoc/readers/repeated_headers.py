@@ -1,0 +1,80 @@
+"""Files that were joined each bring their own header, which is no row of data."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wordassoc.core.cleaning import clean_words
+from wordassoc.errors import WordassocError
+from wordassoc.kernels.arrays import Bytes, Int64s, strings, to_numpy
+from wordassoc.kernels.copying import windows_of
+from wordassoc.kernels.jit import Kernel, Out, Windows
+from wordassoc.kernels.spans import Spans
+from wordassoc.readers.places import Place
+from wordassoc.readers.plan import ReadPlan
+
+_DIGEST_BITS = 14
+_SPACE = ord(" ")
+
+
+def may_be_titles(cells: Spans, header: list[str]) -> Int64s:
+    """The few of a column's cells that are worth comparing with the header."""
+    is_title = np.zeros(1 << _DIGEST_BITS, np.bool_)
+    is_title[_digests(Spans.of(strings([title.strip(" ") for title in header])))] = True
+    return np.flatnonzero(is_title.take(_digests(cells)))
+
+
+def repeated_headers(
+    suspects: Int64s,
+    cells_of: Callable[[Int64s, int], pa.Array],
+    place_of: Callable[[int], Place],
+    header: list[str],
+    plan: ReadPlan,
+) -> Int64s:
+    """Which of some rows repeat it, in any case. With one column, that is as likely a value."""
+    if len(header) < 2 or not len(suspects):
+        return suspects[:0]
+    titles = clean_words(strings(header))
+    in_order = to_numpy(pc.index_in(titles, titles))
+    found = np.empty((len(suspects), 0), np.int32)  # which title each cell is
+    for number in range(len(header)):
+        places = pc.index_in(clean_words(cells_of(suspects, number)), titles)
+        is_title = to_numpy(places.is_valid())
+        if not is_title.any():
+            return suspects[:0]
+        suspects = suspects[is_title]
+        found = np.column_stack([found[is_title], to_numpy(places.drop_null())])
+    is_repeat = (found == in_order).all(axis=1)
+    is_reordered = ~is_repeat & (np.sort(found) == np.sort(in_order)).all(axis=1)
+    if is_reordered.any() and not plan.layout:
+        raise WordassocError(
+            f"{place_of(suspects[is_reordered][0])}: this is the header again, with its columns in "
+            "another order. Give the files that were joined one by one; or, if it is data, give "
+            "--header and the columns' numbers"
+        )
+    return suspects[is_repeat]
+
+
+def _digests(cells: Spans) -> Int64s:
+    digests = np.empty(len(cells), np.int64)
+    _digest.sized(4 * len(cells))(
+        cells.data, windows_of(cells.data), cells.starts, cells.ends, digests
+    )
+    return digests
+
+
+@Kernel
+def _digest(data: Bytes, text: Windows, starts: Int64s, ends: Int64s, digests: Out[Int64s]) -> None:
+    """Of each cell's length and first eight bytes, without its padding or its ASCII case."""
+    for i in range(len(starts)):
+        start, end = starts[i], ends[i]
+        while start < end and data[np.uint64(start)] == _SPACE:
+            start += 1
+        while start < end and data[np.uint64(end - 1)] == _SPACE:
+            end -= 1
+        half = 4 * min(end - start, 8)  # in two steps, since a shift by 64 is undefined
+        head = (text[np.uint64(start)] | 0x2020202020202020) & ~(np.int64(-1) << half << half)
+        mixed = (head + end - start) * -0x61C8864680B583EB
+        digests[i] = mixed >> 64 - _DIGEST_BITS & (1 << _DIGEST_BITS) - 1
