@@ -109,6 +109,16 @@ def test_a_list_in_a_cell(spell, tmp_path):
     assert_reads_as(path, DOCUMENTS, words_column="tags")
 
 
+@pytest.mark.parametrize("options", [{}, {"tokenize": "words"}, {"pattern": "[^,]+"}])
+@pytest.mark.parametrize("form", ["csv", "text", "dictionary"])
+def test_a_dumps_null_is_no_word_in_a_cell_of_several(form, options, tmp_path):
+    cells = pa.array(["tea,jam", "\\N", "jam,bun"])
+    source = pa.table({"tags": cells.dictionary_encode() if form == "dictionary" else cells})
+    if form == "csv":
+        source = write(tmp_path / "in", as_csv([("id", "tags"), *enumerate(cells.to_pylist())]))
+    assert_reads_as(source, [["tea", "jam"], ["jam", "bun"]], words_column="tags", **options)
+
+
 def test_numbered_columns(tmp_path):
     assert_reads_as(
         write(tmp_path / "in", as_csv(ROWS, delimiter="\t")), DOCUMENTS, doc_column=1, word_column=2

@@ -1,6 +1,7 @@
 """A column's values as text. A value is spelled alike whatever format and type it came in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -71,6 +72,17 @@ def without_nulls(cells: Coded) -> Coded:
         return cells
     is_null = pc.equal(cells.values, strings(["\\N"])[0])
     return cells.respelled(pc.if_else(is_null, strings([""])[0], cells.values))
+
+
+def without_null_cells(column: Column) -> Column:
+    """The same, of a column that need not be numbered."""
+    if isinstance(column, Spans):
+        is_null = column.equal("\\N")
+        return replace(column, ends=column.ends - 2 * is_null) if is_null.any() else column
+    if isinstance(column, Coded | pa.DictionaryArray):
+        return without_nulls(as_coded(column))
+    text = as_text(column)
+    return without_nulls(as_coded(text)) if holds_byte(text, "\\") else text
 
 
 def whole_numbers(column: Column) -> Int64s:

@@ -26,7 +26,14 @@ from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
 from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
 from wordassoc.parsers.lists import split_lists
-from wordassoc.readers.cells import as_coded, as_spans, as_text, is_list, without_nulls
+from wordassoc.readers.cells import (
+    as_coded,
+    as_spans,
+    as_text,
+    is_list,
+    without_null_cells,
+    without_nulls,
+)
 from wordassoc.readers.frames import WORD_LIST, Column, Frame, Lines, Mixed
 from wordassoc.readers.patterns import matches
 from wordassoc.readers.plan import ReadPlan
@@ -103,6 +110,7 @@ def _several(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
         return Documents.side_by_side([_of_items(column.items, selection, plan), cells])
     if (items := of_list_column(column)) is not None:
         return _of_items(items, selection, plan)
+    column = column if isinstance(column, Lines) else without_null_cells(column)
     if plan.options.pattern:
         coded = as_coded(column)
         return _of_items(Documents(coded, np.arange(len(coded) + 1)), selection, plan)
