@@ -119,6 +119,12 @@ def test_a_dumps_null_is_no_word_in_a_cell_of_several(form, options, tmp_path):
     assert_reads_as(source, [["tea", "jam"], ["jam", "bun"]], words_column="tags", **options)
 
 
+def test_a_line_end_in_a_cell_separates_words_even_between_quotes():
+    cells = ["a,b\r", '"x\ny",z', "a\r\n\nb\rc", ""]
+    documents = [["a", "b"], ['"x', 'y"', "z"], ["a", "b", "c"]]
+    assert_reads_as({"tags": cells}, documents, words_column="tags")
+
+
 def test_numbered_columns(tmp_path):
     assert_reads_as(
         write(tmp_path / "in", as_csv(ROWS, delimiter="\t")), DOCUMENTS, doc_column=1, word_column=2

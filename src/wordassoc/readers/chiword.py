@@ -1,6 +1,7 @@
 """Lines as chiword.pl reads them: cut at the separator, with nothing trimmed or unquoted."""
 
 from dataclasses import replace
+from functools import partial
 
 from wordassoc.core.documents import Documents, Dropped
 from wordassoc.errors import WordassocError
@@ -9,14 +10,15 @@ from wordassoc.parsers.fields import Quoting, split_records
 from wordassoc.readers.frames import WORD_LIST, Chunk
 from wordassoc.readers.places import check_bad_lines
 from wordassoc.readers.plan import ReadPlan
-from wordassoc.readers.words import as_lines, of_list_column
+from wordassoc.readers.words import of_list_column, split_cells
 
 
 def parse_raw(chunk: Chunk, plan: ReadPlan) -> Documents:
     frame, separator = chunk.frame(plan), plan.separator or ","
     check_bad_lines(frame.dropped, 0)
     if (lines := of_list_column(frame[WORD_LIST])) is None:
-        records = split_records(as_lines(frame[WORD_LIST], separator), separator, Quoting.NONE)
+        split = partial(split_records, separator=separator, quoting=Quoting.NONE)
+        records = split_cells(frame[WORD_LIST], split)
         lines = Documents(Coded.of(records.fields), records.offsets)
     lines = replace(lines, weights=frame.copies).tidied(keep_repeats=True)
     if (longest := lines.lengths.max(initial=0)) > plan.max_words:

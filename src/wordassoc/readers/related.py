@@ -1,6 +1,7 @@
 """--related-column: a second kind of word, which joins a row's own under a mark."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ from wordassoc.readers.cells import as_coded, as_spans, without_nulls
 from wordassoc.readers.frames import Column, Mixed
 from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.selection import Selection
-from wordassoc.readers.words import LIST_STARTS, are_lists, as_lines, bracketed, of_list_column
+from wordassoc.readers.words import LIST_STARTS, are_lists, bracketed, of_list_column, split_cells
 
 
 def with_related_items(words: Documents, selection: Selection, plan: ReadPlan) -> Documents:
@@ -47,7 +48,8 @@ def _items(column: Column, selection: Selection, plan: ReadPlan) -> Documents:
         selection.reject_cells(is_list, cells, "is a list in brackets, unlike the first rows")
     # Names hold spaces and commas, so only another mark is taken to stand between items.
     if plan.options.sep and plan.separator and plan.separator not in {" ", ","}:
-        records = split_records(as_lines(column, plan.separator), plan.separator, Quoting.LINE)
+        split = partial(split_records, separator=plan.separator, quoting=Quoting.LINE)
+        records = split_cells(column, split)
         return Documents(Coded.of(records.fields), records.offsets)
     return Documents(cells, singles(len(cells)))
 

@@ -1,7 +1,9 @@
 """The words of a frame's rows: from cells that hold one word, several, a list, a flag or text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -24,7 +26,7 @@ from wordassoc.kernels.arrays import (
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.interning import Interner
 from wordassoc.kernels.spans import Spans
-from wordassoc.parsers.fields import Quoting, Records, count_lines, split_records
+from wordassoc.parsers.fields import Quoting, Records, joined_lines, split_records
 from wordassoc.parsers.lists import split_lists
 from wordassoc.readers.cells import (
     as_coded,
@@ -179,7 +181,7 @@ def _separated(column: Column, selection: Selection, plan: ReadPlan) -> Document
     if not plan.options.sep:
         _reject_rivals(words, column, selection, plan)
         if not plan.options.word_lists:
-            _reject_lists(words, column, selection, plan)
+            _reject_lists(words, column, selection)
     return words
 
 
@@ -196,14 +198,13 @@ def _reject_rivals(words: Documents, column: Column, selection: Selection, plan:
     if not is_wrong.any():
         return
     cells, rows = as_spans(column), np.flatnonzero(is_wrong)
-    records = _records(as_lines(cells[rows], separator), plan)
+    records = split_cells(cells[rows], partial(_records, plan))
     fields = records.fields
     is_bare = (fields.ends > fields.starts) & (fields.data[fields.starts - 1] != ord('"'))
     is_wrong[rows] = run_sums(is_bare, records.offsets) > 0
 
     def cause(row: int) -> str:
-        line = Lines(as_lines(cells[row : row + 1], separator)).cells().text()
-        mark = pc.extract_regex(line, rival)[0]["mark"].as_py()
+        mark = pc.extract_regex(cells[row : row + 1].text(), rival)[0]["mark"].as_py()
         return (
             f"{name_of(mark)} stands between words here, but the rest of the input uses "
             f"{name_of(separator)}. A run has one separator: insist with --sep "
@@ -213,14 +214,14 @@ def _reject_rivals(words: Documents, column: Column, selection: Selection, plan:
     selection.reject(is_wrong, "separator", cause)
 
 
-def _reject_lists(words: Documents, column: Column, selection: Selection, plan: ReadPlan) -> None:
+def _reject_lists(words: Documents, column: Column, selection: Selection) -> None:
     values = words.tokens.values
     if not holds_byte(values, LIST_STARTS):
         return
     has_bracket = to_numpy(pc.match_substring_regex(values, f"^[{re.escape(LIST_STARTS)}]"))
     starts_with_bracket = has_bracket[words.tokens.ids[words.offsets[:-1]]]
     if starts_with_bracket.any():
-        cells = Lines(as_lines(column, plan.separator or ",")).cells()
+        cells = as_spans(column)
         fault = "is a list in brackets, unlike the first rows; --sep reads it as it stands"
         selection.reject_cells(starts_with_bracket & are_lists(cells), cells, fault)
 
@@ -233,29 +234,31 @@ def are_lists(cells: Spans) -> Mask:
 
 def _split(column: Column, plan: ReadPlan) -> Documents:
     """A piece at a time, since the places of words take more memory than the text does."""
-    size, pieces = _in_pieces(column, plan.separator or ",")
+    size, pieces = _in_pieces(column)
     table, ids, offsets = Interner(size // 64), [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
-    for text in pieces:
-        records, size = _records(text, plan), max(size - len(text), 0)
-        ids.append(table.add(records.fields, to_come=len(records.fields) * size // len(text)))
+    for piece in pieces:
+        records = split_cells(piece, partial(_records, plan))
+        length = len(records.fields.data)
+        size = max(size - length, 0)
+        ids.append(table.add(records.fields, to_come=len(records.fields) * size // length))
         offsets.append(records.offsets[1:] + offsets[-1][-1])
     return Documents(Coded(table.values(), np.concatenate(ids)), np.concatenate(offsets))
 
 
-def _in_pieces(column: Column, separator: str) -> tuple[int, Iterator[bytes]]:
-    """About how many bytes its lines make, and those lines."""
+def _in_pieces(column: Column) -> tuple[int, Iterator[Column]]:
+    """Also about how many bytes they hold."""
     if isinstance(column, Lines):
         text, cuts = column.text, [0]
         while cuts[-1] < len(text):
             cuts.append(text.find(b"\n", cuts[-1] + _PIECE_BYTES) + 1 or len(text))
-        return len(text), (text[start:end] for start, end in pairwise(cuts))
+        return len(text), (Lines(text[start:end]) for start, end in pairwise(cuts))
     cells = as_spans(column)
     size = cells.size + len(cells)
     step = len(cells) * _PIECE_BYTES // (size + 1) + 1
-    return size, (as_lines(cells[at : at + step], separator) for at in range(0, len(cells), step))
+    return size, (cells[at : at + step] for at in range(0, len(cells), step))
 
 
-def _records(text: bytes, plan: ReadPlan) -> Records:
+def _records(plan: ReadPlan, text: bytes) -> Records:
     separator = plan.separator or ","
     if separator == " ":
         for space in OTHER_SPACES[:1] if text.isascii() else OTHER_SPACES:
@@ -263,15 +266,13 @@ def _records(text: bytes, plan: ReadPlan) -> Records:
     return split_records(text, separator, Quoting.LINE)
 
 
-def as_lines(column: Column, separator: str) -> bytes:
-    """A line for each cell. A line end inside one separates words."""
+def split_cells(column: Column, split: Callable[[bytes], Records]) -> Records:
+    """A record for each cell, of the fields that `split` finds on all of its lines."""
     if isinstance(column, Lines):
-        return column.text
+        return split(column.text)
     cells = as_spans(column)
-    text = cells.lines()
-    if b"\r" in text or count_lines(text) > len(cells):
-        joined = pc.replace_substring_regex(
-            cells.text(), r"[\r\n]+", separator.replace("\\", "\\\\")
-        )
-        return Spans.of(joined).lines()
-    return text
+    if len(records := split(cells.lines())) == len(cells):
+        return records
+    lines = pc.split_pattern_regex(cells.text(), r"[\r\n]+")
+    records = split(joined_lines(lines.flatten()))
+    return replace(records, offsets=records.offsets[to_numpy(lines.offsets)])
