@@ -130,9 +130,10 @@ def test_a_table_with_every_field_quoted(letters):
 
 
 @pytest.mark.parametrize(
-    "pattern", [r"\w+", r"(\w+),", r"^\w", r"(a)?b", r"(?i)B(\d)|é", r"a|ab", r"\S+$", r"a*"]
+    "pattern",
+    [r"\w+", r"(\w+),", r"^\w", r"(a)?b", r"(?i)B(\d)|é", r"a|ab", r"\S+$", r"a*", "(?i)[h-j]"],
 )
-@pytest.mark.parametrize("letters", ["ab1é, \\", "ab,\uffff"])
+@pytest.mark.parametrize("letters", ["ab1é, \\", "ab,\uffff", "ab\n", "iIİı"])
 def test_a_pattern_finds_what_python_does(pattern, letters):
     rng = random.Random(5)
     texts = ["".join(rng.choices(letters, k=rng.randrange(9))) for _ in range(300)]

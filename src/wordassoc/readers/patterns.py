@@ -23,7 +23,7 @@ def check_pattern(pattern: str, option: str) -> None:
 
 
 def has_match(texts: pa.Array, pattern: str, *, ignore_case: bool) -> Mask:
-    if translated := _for_arrow(pattern):
+    if _read_alike(texts, pattern, ignore_case) and (translated := _for_arrow(pattern)):
         return to_numpy(pc.match_substring_regex(texts, translated, ignore_case=ignore_case))
     search = re.compile(pattern, re.IGNORECASE * ignore_case).search
     return np.array([bool(search(text)) for text in texts.to_pylist()], np.bool_)
@@ -32,9 +32,9 @@ def has_match(texts: pa.Array, pattern: str, *, ignore_case: bool) -> Mask:
 def matches(texts: pa.Array, pattern: str) -> tuple[pa.Array, Int64s]:
     """Each text's matches, or their first groups, and where each text's start among them."""
     compiled, translated = re.compile(pattern), _for_arrow(pattern)
-    group, has_mark = min(compiled.groups, 1), pc.count_substring(run_together(texts), _MARK)[0]
+    group = min(compiled.groups, 1)
     # The two step over empty matches differently.
-    if not translated or compiled.search("") or has_mark.as_py():
+    if not translated or compiled.search("") or not _read_alike(texts, pattern):
         found = [[m[group] or "" for m in compiled.finditer(text)] for text in texts.to_pylist()]
         lengths = np.array(list(map(len, found)), np.int64)
         return strings([each for some in found for each in some]), offsets_of(lengths)
@@ -44,6 +44,14 @@ def matches(texts: pa.Array, pattern: str) -> tuple[pa.Array, Int64s]:
     owners = np.repeat(np.arange(len(texts)), lengths)
     places = 2 * np.arange(len(owners)) + owners + 1
     return take_strings(parts.flatten(), places), offsets_of(lengths)
+
+
+def _read_alike(texts: pa.Array, pattern: str, ignore_case: bool = False) -> bool:
+    """Only in Python do Turkish letters match i, and does $ match before a last line end."""
+    ignore_case = ignore_case or bool(re.search(r"\(\?[a-z]*i", pattern))
+    odd = _MARK + "İı" * ignore_case + "\n" * ("$" in pattern)
+    has_odd = pc.match_substring_regex(run_together(texts), f"[{odd}]").true_count
+    return not has_odd and not (ignore_case and re.search("[İı]", pattern))
 
 
 def _for_arrow(pattern: str) -> str | None:
