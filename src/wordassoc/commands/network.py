@@ -13,7 +13,7 @@ from wordassoc.commands.report_result import findings_in, with_trends
 from wordassoc.commands.run import Run
 from wordassoc.engines.base import HeldRows, Rows
 from wordassoc.errors import WordassocError
-from wordassoc.explore.clusters import Network, find_clusters
+from wordassoc.explore.clusters import Network, check_installed, find_clusters
 from wordassoc.explore.lookup import chosen_group
 from wordassoc.explore.report import Report, render
 from wordassoc.explore.result import groups_in, needed_result, of_group, result_of, with_group
@@ -54,6 +54,7 @@ def cluster(given: Any, options: ClusterOptions, receive: Receiver) -> Any:
 
 def report(source: Any, options: ReportOptions) -> Report:
     """Of a result, or of anything that `rank` can count."""
+    check_installed()
     result = result_of(source)
     trends = None if options.trends is None else needed_result(options.trends, ["trends"])
     folders = [*((result and paths_in(source)) or []), *(paths_in(options.trends) or [])]

@@ -1,6 +1,7 @@
 """Groups of words: Leiden communities in the network of each word's nearest neighbours."""
 
 import random
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -120,11 +121,14 @@ def pooled(groups: list[pa.Table]) -> pa.Table:
     return sums.sort_by([("word", "ascending"), (strength, "descending"), ("related", "ascending")])
 
 
+def check_installed() -> None:
+    if not find_spec("igraph"):
+        raise missing_extra("clustering", "explore")
+
+
 def find_clusters(network: Network, options: GraphOptions) -> Clusters:
-    try:
-        import igraph
-    except ImportError:
-        raise missing_extra("clustering", "explore") from None
+    check_installed()
+    import igraph
 
     near = (
         (network.place <= options.neighbours)
