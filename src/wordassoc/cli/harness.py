@@ -132,7 +132,7 @@ class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections, headings = defaultdict(list), _headings(self.kind)
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections[headings.get(parameter.name or "", Options.heading)].append(record)
         for heading in sorted(sections, key=_HEADINGS.index):
             with formatter.section(heading):
