@@ -15,6 +15,7 @@ from support import refuses
     [
         ("under --min-count 3. Lower --min-count", "under min_count=3. Lower min_count="),
         ("--window needs --time-column, to", "window= needs time_column=, to"),
+        ("--pairs must be true or false", "pairs= must be true or false"),
         ("(--top, --min-count)", "(top=, min_count=)"),
         ("with --skip-long or --no-header", "with skip_long=True or header=False"),
         ("use --engine spark, or --sep ',' here", "use engine='spark', or sep=',' here"),
@@ -72,3 +73,13 @@ def test_errors_name_arguments():
         wordassoc.explain([["a", "b"]], "a", "b", ordered=True)
     with refuses("^group= needs groups, which group_column= makes$"):
         wordassoc.open_result(wordassoc.rank([["a", "b"], ["c"]] * 3)).related("a", group="x")
+
+
+def test_an_option_given_by_position_is_refused():
+    with pytest.raises(TypeError, match="takes its options by name"):
+        wordassoc.rank([["a", "b"]], 3)
+
+
+def test_an_empty_result_names_the_options_that_hid_its_words(caplog):
+    wordassoc.rank([["a", "b"], ["c"]] * 3, min_idf=99)
+    assert "min_idf= leave" in caplog.text

@@ -142,4 +142,10 @@ def why_empty(summary: Summary, ranking: Ranking) -> str:
     rules = rules_of(ranking)
     failed = next((rule for rule in rules if not summary.pairs.get(rule.name)), rules[0])
     hides_words = failed is rules[0] and {STOP_WORDS, COMMON_WORDS} & summary.dropped.keys()
-    return failed.if_none_pass + ", or hide fewer words" * bool(hides_words)
+    if hides_words:
+        least = ranking.min_count
+        return (
+            f"no pair occurs {least} or more times among the words that --stopwords and --min-idf "
+            "leave. Hide fewer words, or lower --min-count"
+        )
+    return failed.if_none_pass

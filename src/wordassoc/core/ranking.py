@@ -134,7 +134,7 @@ def scores_by(pairs: Pairs, vocabulary: Vocabulary, measures: Collection[Measure
 def _not_finite(formula: Formula, pair: Pairs, vocabulary: Vocabulary) -> WordassocError:
     word, related = (vocabulary.words[ids[0]].as_py() for ids in (pair.word, pair.related))
     return WordassocError(
-        f"--formula {formula.name}={formula.expression} has no finite value for {word!r} and "
+        f"--formula '{formula.name}={formula.expression}' has no finite value for {word!r} and "
         f"{related!r} (count {pair.count[0]}). Say what such pairs should score with "
         "where(TEST, VALUE, OTHERWISE)"
     )

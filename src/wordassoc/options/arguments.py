@@ -50,6 +50,8 @@ class takes(Generic[P, OptionsT]):
 
         @wraps(function)
         def call(*arguments: Any, **given: Any) -> R:
+            if len(arguments) > len(leading):
+                raise TypeError(f"{function.__name__}() takes its options by name, as in top=5")
             named = {each.name: given.pop(each.name) for each in leading if each.name in given}
             with speaking_python(given):
                 options = build_options(kind, given)

@@ -51,7 +51,7 @@ class _Declared:
 
 class Options(_Declared):
     heading: ClassVar = "General"  # in --help, above the options that a class adds
-    config: PathLike | None = option("A TOML file that holds any option. Flags win.", "FILE")
+    config: PathLike | None = option("A TOML file that holds any option but -q. Flags win.", "FILE")
     log_format: Literal["text", "json"] | None = option(
         "How progress, warnings and errors are written. [text]", choices=("text", "json")
     )

@@ -49,7 +49,7 @@ def in_python_words(message: str, known: Mapping[str, Any] | None = None) -> str
         rules, value = options[name], found["value"] or ""
         prose = value and f" {value}"
         if rules["kind"] is bool:
-            return f"{name}={not found['no']}{prose}"
+            return f"{name}={'' if value == 'must' else not found['no']}{prose}"
         if re.fullmatch(r"-?[\d.,]+(e[+-]\d+)?|'.*'|[A-Z]+\b.*", value):  # or a placeholder
             return f"{name}={value}"
         likely = {*rules.get("choices", ()), str((known or {}).get(name))}
