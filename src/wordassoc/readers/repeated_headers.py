@@ -10,6 +10,7 @@ from wordassoc.core.cleaning import clean_words
 from wordassoc.errors import WordassocError
 from wordassoc.kernels.arrays import Bytes, Int64s, strings, to_numpy
 from wordassoc.kernels.copying import windows_of
+from wordassoc.kernels.instructions import prefetch
 from wordassoc.kernels.jit import Kernel, Out, Windows
 from wordassoc.kernels.spans import Spans
 from wordassoc.readers.places import Place
@@ -21,9 +22,15 @@ _SPACE = ord(" ")
 
 def may_be_titles(cells: Spans, header: list[str]) -> Int64s:
     """The few of a column's cells that are worth comparing with the header."""
-    is_title = np.zeros(1 << _DIGEST_BITS, np.bool_)
-    is_title[_digests(Spans.of(strings([title.strip(" ") for title in header])))] = True
-    return np.flatnonzero(is_title.take(_digests(cells)))
+    is_title, found = np.zeros(1 << _DIGEST_BITS, np.uint8), np.empty(len(cells), np.uint8)
+    titles = Spans.of(strings(header))
+    _note_digests.sized(4 * len(titles))(
+        windows_of(titles.data), titles.starts, titles.ends, is_title
+    )
+    _look_up_digests.sized(4 * len(cells))(
+        windows_of(cells.data), cells.starts, cells.ends, is_title, found
+    )
+    return np.flatnonzero(found.view(np.bool_))
 
 
 def repeated_headers(
@@ -57,24 +64,27 @@ def repeated_headers(
     return suspects[is_repeat]
 
 
-def _digests(cells: Spans) -> Int64s:
-    digests = np.empty(len(cells), np.int64)
-    _digest.sized(4 * len(cells))(
-        cells.data, windows_of(cells.data), cells.starts, cells.ends, digests
-    )
-    return digests
+def _digest(text: Windows, start: int, end: int) -> np.uint64:
+    """Of a cell's length and first eight bytes, without its padding or its ASCII case."""
+    while text[np.uint64(start)] & 0xFF == _SPACE and start < end:
+        start += 1
+    while text[np.uint64(max(end - 1, 0))] & 0xFF == _SPACE and start < end:
+        end -= 1
+    half = 4 * min(end - start, 8)  # in two steps, since a shift by 64 is undefined
+    head = (text[np.uint64(start)] | 0x2020202020202020) & ~(np.int64(-1) << half << half)
+    return np.uint64((head + end - start) * -0x61C8864680B583EB) >> np.uint64(64 - _DIGEST_BITS)
 
 
 @Kernel
-def _digest(data: Bytes, text: Windows, starts: Int64s, ends: Int64s, digests: Out[Int64s]) -> None:
-    """Of each cell's length and first eight bytes, without its padding or its ASCII case."""
+def _note_digests(text: Windows, starts: Int64s, ends: Int64s, noted: Out[Bytes]) -> None:
     for i in range(len(starts)):
-        start, end = starts[i], ends[i]
-        while start < end and data[np.uint64(start)] == _SPACE:
-            start += 1
-        while start < end and data[np.uint64(end - 1)] == _SPACE:
-            end -= 1
-        half = 4 * min(end - start, 8)  # in two steps, since a shift by 64 is undefined
-        head = (text[np.uint64(start)] | 0x2020202020202020) & ~(np.int64(-1) << half << half)
-        mixed = (head + end - start) * -0x61C8864680B583EB
-        digests[i] = mixed >> 64 - _DIGEST_BITS & (1 << _DIGEST_BITS) - 1
+        noted[_digest(text, starts[i], ends[i])] = 1
+
+
+@Kernel
+def _look_up_digests(
+    text: Windows, starts: Int64s, ends: Int64s, noted: Bytes, found: Out[Bytes]
+) -> None:
+    for i in range(len(starts)):
+        prefetch(text, starts[i] + 2048)
+        found[i] = noted[_digest(text, starts[i], ends[i])]
