@@ -131,7 +131,7 @@ def test_instructions_stop_at_an_arrays_end(at):
     assert target.tolist() == [source[i] if at <= i < min(at + 8, 40) else 99 for i in range(80)]
 
 
-@pytest.mark.parametrize("size", [0, 1, 7, 8, 9, 20])
+@pytest.mark.parametrize("size", [0, 1, 4, 7])
 def test_spans_equal_only_the_whole_text(size):
     wanted = "a" * (size % 2) + "é" * (size // 2)
     texts = [wanted, wanted + "\0", wanted[:-1], wanted[:-1] + "b", "b" + wanted[1:], wanted]

@@ -264,6 +264,7 @@ def _file_runs(
 
 
 def _fetch(items: NDArray[Any], run: int) -> None:
+    """Start loading the first few cache lines of a run."""
     if len(items):
         start, length = run >> _LENGTH_BITS, run & _LENGTH
         prefetch(items, start)

@@ -82,19 +82,14 @@ class Spans:
         """Each string, and then a line end."""
         return self._copied(with_line_ends=True)[0].tobytes()
 
-    def equal(self, text: str) -> Mask:
-        wanted, spans, found = text.encode(), self.packed(), np.empty(len(self), np.bool_)
-        head, mask = (
-            int.from_bytes(eight[: len(wanted)], "little", signed=len(wanted) >= 8)
-            for eight in (wanted[:8], b"\xff" * 8)
-        )
-        _compare_heads.sized(len(self))(
-            windows_of(self.data), spans.starts, spans.ends, len(wanted), head, mask,
-            found.view(np.uint8),
+    def equal(self, short: str) -> Mask:
+        """To a text of under eight bytes."""
+        wanted, spans, found = short.encode(), self.packed(), np.empty(len(self), np.bool_)
+        assert len(wanted) < 8
+        _compare.sized(len(self))(
+            windows_of(self.data), spans.starts, spans.ends,
+            len(wanted), int.from_bytes(wanted, "little"), found.view(np.uint8),
         )  # fmt: skip
-        if wanted[8:] and found.any():
-            whole = self[np.flatnonzero(found)].text()
-            found[found] = (bytes_of(whole)[0].reshape(len(whole), -1) == list(wanted)).all(axis=1)
         return found
 
     def _copied(self, *, with_line_ends: bool) -> tuple[Bytes, Int64s]:
@@ -125,12 +120,12 @@ def _copy(
 
 
 @Kernel
-def _compare_heads(
-    text: Windows, starts: Int64s, ends: Int64s, size: int, head: int, mask: int, found: Out[Bytes]
+def _compare(
+    text: Windows, starts: Int64s, ends: Int64s, size: int, wanted: int, found: Out[Bytes]
 ) -> None:
     for i in range(len(starts)):
         fits = ends[i] - starts[i] == size  # or else its text need not be fetched
-        found[i] = fits & (text[np.uint64(starts[i] * fits)] & mask == head)
+        found[i] = fits & (text[np.uint64(starts[i] * fits)] & (1 << 8 * size) - 1 == wanted)
 
 
 @Kernel
