@@ -15,7 +15,7 @@ from wordassoc.kernels.arrays import (
     ranges,
     strings_from,
 )
-from wordassoc.kernels.copying import PADDING, take_items, windows_of
+from wordassoc.kernels.copying import PADDING, windows_of
 from wordassoc.kernels.instructions import copy_items, prefetch
 from wordassoc.kernels.jit import Kernel, Out, Windows
 
@@ -43,9 +43,7 @@ class Spans:
         return len(self.starts)
 
     def __getitem__(self, chosen: slice | Indices) -> "Spans":
-        if isinstance(chosen, slice) or not self.starts.flags.c_contiguous:
-            return Spans(self.data, self.starts[chosen], self.ends[chosen])
-        return Spans(self.data, take_items(self.starts, chosen), take_items(self.ends, chosen))
+        return Spans(self.data, self.starts[chosen], self.ends[chosen])
 
     def packed(self) -> "Spans":
         """Kernels need this of a slice with a step."""
