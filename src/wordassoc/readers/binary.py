@@ -38,12 +38,7 @@ def as_ids(column: pa.Array) -> pa.Array:
         lists = column.cast(pa.large_list(column.type.value_type))
         return pa.LargeListArray.from_arrays(lists.offsets, as_ids(lists.values))
     column = column.cast(pa.large_binary())
-    spelled, is_uuid = _digits(column), np.diff(bytes_of(column)[1]) == 16
-    if is_uuid.all():
-        spelled = _with_hyphens(spelled)
-    elif is_uuid.any():
-        chosen = to_arrow(is_uuid)
-        spelled = pc.replace_with_mask(spelled, chosen, _with_hyphens(spelled.filter(chosen)))
+    spelled = _with_uuids(_digits(column))
     return pc.if_else(column.is_valid(), spelled, None) if column.null_count else spelled
 
 
@@ -52,7 +47,9 @@ def spelled_bytes(column: pa.Array) -> pa.Array:
     if pa.types.is_fixed_size_binary(column.type):
         return as_ids(column)
     column = column.cast(pa.large_binary())
-    return pc.if_else(_are_text(_digits(column)), column.view(TEXT), as_ids(column))
+    digits = _digits(column)
+    is_text = pc.or_(_are_text(digits), column.is_null())  # so that a null stays one
+    return pc.if_else(is_text, column.view(TEXT), _with_uuids(digits))
 
 
 def _holds_bytes(kind: pa.DataType) -> bool:
@@ -67,6 +64,16 @@ def _digits(column: pa.Array) -> pa.Array:
 
 def _are_text(digits: pa.Array) -> pa.Array:
     return pc.match_substring_regex(digits, _UTF8_IN_HEXADECIMAL)
+
+
+def _with_uuids(digits: pa.Array) -> pa.Array:
+    is_uuid = np.diff(bytes_of(digits)[1]) == 32
+    if is_uuid.all():
+        return _with_hyphens(digits)
+    if not is_uuid.any():
+        return digits
+    chosen = to_arrow(is_uuid)
+    return pc.replace_with_mask(digits, chosen, _with_hyphens(digits.filter(chosen)))
 
 
 def _with_hyphens(uuids: pa.Array) -> pa.Array:
