@@ -6,8 +6,7 @@ from wordassoc.frozen import frozen
 from wordassoc.kernels.arrays import strings
 from wordassoc.kernels.coded import Coded
 from wordassoc.kernels.sorting import group_sizes
-from wordassoc.kernels.spans import Spans
-from wordassoc.parsers.fields import count_lines
+from wordassoc.parsers.fields import count_lines, joined_lines
 from wordassoc.readers.frames import WORD_LIST, Frame, Lines, Sketch
 from wordassoc.readers.places import Place
 from wordassoc.readers.plan import ReadPlan
@@ -44,7 +43,7 @@ class WordLines:
         lines = Coded.of(Lines(text).cells())
         return Frame(
             len(lines.values),
-            {WORD_LIST: [("", Lines(Spans.of(lines.values).lines()))]},
+            {WORD_LIST: [("", Lines(joined_lines(lines.values)))]},
             self.place,
             dropped,
             locate_row=lambda row: self.place + (lines.ids == row).argmax(),
