@@ -62,6 +62,13 @@ class SqlPiece:
     ) -> Iterator[pa.Table]:
         """Without a Python object for each cell, where the database allows it."""
         dialect, names = connection.dialect.name, list(kinds)
+        is_mysql = dialect in {"mysql", "mariadb"}
+        instants = {name for name in names if is_mysql and kinds[name] == _MYSQL_TIMESTAMP}
+        select: Any = sa.select(
+            *(_microseconds(name) if name in instants else sa.column(name) for name in names)
+        ).select_from(rows)
+        select = select.limit(SAMPLE_ROWS) if plan.is_sampling else select
+        fetch = partial(_fetched, connection, names, select, instants)
         if dialect == "sqlite" and plan.options.table and not plan.is_sampling:
             if sqlite.can_page(connection, rows, columns):
                 return sqlite.pages(connection, rows, names, partial(_fetched, connection, names))
@@ -69,16 +76,8 @@ class SqlPiece:
             from wordassoc.readers.formats import postgresql
 
             if postgresql.can_stream(self.database, kinds):
-                whole: Any = sa.select(*map(sa.column, names)).select_from(rows)
-                fetch = partial(_fetched, connection, names, whole)
                 return postgresql.stream(self.database, connection, rows, kinds, fetch)
-        is_mysql = dialect in {"mysql", "mariadb"}
-        instants = {name for name in names if is_mysql and kinds[name] == _MYSQL_TIMESTAMP}
-        select: Any = sa.select(
-            *(_microseconds(name) if name in instants else sa.column(name) for name in names)
-        ).select_from(rows)
-        select = select.limit(SAMPLE_ROWS) if plan.is_sampling else select
-        return _fetched(connection, names, select, instants)
+        return fetch()
 
 
 def _fetched(
