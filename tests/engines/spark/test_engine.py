@@ -50,7 +50,7 @@ def test_the_plan_has_broadcast_joins_and_no_python_after_them(spark):
     finally:
         spark.conf.unset("spark.sql.autoBroadcastJoinThreshold")
     assert plan.count("BroadcastHashJoin") == 2
-    assert not re.search("Python|InArrow|InPandas|UDF|SortMergeJoin", plan)
+    assert not re.search("Python|InArrow|InPandas|UDF|Sort", plan)
     expected = oracle.rank(DOCUMENTS, "llr")
     assert_rows([row.asDict() for row in ranked.drop("f").collect()], expected)
 

@@ -119,8 +119,8 @@ def test_a_pair_gains_the_marginals_of_both_its_words(spark, steps):
 
 
 def test_scores_are_signed_and_finite(spark, steps):
-    rows = [("a", "b", 2, 2, 2, 0), ("a", "c", 1, 4, 4, 0), ("a", "everywhere", 2, 2, 7, 0)]
-    joined = spark.createDataFrame(rows, f"{COUNTS}, `rows before` int")
+    rows = [("a", "b", 2, 2, 2, 1), ("a", "c", 1, 4, 4, 3), ("a", "everywhere", 2, 2, 7, 2)]
+    joined = spark.createDataFrame(rows, f"{COUNTS}, rank long")
     scored = steps.with_scores(
         joined, SEVEN_DOCUMENTS, Ranking(chi2, {"chi2": chi2, "pmi": pmi}, 0, 1)
     )
@@ -129,17 +129,17 @@ def test_scores_are_signed_and_finite(spark, steps):
     assert_approx_df_equality(scored.select(expected.columns), expected, 1e-8, ignore_nullable=True)
 
 
-def test_ranks_go_by_score_then_count_then_word_and_end_at_top(spark, steps):
+def test_one_whole_list_is_ranked_by_score_then_count_then_words(spark, steps):
     rows = [
-        ("b", "a", 1, 9, 9, 4, 1.0),
+        ("b", "a", 1, 9, 9, 0, 2.0),
         ("a", "last", 9, 9, 9, 0, 1.0),
         ("a", "z", 1, 9, 9, 0, 2.0),
         ("a", "y", 1, 9, 9, 0, 2.0),
         ("a", "zz", 2, 9, 9, 0, 2.0),
     ]
-    scored = spark.createDataFrame(rows, f"{COUNTS}, `rows before` int, `order key` double")
-    ranked = steps.ranked(scored.coalesce(1), SEVEN_DOCUMENTS, Ranking(chi2, {}, 3, 1), len(rows))
-    expected = [("a", "zz", 1), ("a", "y", 2), ("a", "z", 3), ("b", "a", 1)]
+    scored = spark.createDataFrame(rows, f"{COUNTS}, rank long, `by score` double")
+    ranked = steps.ranked(scored, SEVEN_DOCUMENTS, Ranking(chi2, {}, 0, 1, as_pairs=True), 5)
+    expected = [("a", "zz", 1), ("a", "y", 2), ("a", "z", 3), ("b", "a", 4), ("a", "last", 5)]
     expected = spark.createDataFrame(expected, "word string, related string, rank long")
     assert_df_equality(ranked.select(expected.columns), expected, ignore_nullable=True)
 

@@ -54,7 +54,7 @@ class SparkBatches(Batches[T]):
 
     @abstractmethod
     def settled(self) -> "SparkBatches[T]":
-        """Compute the items now, and return them in the same partitions, for a result's frame."""
+        """Compute the items now, and return them in the same partitions and order, for a frame."""
 
     @abstractmethod
     def by_partition(self) -> Iterator[T]:

@@ -24,8 +24,8 @@ def pairs(
     vocabulary: Vocabulary,
     ranking: Ranking,
 ) -> DataFrame:
-    """Return a frame of the top pairs' ids and counts."""
-    types = {"word_id": "int", "related_id": "int", "count": "long", "`rows before`": "int"}
+    """Return a frame of the top pairs' ids, counts and ranks."""
+    types = {"word_id": "int", "related_id": "int", "count": "long", "rank": "long"}
     if ranking.counts_people:
         types["people"] = "long"
     if vocabulary.by_recency:
@@ -39,7 +39,7 @@ def pairs(
             found.word,
             found.related,
             found.count,
-            some.rows_before,
+            some.ranks,
             found.users,
             found.by_recency,
             found.direct,

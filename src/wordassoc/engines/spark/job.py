@@ -4,7 +4,7 @@
 2. Add up the word counts and the pair counts with `reduceByKey`.
 3. Attach each word's marginals with a broadcast join.
 4. Compute the measures as column expressions.
-5. Rank within each partition, which is then written as it stands.
+5. Write each partition's ranked lists as they stand.
 
 `pipeline.rank` calls these functions in the order in which they stand here. Spark Connect has no
 RDDs, so there a keyed shuffle and a fold stand in for `reduceByKey`.
@@ -54,7 +54,7 @@ def score(
     """Score and rank the pairs that the shortlist kept."""
     vocabulary = corpus.vocabulary
 
-    # A small shuffle brings each word's candidates together, and keeps its top k. Only those
+    # A small shuffle brings each word's candidates together, and ranks its top k. Only those
     # pairs cross into the JVM, which never changes the result.
     top, counts = top_k.of(candidates)
     note_passed([counts.passed], ranking, summary)
@@ -66,7 +66,7 @@ def score(
     # 4. Column expressions compute the measures: the core's own formulas, and no UDF.
     scored = steps.with_scores(joined, vocabulary, ranking)
 
-    # 5. Each partition ranks its own lists, ready to be written as it stands.
+    # 5. Each partition holds whole ranked lists, ready to be written as it stands.
     ranked = steps.ranked(scored, vocabulary, ranking, counts.rows)
     summary.rows = counts.lists if ranking.is_nested else counts.rows
     return SparkRows(cluster, ranked, ranking.schema(vocabulary), summary.rows)

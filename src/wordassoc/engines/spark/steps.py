@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 import wordassoc.engines.spark.columns  # noqa: F401
@@ -13,7 +13,6 @@ from wordassoc.core.ranking import Ranking, order_key
 from wordassoc.core.vocabulary import Marginals, Vocabulary
 
 BAND_ROWS = 1 << 21
-_ROW_IN_PARTITION = 2**33 - 1  # the low bits of Spark's increasing ids
 
 
 def with_marginals(pairs: DataFrame, words: DataFrame, related: DataFrame) -> DataFrame:
@@ -30,7 +29,7 @@ def with_marginals(pairs: DataFrame, words: DataFrame, related: DataFrame) -> Da
 
 
 def with_scores(joined: DataFrame, vocabulary: Vocabulary, ranking: Ranking) -> DataFrame:
-    """Add a column for each measure, and the key that the rows are ordered by."""
+    """Add a column for each measure, and one for the score that the rows are ordered by."""
     table = _table("", vocabulary.plain, vocabulary)
     if vocabulary.by_recency:
         table = _table("_by_recency", vocabulary.by_recency, vocabulary).with_empty_cells_of(table)
@@ -38,30 +37,20 @@ def with_scores(joined: DataFrame, vocabulary: Vocabulary, ranking: Ranking) -> 
     scores["by score"] = ranking.by(table)
     if vocabulary.groups:
         scores["group"] = F.col("word_group")
-    kept = [name for name in ranking.columns(vocabulary) if name not in {*scores, "rank"}]
-    scored = joined.select(
-        *kept, "rows before", *(score.alias(name) for name, score in scores.items())
-    )
-    key: Any = order_key(F.col("by score"))
-    return scored.withColumn("order key", key)
+    kept = [name for name in ranking.columns(vocabulary) if name not in scores]
+    return joined.select(*kept, *(score.alias(name) for name, score in scores.items()))
 
 
 def ranked(scored: DataFrame, vocabulary: Vocabulary, ranking: Ranking, size: int) -> DataFrame:
-    """Number the rows of each list, of `size` rows in all, and keep the top ones.
+    """Return the result's columns, in ranked order. There are `size` rows.
 
-    Each list must lie whole in one partition, unless it is the only list.
+    Lists that lie whole in a partition were ranked with their top k, and a broadcast join keeps
+    that order. Only a single list that is spread over all partitions remains to be ranked.
     """
-    is_spread = ranking.is_one_whole_list(vocabulary)
-    numbered = _as_one_list(scored, size) if is_spread else _within_partitions(scored)
-    rows = numbered.where(F.col("rank") <= (ranking.top or size)).select(
-        ranking.columns(vocabulary)
-    )
+    if ranking.is_one_whole_list(vocabulary):
+        scored = _as_one_list(scored, size)
+    rows = scored.select(ranking.columns(vocabulary))
     return _nested(rows) if ranking.is_nested else rows
-
-
-def row_in_partition() -> Column:
-    """Return a column that numbers each partition's rows from 0, in their order."""
-    return F.monotonically_increasing_id().bitwiseAND(_ROW_IN_PARTITION)
 
 
 def _table(suffix: str, marginals: Marginals, vocabulary: Vocabulary) -> ContingencyTable:
@@ -92,18 +81,10 @@ def _nested(rows: DataFrame) -> DataFrame:
     return rows.groupBy(keys).agg(in_order.getField("row").alias("related")).orderBy(keys)
 
 
-def _within_partitions(scored: DataFrame) -> DataFrame:
-    """Rank each list without a shuffle. A window would shuffle, and take twice as long.
-
-    Each row knows how many rows of earlier lists its partition holds, so its position gives its
-    rank.
-    """
-    ordered = scored.sortWithinPartitions("rows before", *_order())
-    return ordered.withColumn("rank", row_in_partition() - F.col("rows before") + 1)
-
-
 def _as_one_list(scored: DataFrame, size: int) -> DataFrame:
     """Rank all rows as one list: bands of scores are ranked in parallel, and then offset."""
+    key: Any = order_key(F.col("by score"))
+    scored = scored.withColumn("order key", key)
     bands = size // BAND_ROWS + 1
     shares = [i / bands for i in range(1, bands)]
     cuts = sorted(set(scored.approxQuantile("order key", shares, 0.1 / bands))) if shares else []
@@ -114,10 +95,7 @@ def _as_one_list(scored: DataFrame, size: int) -> DataFrame:
     )
     before = np.cumsum([0, *(sizes.get(band, 0) for band in range(len(cuts)))]).tolist()
     offset = F.array(*(F.lit(rows).cast("long") for rows in before))[F.col("score band")]
-    place = F.row_number().over(Window.partitionBy("score band").orderBy(*_order()))
+    order = [F.desc("order key"), F.desc("count"), F.asc("word"), F.asc("related")]
+    place = F.row_number().over(Window.partitionBy("score band").orderBy(*order))
     ranked = banded.repartitionByRange(len(before), "score band").withColumn("rank", offset + place)
     return ranked.sortWithinPartitions("rank")
-
-
-def _order() -> list[Column]:
-    return [F.desc("order key"), F.desc("count"), F.asc("word"), F.asc("related")]

@@ -22,7 +22,7 @@ class TopPairs:
     """Pairs that will be listed, in order."""
 
     pairs: Pairs
-    rows_before: Int32s  # for each, the rows of earlier lists in its partition
+    ranks: Int64s  # 0 in a list that is spread over partitions, which is ranked later
 
 
 @dataclass(frozen=True)
@@ -71,33 +71,32 @@ class TopK:
         vocabulary, passed = self.vocabulary.value, Counter[str]()
         listed = np.zeros(len(vocabulary), np.bool_)
         rows = lists = 0
-        for pairs, rows_before in self._tops(candidates, passed):
+        for pairs, ranks in self._tops(candidates, passed):
             for formula in self.ranking.formulas:
                 score(pairs, vocabulary, formula)  # which names a pair that it cannot score
             listed[pairs.word] = listed[pairs.related] = True
             rows += len(pairs)
-            lists += int(np.count_nonzero(np.diff(rows_before, prepend=-1)))
+            lists += int(np.count_nonzero(ranks == 1))
             for start in range(0, len(pairs), _RECORD_PAIRS):
                 part = slice(start, start + _RECORD_PAIRS)
-                yield TopPairs(pairs[part], rows_before[part])
+                yield TopPairs(pairs[part], ranks[part])
         yield TopKCounts(passed, rows, lists, np.packbits(listed))
 
     def _tops(
         self, candidates: Iterable[Candidates], passed: Counter[str]
-    ) -> Iterator[tuple[Pairs, Int32s]]:
-        """Yield the top pairs with their `rows_before`, and add the rules' counts to `passed`."""
+    ) -> Iterator[tuple[Pairs, Int64s]]:
+        """Yield the top pairs with their ranks, and add the rules' counts to `passed`."""
         vocabulary, ranking = self.vocabulary.value, self.ranking
         held: list[Pairs] = []
         for some in candidates:
             passed += some.passed
             if ranking.is_one_whole_list(vocabulary):
-                yield some.pairs, np.zeros(len(some.pairs), np.int32)
+                yield some.pairs, np.zeros(len(some.pairs), np.int64)
                 continue
             held.append(some.pairs)
             if ranking.top and sum(map(len, held[1:])) > len(held[0]) + 2 * self.loose_pairs:
                 held = [top_pairs(Pairs.concat(held), vocabulary, ranking)[0]]
-        pairs, ranks = top_pairs(Pairs.concat(held), vocabulary, ranking)
-        yield pairs, (np.arange(1, len(pairs) + 1) - ranks).astype(np.int32)
+        yield top_pairs(Pairs.concat(held), vocabulary, ranking)
 
 
 def most_rows(vocabulary: Vocabulary, ranking: Ranking) -> Floats:

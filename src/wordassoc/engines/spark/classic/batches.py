@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from operator import add
+from operator import add, itemgetter
 from typing import Any
 
 from pyspark import RDD, StorageLevel
@@ -55,8 +55,8 @@ class RddBatches(SparkBatches[T]):
         If those are lost after the run, reading fails, since making them again needs the run's
         broadcasts.
         """
-        numbered = self._items.mapPartitionsWithIndex(lambda at, items: ((at, x) for x in items))
-        items = numbered.partitionBy(self.partition_count, int).values()
+        numbered = self._items.mapPartitionsWithIndex(_with_places)
+        items = numbered.partitionBy(self.partition_count, int).values().mapPartitions(_in_order)
         with spark_trying_to("run the job"):
             items.context.runJob(items, lambda first: deque(first, maxlen=0), [0])
         return RddBatches(items, self.cleanup)
@@ -79,6 +79,14 @@ def as_rdd(batches: Batches[U]) -> RddBatches[U]:
     """Return the batches, typed as an RDD's."""
     assert isinstance(batches, RddBatches)
     return batches
+
+
+def _with_places(partition: int, items: Iterable[U]) -> Iterator[tuple[int, tuple[int, U]]]:
+    return ((partition, numbered) for numbered in enumerate(items))
+
+
+def _in_order(numbered: Iterable[tuple[int, U]]) -> list[U]:
+    return [item for _, item in sorted(numbered, key=itemgetter(0))]
 
 
 def _added(a: Any, b: Any) -> Any:

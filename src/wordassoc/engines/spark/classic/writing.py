@@ -12,7 +12,6 @@ from pyspark.sql import functions as F
 from wordassoc.engines.base import NewFile, ResultRows
 from wordassoc.engines.spark.classic.hadoop import spark_path
 from wordassoc.engines.spark.cluster import Cluster, spark_trying_to
-from wordassoc.engines.spark.steps import row_in_partition
 from wordassoc.errors import WordassocError
 from wordassoc.filesystems import Disk, Location
 from wordassoc.filesystems.disk import sync
@@ -23,6 +22,7 @@ from wordassoc.writers.text import DELIMITERS, FORMULA_START, NEEDS_QUOTES, head
 # Row groups are small enough that looking up one word reads little.
 _PARQUET = {"parquet.block.size": "4194304", "parquet.enable.dictionary": "false"}
 _PLAIN_TEXT = {"compression": "none", "lineSep": "\n", "encoding": "UTF-8"}
+_ROW_IN_PARTITION = 2**33 - 1  # the low bits of Spark's increasing ids
 _NOT_SHARED = (
     "not all that the executors wrote reached this machine: a local path must be shared by all of "
     "them. Write to HDFS or an object store instead"
@@ -96,7 +96,8 @@ def _as_lines(frame: DataFrame, schema: pa.Schema, form: str) -> DataFrame:
         quoted = F.concat(F.lit('"'), F.regexp_replace(text, '"', '""'), F.lit('"'))
         return F.when(text.rlike(NEEDS_QUOTES[form]), quoted).otherwise(text)
 
-    header = F.when(row_in_partition() == 0, header_line(schema.names, form)).otherwise("")
+    is_first = F.monotonically_increasing_id().bitwiseAND(_ROW_IN_PARTITION) == 0
+    header = F.when(is_first, header_line(schema.names, form)).otherwise("")
     return frame.select(F.concat(header, F.concat_ws(DELIMITERS[form], *map(cell, schema))))
 
 

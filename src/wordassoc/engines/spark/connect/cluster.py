@@ -119,7 +119,7 @@ class ConnectCluster(Cluster):
         )
 
     def to_frame(self, records: Batches[Columns], types: Mapping[str, str]) -> DataFrame:
-        names = [name.strip("`") for name in types]
+        names = list(types)
 
         def as_batch(record: Columns) -> pa.RecordBatch:
             arrays = (x.cast(pa.string()) if isinstance(x, pa.Array) else x for x in record)
