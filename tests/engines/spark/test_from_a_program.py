@@ -5,12 +5,16 @@ import re
 import textwrap
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 
 import wordassoc
 from wordassoc.engines.spark.cluster import Cluster
+from wordassoc.engines.spark.engine import SparkEngine
+from wordassoc.engines.spark.writing import SparkRows
+from wordassoc.errors import TryLaterError
 
 import oracle
 from support import (
@@ -43,15 +47,43 @@ def lose_shuffle_files(spark):
         cleaner.doCleanupShuffle(shuffle, True)
 
 
-@pytest.mark.classic
-def test_a_returned_frame_never_mixes_old_and_new_counts(spark, tmp_path):
-    path = write(tmp_path / "log", lines(DOCUMENTS))
+def live_frame(spark, path):
+    """Return a frame that reads the file anew whenever it is computed, as one over JDBC does."""
 
     def read(_):
         return [(line.split(","),) for line in path.read_text().splitlines()]
 
     source = spark.sparkContext.parallelize([0], 1).flatMap(read)
-    ranked = wordassoc.rank(spark.createDataFrame(source, "words array<string>"))
+    return spark.createDataFrame(source, "words array<string>")
+
+
+@pytest.mark.classic
+@pytest.mark.parametrize("step", [(SparkEngine, "count_pairs"), (SparkRows, "write")])
+def test_a_run_that_loses_its_executors_never_mixes_counts(spark, tmp_path, monkeypatch, step):
+    path, proceed = tmp_path / "log", getattr(*step)
+
+    def rank_while_the_source_becomes(documents):
+        def after_a_loss(*arguments):
+            write(path, lines(documents))
+            for rdd in spark.sparkContext._jsc.getPersistentRDDs().values():
+                rdd.unpersist(True)
+            lose_shuffle_files(spark)
+            return proceed(*arguments)
+
+        write(path, lines(DOCUMENTS))
+        monkeypatch.setattr(*step, after_a_loss)
+        wordassoc.rank(live_frame(spark, path), output=tmp_path / "out", force=True)
+
+    rank_while_the_source_becomes(DOCUMENTS[::-1])
+    with pytest.raises(TryLaterError, match="got other rows"):
+        rank_while_the_source_becomes(DOCUMENTS * 2)
+    assert_rows(pq.read_table(tmp_path / "out"), oracle.rank(DOCUMENTS))
+
+
+@pytest.mark.classic
+def test_a_returned_frame_never_mixes_old_and_new_counts(spark, tmp_path):
+    path = write(tmp_path / "log", lines(DOCUMENTS))
+    ranked = wordassoc.rank(live_frame(spark, path))
     derived = ranked.where("count > 0")
     del ranked
     gc.collect()

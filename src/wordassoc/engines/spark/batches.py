@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from wordassoc.core.documents import Records
 from wordassoc.engines.batches import Batches, T, U
 from wordassoc.errors import TryLaterError, WordassocError
 
@@ -51,6 +52,13 @@ class SparkBatches(Batches[T]):
     @abstractmethod
     def persist(self) -> "SparkBatches[T]":
         """Keep the items on the executors' side until the run ends."""
+
+    def unchanging(self: "SparkBatches[Records]") -> "SparkBatches[Records]":
+        """Return an input's records, which fail if computing them again gives other rows.
+
+        This does nothing where what is persisted is never computed again.
+        """
+        return self
 
     @abstractmethod
     def settled(self) -> "SparkBatches[T]":

@@ -146,7 +146,9 @@ def read_rows(cluster: Cluster, source: Source, partitions: int) -> Batches[Reco
         parsed = chunks([cluster.parallelize(unordered, len(unordered))]).map(parse)
         route = partial(route_by_content, count=partitions)
         found.append(parsed.flat_map(lambda batch: enumerate(route(batch))).shuffle(partitions))
-    return reduce(lambda a, b: a.union(b), found)
+    records = on_spark(reduce(lambda a, b: a.union(b), found))
+    has_snapshots = all(isinstance(split, FileSplit) and split.snapshot for split in splits)
+    return records if has_snapshots else records.unchanging()
 
 
 def _numbered(chunks: Iterable[Chunk]) -> Iterator[tuple[int, Chunk]]:

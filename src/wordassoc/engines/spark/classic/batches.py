@@ -2,16 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import add, itemgetter
 from typing import Any
 
 from pyspark import RDD, StorageLevel
 
+from wordassoc.core.documents import Records
 from wordassoc.engines.batches import Batches, T, U
 from wordassoc.engines.spark.batches import Refusal, SparkBatches, guarded, keyed, raising
+from wordassoc.engines.spark.classic.input_watch import InputWatch
 from wordassoc.engines.spark.cluster import spark_trying_to
 
 
@@ -21,6 +23,7 @@ class RddBatches(SparkBatches[T]):
 
     _items: RDD[Any]  # with any refusals among them
     cleanup: ExitStack  # which frees what is persisted, when the run ends
+    watches: tuple[InputWatch, ...] = ()  # of the inputs that the items come from
 
     @property
     def partition_count(self) -> int:
@@ -32,18 +35,23 @@ class RddBatches(SparkBatches[T]):
         return self._items.map(raising)
 
     def map_partitions(self, work: Callable[[Iterable[T]], Iterable[U]]) -> "RddBatches[U]":
-        return RddBatches(self._items.mapPartitions(partial(guarded, work)), self.cleanup)
+        return self._with(self._items.mapPartitions(partial(guarded, work)))
 
     def shuffle(self: "RddBatches[tuple[int, U]]", count: int) -> "RddBatches[U]":
-        return RddBatches(self._items.map(keyed).partitionBy(count, int).values(), self.cleanup)
+        return self._with(self._items.map(keyed).partitionBy(count, int).values())
 
     def reduce_by_key(self: "RddBatches[tuple[int, U]]", count: int) -> "RddBatches[U]":
         sums = self._items.map(keyed).reduceByKey(add, numPartitions=count, partitionFunc=int)
-        return RddBatches(sums.values(), self.cleanup)
+        return self._with(sums.values())
 
     def union(self, *others: Batches[Any]) -> "RddBatches[Any]":
-        rdds = [as_rdd(each)._items for each in (self, *others)]
-        return RddBatches(self._items.context.union(rdds), self.cleanup)
+        parts = [as_rdd(each) for each in (self, *others)]
+        items = self._items.context.union([part._items for part in parts])
+        return RddBatches(items, self.cleanup, tuple(w for part in parts for w in part.watches))
+
+    def unchanging(self: "RddBatches[Records]") -> "RddBatches[Records]":
+        watch = InputWatch(self._items.context, self.partition_count, self.cleanup)
+        return replace(self.map_partitions(watch.step), watches=(watch,))
 
     def persist(self) -> "RddBatches[T]":
         self.cleanup.callback(self._items.persist(StorageLevel.DISK_ONLY).unpersist)
@@ -57,12 +65,12 @@ class RddBatches(SparkBatches[T]):
         """
         numbered = self._items.mapPartitionsWithIndex(_with_places)
         items = numbered.partitionBy(self.partition_count, int).values().mapPartitions(_in_order)
-        with spark_trying_to("run the job"):
+        with self._running():
             items.context.runJob(items, lambda first: deque(first, maxlen=0), [0])
-        return RddBatches(items, self.cleanup)
+        return self._with(items)
 
     def stream(self) -> Iterator[T]:
-        with spark_trying_to("run the job"):
+        with self._running():
             return iter(list(map(raising, self._items.collect())))
 
     def by_partition(self) -> Iterator[T]:
@@ -70,9 +78,20 @@ class RddBatches(SparkBatches[T]):
 
     def total(self) -> T:
         """Return the sum of the items. With many partitions, a tree adds them up first."""
-        with spark_trying_to("run the job"):
+        with self._running():
             depth = 1 if self.partition_count <= 64 else 2
             return raising(self._items.treeReduce(_added, depth))
+
+    def _with(self, items: RDD[Any]) -> "RddBatches[Any]":
+        return replace(self, _items=items)
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Report a job's failure in one message, and check that its input has not changed."""
+        with spark_trying_to("run the job"):
+            yield
+        for watch in self.watches:
+            watch.compare()
 
 
 def as_rdd(batches: Batches[U]) -> RddBatches[U]:
