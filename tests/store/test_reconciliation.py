@@ -119,6 +119,13 @@ STORIES = {
         [{"a": WEEK}, {"a": fixed(WEEK, 3)}, {"b": WEEK}],
         fixed(WEEK, 3),
     ),
+    **{
+        f"an export rolls on in {folder}": (
+            [{f"{folder}/e": WEEK}, {f"{folder}/e": log(150, 800)}],
+            log(0, 800),
+        )
+        for folder in ("shop=1234", "shop=99999999", "since=2026-03-01", "year=2026")
+    },
     "an export rolls on by one row": ([{"e": WEEK[:50]}, {"e": WEEK[1:DAY]}], WEEK[:DAY]),
     "a batch resends its last lines, out of order at the cut": (
         [{"a": WEEK[:100]}, {"b": [WEEK[61], WEEK[60], *WEEK[62:99], WEEK[100], WEEK[99]]}],
@@ -231,6 +238,11 @@ DOUBTS = {
     "a partition does not roll on": (
         {"dt=2026-03-01/a": TODAY[:90]},
         {"dt=2026-03-01/a": TODAY[30:]},
+        missing(TODAY[30:], TODAY),
+    ),
+    "nor does one in three folders": (
+        {"year=2026/month=3/day=1/a": TODAY[:90]},
+        {"year=2026/month=3/day=1/a": TODAY[30:]},
         missing(TODAY[30:], TODAY),
     ),
     "cut short, and then appended to": (

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
+from datetime import date
 
 from wordassoc.store.reconciliation import overlap
 from wordassoc.store.reconciliation.doubts import MISSING, DoubtLog
@@ -19,6 +21,8 @@ from wordassoc.store.reconciliation.files import (
 from wordassoc.store.reconciliation.ledger import Ledger
 
 _DAY = 86_400 * 10**6
+# As in dt=2026-03-02, dt=20260302 or year=2026/month=3/day=2.
+_NAMED_DAY = re.compile(r"=(\d{4})(?:-|/\w+=)?(\d\d?)(?:-|/\w+=)?(\d\d?)")
 
 
 def settle_missing_rows(ledger: Ledger, questions: DoubtLog) -> tuple[set[int], set[int]]:
@@ -124,8 +128,16 @@ def _has_rolled_on(old: File, lost: RowCounter, kept: RowCounter, gained: RowCou
 
 
 def _is_in_a_partition(file: File) -> bool:
-    """Return whether it lies in a folder such as dt=2026-03-02, which jobs overwrite."""
-    return bool(re.search(r"=\d{4}[^/]*/", file.entry.path))
+    """Return whether its folder names the day of its rows, as dt=2026-03-02 does.
+
+    Jobs overwrite such folders. The day may be that of any time zone.
+    """
+    for numbers in _NAMED_DAY.findall(folder_of(file.entry.path)):
+        with suppress(ValueError):  # the digits are some id, and no date
+            start = (date(*map(int, numbers)) - date(1970, 1, 1)).days * _DAY
+            if start - _DAY <= first_time(file.rows) and last_time(file.rows) < start + 2 * _DAY:
+                return True
+    return False
 
 
 def _has_taken_over(ledger: Ledger, new: File) -> bool:
