@@ -1,13 +1,16 @@
 """words and keywords, against counts made in plain Python."""
 
+import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
 import wordassoc
+from wordassoc.commands import words
 
 import oracle
-from support import EVENTS, GROUPINGS, random_events, refuses
+from support import EVENTS, GROUPINGS, random_events, refuses, write
 
 ROWS = [
     event | {"shop": "abc"[int(event["order"][1:]) % 3]} for event in random_events(3, size=240)
@@ -93,3 +96,23 @@ def test_a_spelling_that_too_few_people_wrote_is_not_shown():
         assert found["spelling"].to_pylist() == ["NASA", "secret"]
     found = wordassoc.words(rows, min_users=1, top=2, **options)
     assert found["spelling"].to_pylist() == ["NASA", "SeCrEt"]
+
+
+@pytest.mark.parametrize("kind", ["file", "database"])
+def test_both_counts_are_of_the_same_rows_of_a_growing_input(engine, kind, tmp_path, monkeypatch):
+    log = write(tmp_path / "log", "")
+
+    def grow():
+        with log.open("a") as file:
+            file.write("tea tea jam\n" * 3)
+        with closing(sqlite3.connect(tmp_path / "db")) as database, database:
+            database.execute("CREATE TABLE IF NOT EXISTS log (words)")
+            database.executemany("INSERT INTO log VALUES (?)", [["tea tea jam"]] * 3)
+
+    grow()
+    count = words.count_occurrences
+    monkeypatch.setattr(words, "count_occurrences", lambda *given: grow() or count(*given))
+    table = {"table": "log", "words_column": "words"} if kind == "database" else {}
+    source = f"sqlite:///{tmp_path}/db" if table else log
+    found = wordassoc.words(source, sep="space", engine=engine, **table)
+    assert as_tuples(found) == [("jam", 3, 3), ("tea", 3, 6)]

@@ -12,6 +12,7 @@ from wordassoc import pipeline
 from wordassoc.core.ranking import text_columns
 from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.base import ResultRows
+from wordassoc.engines.pinning import pinned
 from wordassoc.errors import WordassocError
 from wordassoc.jobs.inputs import check_unused, open_source
 from wordassoc.jobs.planning import build_job, by_count
@@ -45,6 +46,7 @@ def _rows(run: Run, job: Job) -> ResultRows:
 
 
 def _word_table(run: Run, job: Job) -> pa.Table:
+    job = replace(job, source=pinned(run.engine, job.source))  # occurrences take another reading
     tagged = in_one_list(job)
     corpus = pipeline.read_corpus(run.engine, tagged)
     pairs = pipeline.top_k(run.engine, corpus, tagged)[0].mirrored()

@@ -15,6 +15,8 @@ from wordassoc.core.vocabulary import Vocabulary
 from wordassoc.engines.batches import Batches, Shared
 from wordassoc.filesystems import Location
 from wordassoc.kernels.arrays import Int64s
+from wordassoc.readers.chunks import InputSplit
+from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary, log
 from wordassoc.writers.formats import part_name, write_tables
@@ -127,6 +129,9 @@ class Engine(Protocol):
 
     def rows(self, source: Source) -> Batches[Records]:
         """Read the source's records, parsed and cleaned but not yet grouped into documents."""
+
+    def keep(self, split: InputSplit, plan: ReadPlan) -> InputSplit:
+        """Return a split that reads a query or a DataFrame once, and keeps its chunks."""
 
     def partitions(self, size: int) -> int:
         """Return the number of partitions into which to shuffle `size` bytes of input."""

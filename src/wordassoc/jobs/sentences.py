@@ -14,6 +14,7 @@ from wordassoc.core.examples import ANY_GROUP, LAST, Examples, best_examples
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.processes import with_processes
 from wordassoc.engines.people import with_people_settled
+from wordassoc.engines.pinning import pinned
 from wordassoc.errors import WordassocError
 from wordassoc.jobs.inputs import listed, names_store, noted, plan_of
 from wordassoc.jobs.run import Run
@@ -50,10 +51,12 @@ def open_text(run: Run, documents: Any, shown: Sequence[str] = ()) -> Source:
 def sentences(run: Run, source: Source) -> Iterator[Sentences]:
     """Yield the sentences of the rows that are counted, in order, but for those --block hides."""
     plan = source.plan
-    batches = _of_every_row(run, source)
     needs_owners = plan.grouping.finds_owners and isinstance(run.options, KwicOptions)
     if plan.options.event_column or plan.options.max_user_rows or needs_owners:
-        batches = _as_counted(batches, _counted_rows(run, source))
+        source = pinned(run.local, source)
+        batches = _as_counted(_of_every_row(run, source), _counted_rows(run, source))
+    else:
+        batches = _of_every_row(run, source)
     if blocklist := Blocklist.of(plan.options):
         batches = run.local.map(partial(_without_blocked, blocklist), batches)
     return batches

@@ -1,6 +1,7 @@
 """What a long-lived program needs of the frames that it gives and gets."""
 
 import gc
+import os
 import re
 import textwrap
 from pathlib import Path
@@ -9,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
+from pyspark.sql import functions as F
 
 import wordassoc
 from wordassoc.engines.spark.cluster import Cluster
@@ -113,6 +115,16 @@ def test_calls_leave_nothing_behind(spark, tmp_path):
     assert files_now <= files
     assert cached_now <= cached
     assert wordassoc.summary_of(ranked).rows == ranked.count() == len(oracle.rank(DOCUMENTS))
+
+
+def test_words_reads_a_source_that_never_repeats_only_once(spark):
+    @F.udf("array<string>")
+    def words(_):
+        return [str(os.urandom(1)[0] % 8)]
+
+    found = wordassoc.words(spark.range(2000).select(words("id").alias("words")))
+    assert found["documents"] == found["occurrences"]
+    assert sum(found["documents"].to_pylist()) == 2000
 
 
 def test_columns_of_a_type_that_arrow_lacks_do_no_harm(spark):

@@ -19,7 +19,7 @@ from wordassoc.engines.batches import Batches, Shared
 from wordassoc.engines.local.batches import LocalBatches
 from wordassoc.engines.local.machine import usable_cores
 from wordassoc.engines.local.ranked import LocalRows
-from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, Reader
+from wordassoc.engines.local.reading import SMALLEST_BATCH_BYTES, HeldSplit, Reader
 from wordassoc.engines.local.resources import MemoryLimit, draining, parallel
 from wordassoc.engines.local.words import WordCounter
 from wordassoc.engines.shortlisting import collect_pairs, shortlisted
@@ -27,6 +27,8 @@ from wordassoc.filesystems import Disk, Location, locate
 from wordassoc.filesystems.disk import sync
 from wordassoc.kernels.arrays import even_cuts, ranges
 from wordassoc.options.running import LimitOptions
+from wordassoc.readers.chunks import InputSplit
+from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
@@ -89,6 +91,11 @@ class LocalEngine:
     def rows(self, source: Source) -> Batches[Records]:
         batches = self.memory.watched(self._reader.rows(source), "the input's rows")
         return LocalBatches(([batch] for batch in batches), self.threads)
+
+    def keep(self, split: InputSplit, plan: ReadPlan) -> InputSplit:
+        with self.summary.stage("reading"):
+            chunks = list(self.memory.watched(split.chunks(plan), "the input's rows"))
+        return HeldSplit(chunks, split.size)
 
     def partitions(self, size: int) -> int:
         waves = -(-size // (self.threads * self.batch_size(_COPIES_OF_A_BUCKET, _BUCKET_BYTES)))

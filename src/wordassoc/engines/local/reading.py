@@ -1,6 +1,6 @@
 """Reading a source on threads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -53,6 +53,20 @@ def with_one_vocabulary(batches: Iterable[Batch], threads: int) -> Iterator[Batc
         draining(held),
         threads,
     )
+
+
+@dataclass(frozen=True)
+class HeldSplit:
+    """The chunks that a split gave, held in memory."""
+
+    held: list[Chunk]
+    size: int
+    on_driver = True
+    identity = ""
+    stamp = ()
+
+    def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
+        yield from self.held
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ from wordassoc.engines.spark.top_k import TopK, most_rows
 from wordassoc.engines.spark.writing import SparkRows
 from wordassoc.filesystems import Location, locate, scheme_of
 from wordassoc.kernels.arrays import even_cuts
+from wordassoc.readers.chunks import InputSplit
+from wordassoc.readers.plan import ReadPlan
 from wordassoc.readers.source import Source
 from wordassoc.summary import Summary
 
@@ -124,6 +126,11 @@ class SparkEngine:
         self._input_bytes = max(self._input_bytes, source.size)
         with spark_trying_to("read the input"):
             return reading.read_rows(self.cluster, source, self.partitions(source.size))
+
+    def keep(self, split: InputSplit, plan: ReadPlan) -> InputSplit:
+        self.cluster.check_imports(NEEDED_MODULES)
+        with self.summary.stage("reading"), spark_trying_to("read the input"):
+            return reading.persisted(self.cluster, split, plan, self.partitions(split.size))
 
     def partitions(self, size: int) -> int:
         return self._sizing.partitions or reading.partition_count(self.cluster, size)

@@ -84,6 +84,32 @@ class DataFrameSplit:
         return self.cluster.from_frame(wanted, chunks, partitions or 1)
 
 
+@dataclass(frozen=True)
+class PersistedSplit:
+    """The chunks that a split gave, kept on the executors' side in even partitions."""
+
+    kept: SparkBatches[Chunk]
+    size: int
+    on_driver = False
+    identity = ""
+    stamp = ()
+
+    def chunks(self, plan: ReadPlan) -> Generator[Chunk, None, None]:
+        yield from self.kept.by_partition()
+
+    def spread(self, plan: ReadPlan, partitions: int) -> SparkBatches[Chunk]:
+        return self.kept
+
+
+def persisted(cluster: Cluster, split: InputSplit, plan: ReadPlan, partitions: int) -> InputSplit:
+    """Return a split that reads a DataFrame or a query once, however often it is read itself."""
+    if isinstance(split, DataFrameSplit):
+        return PersistedSplit(split.spread(plan, partitions).persist(), split.size)
+    chunks = cluster.parallelize([split], 1).flat_map(partial(_chunks_of, plan))
+    spread = on_spark(chunks.map_partitions(_numbered).shuffle(partitions))
+    return PersistedSplit(spread.persist(), split.size)
+
+
 def _nesting_of(field: StructField) -> pa.Field:
     """Return enough of a column's type to resolve field paths. Other types need not convert."""
     from pyspark.sql.pandas.types import to_arrow_type
@@ -113,7 +139,7 @@ def read_rows(cluster: Cluster, source: Source, partitions: int) -> Batches[Reco
     even: list[SparkBatches[Any]] = []  # whose partitions are balanced
     uneven: list[SparkBatches[Any]] = []  # whose chunks must be shuffled
     for split in splits:
-        if isinstance(split, DataFrameSplit):
+        if isinstance(split, DataFrameSplit | PersistedSplit):
             even.append(split.spread(plan, partitions))
         elif split.on_driver and not cluster.is_local:
             uneven.append(cluster.send(chunks_of(split, plan)))

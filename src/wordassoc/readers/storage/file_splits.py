@@ -68,13 +68,19 @@ class FileSplit:
         with self._reading(), self.open() as file:
             return archives.names_in(file, self.name)
 
-    def parts(self, plan: ReadPlan) -> list["FileSplit"]:
-        """Return a snapshot of the file, in several splits if it is large and its format allows."""
-        if not (self.filesystem and self.filesystem.is_direct):
-            return [self]
+    def with_snapshot(self) -> "FileSplit":
+        """Return the file as it now stands, unless it has a snapshot or only Hadoop reaches it."""
+        if self.snapshot or not (self.filesystem and self.filesystem.is_direct):
+            return self
         with self._reading():
             snapshot = Snapshot.of(self.filesystem, self.path)
-        whole = replace(self, snapshot=snapshot, file_size=snapshot.entry.size)
+        return replace(self, snapshot=snapshot, file_size=snapshot.entry.size)
+
+    def parts(self, plan: ReadPlan) -> list["FileSplit"]:
+        """Return a snapshot of the file, in several splits if it is large and its format allows."""
+        whole = self.with_snapshot()
+        if not whole.snapshot:
+            return [whole]
         kind = whole.divisible_kind(plan) if whole.size > plan.limits.chunk_bytes else ""
         if not kind:
             return [whole]
