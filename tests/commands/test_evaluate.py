@@ -182,6 +182,7 @@ def test_a_stop_word_is_not_asked_for():
         (orders(DOCUMENTS, time=1_772_323_200), ORDERS, "at the same time"),
         (DOCUMENTS, {"min_count": 999}, "no word can be listed"),
         (DOCUMENTS, {"measures": "chi3"}, "chi3"),
+        (DOCUMENTS, {"measures": "direct", "window": 2}, "nothing is left to evaluate"),
     ],
 )
 def test_refusals(documents, options, message):

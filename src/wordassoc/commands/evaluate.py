@@ -78,6 +78,12 @@ def evaluate(documents: Any, options: EvaluateOptions, receive: Receiver) -> Any
                 f"store format 1 kept {', '.join(sorted(source.without_ids))} as finished "
                 "documents, which cannot be held out. Add each again with --period"
             )
+        reading = source.plan.options
+        if not rankings and (reading.window or reading.related_column):
+            raise WordassocError(
+                "direct cannot use the pairs of --window or --related-column, so nothing is left "
+                "to evaluate: name other --measures"
+            )
         # One count serves every measure, so it must count people if any of them needs to.
         scores = {name: ranking.by for name, ranking in rankings.items()}
         job = build_job(run, source, replace(by_count(options.min_count), scores=scores))
