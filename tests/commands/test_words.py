@@ -87,10 +87,10 @@ def test_a_text_with_no_words_gives_no_rows(command):
     assert len(command({"text": ["。"]}, words_column="text", tokenize="ja")) == 0
 
 
-def test_a_spelling_that_too_few_people_wrote_is_not_shown():
+def test_a_spelling_that_too_few_people_wrote_is_not_shown(engine):
     texts = [f"SeCrEt NASA w{number}" for number in range(5)] + ["secret NASA"] * 3
     rows = {"user": list("aaaaabcd"), "shop": ["north"] * 8, "text": texts}
-    options = {"words_column": "text", "tokenize": "en", "user_column": "user"}
+    options = {"words_column": "text", "tokenize": "en", "user_column": "user", "engine": engine}
     for groups in ({}, {"group_column": "shop"}):
         found = wordassoc.words(rows, **options, **groups)
         assert found["spelling"].to_pylist() == ["NASA", "secret"]
