@@ -1,8 +1,13 @@
 """Making a DataFrame fit to be read as Arrow batches."""
 
+from collections.abc import Callable
+
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, DataType, MapType, StringType, StructField, StructType
+
+from wordassoc.readers.records.cells import is_list
 
 
 def with_arrow_types(frame: DataFrame) -> DataFrame:
@@ -12,6 +17,13 @@ def with_arrow_types(frame: DataFrame) -> DataFrame:
     plain = {f"c{i}": field for i, field in enumerate(frame.schema)}  # a name may hold a dot
     columns = [F.col(name).cast(_convertible(f.dataType)) for name, f in plain.items()]
     return frame.toDF(*plain).select(columns).toDF(*frame.columns)
+
+
+def with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    """Return a type with `change` applied to each type in it that is not a struct or a list."""
+    if pa.types.is_struct(kind):
+        return pa.struct([(field.name, with_leaves(field.type, change)) for field in kind])
+    return pa.list_(with_leaves(kind.value_type, change)) if is_list(kind) else change(kind)
 
 
 def _convertible(kind: DataType) -> DataType:

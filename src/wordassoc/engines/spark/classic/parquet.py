@@ -1,15 +1,14 @@
 """Reading a large Parquet file with Spark. Arrow reads its schema, as Spark refuses some types."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 
+from wordassoc.engines.spark.arrow_types import with_leaves
 from wordassoc.filesystems.base import trying_to
 from wordassoc.readers.formats.parquet import reading_parquet
-from wordassoc.readers.records.cells import is_list
 from wordassoc.readers.storage.file_splits import FileSplit
 
 
@@ -24,7 +23,7 @@ def schema_of(file: FileSplit) -> pa.Schema:
     with trying_to(f"read {file.name}"), file.open() as opened, reading_parquet(opened, file.name):
         # Parquet has no unit of seconds, so that marks INT96, whose times are instants.
         found = pq.ParquetFile(opened, coerce_int96_timestamp_unit="s").schema_arrow
-    return pa.schema(_with_leaves(pa.struct(found), as_read))
+    return pa.schema(with_leaves(pa.struct(found), as_read))
 
 
 def read_columns(spark: SparkSession, path: str, columns: pa.Schema) -> DataFrame | None:
@@ -41,7 +40,7 @@ def read_columns(spark: SparkSession, path: str, columns: pa.Schema) -> DataFram
 
     try:
         schema: Any = from_arrow_type(
-            _with_leaves(pa.struct(columns), for_spark), prefer_timestamp_ntz=True
+            with_leaves(pa.struct(columns), for_spark), prefer_timestamp_ntz=True
         )
     except TypeError:
         return None
@@ -50,10 +49,3 @@ def read_columns(spark: SparkSession, path: str, columns: pa.Schema) -> DataFram
     copy.conf.set("spark.sql.legacy.parquet.nanosAsLong", "true")
     copy.conf.set("spark.sql.caseSensitive", "true")
     return copy.read.schema(schema).parquet(path)
-
-
-def _with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
-    """Return a type with `change` applied to each type in it that is not a struct or a list."""
-    if pa.types.is_struct(kind):
-        return pa.struct([(field.name, _with_leaves(field.type, change)) for field in kind])
-    return pa.list_(_with_leaves(kind.value_type, change)) if is_list(kind) else change(kind)
