@@ -136,6 +136,18 @@ def test_columns_of_a_type_that_arrow_lacks_do_no_harm(spark):
     assert_rows(rows_of(wordassoc.rank(frame, words_column="q.words")), oracle.rank(DOCUMENTS))
 
 
+def test_timestamps_are_instants_across_a_clock_change(spark, tmp_path):
+    """In New York this day has 23 hours, and only the middle two times lie in it."""
+    times = ["08 04:59", "08 05:00", "09 03:59", "09 04:00"]
+    rows = [(f"2026-03-{time}:00Z", ["tea", f"w{i}"]) for i, time in enumerate(times)]
+    frame = spark.createDataFrame(rows, "text string, words array<string>").selectExpr(
+        "words", "struct(timestamp(text) AS at) AS event", "current_timestamp() AS unread"
+    )
+    reading = {"words_column": "words", "time_column": "event.at", "timezone": "America/New_York"}
+    wordassoc.add(tmp_path, frame, **reading)
+    assert wordassoc.periods(tmp_path)["documents"].to_pylist() == [1, 2, 1]
+
+
 def test_executors_need_no_scipy_to_count_words(spark, monkeypatch):
     needed = set()
     monkeypatch.setattr(Cluster, "check_imports", lambda _, modules: needed.update(modules))

@@ -5,7 +5,15 @@ from collections.abc import Callable
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import ArrayType, DataType, MapType, StringType, StructField, StructType
+from pyspark.sql.types import (
+    ArrayType,
+    DataType,
+    MapType,
+    StringType,
+    StructField,
+    StructType,
+    TimestampType,
+)
 
 from wordassoc.readers.records.cells import is_list
 
@@ -17,6 +25,13 @@ def with_arrow_types(frame: DataFrame) -> DataFrame:
     plain = {f"c{i}": field for i, field in enumerate(frame.schema)}  # a name may hold a dot
     columns = [F.col(name).cast(_convertible(f.dataType)) for name, f in plain.items()]
     return frame.toDF(*plain).select(columns).toDF(*frame.columns)
+
+
+def nesting_of(kind: DataType) -> pa.DataType:
+    """Return enough of a type to resolve field paths: its structs and arrays, with null leaves."""
+    if isinstance(kind, StructType):
+        return pa.struct([(field.name, nesting_of(field.dataType)) for field in kind])
+    return pa.list_(nesting_of(kind.elementType)) if isinstance(kind, ArrayType) else pa.null()
 
 
 def with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
@@ -38,6 +53,8 @@ def _convertible(kind: DataType) -> DataType:
     if isinstance(kind, MapType):
         key, value = _convertible(kind.keyType), _convertible(kind.valueType)
         return MapType(key, value, kind.valueContainsNull)
+    if isinstance(kind, TimestampType):  # which some versions convert only if given a zone
+        return kind
     try:
         to_arrow_type(kind)
     except TypeError:

@@ -12,12 +12,11 @@ from typing import Any
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import DataFrame
-from pyspark.sql.types import StructField
 
 from wordassoc.core.documents import Records
 from wordassoc.core.grouping import route_by_content
 from wordassoc.engines.batches import Batches
-from wordassoc.engines.spark.arrow_types import with_arrow_types
+from wordassoc.engines.spark.arrow_types import nesting_of, with_arrow_types
 from wordassoc.engines.spark.batches import SparkBatches, on_spark
 from wordassoc.engines.spark.cluster import NEEDED_MODULES, Cluster, spark_trying_to
 from wordassoc.errors import WordassocError
@@ -66,7 +65,7 @@ class DataFrameSplit:
         order.
         """
         frame = with_arrow_types(self.frame)
-        schema = pa.schema(map(_nesting_of, frame.schema))
+        schema = pa.schema(nesting_of(frame.schema))
         paths = resolve_paths(plan, schema, self.place.name)
         roots = {path[0] for some in paths.values() for path in some}
         # Under plain names, since Spark takes a dot in one for a path.
@@ -108,14 +107,6 @@ def persisted(cluster: Cluster, split: InputSplit, plan: ReadPlan, partitions: i
     chunks = cluster.parallelize([split], 1).flat_map(partial(_chunks_of, plan))
     spread = on_spark(chunks.map_partitions(_numbered).shuffle(partitions))
     return PersistedSplit(spread.persist(), split.size)
-
-
-def _nesting_of(field: StructField) -> pa.Field:
-    """Return enough of a column's type to resolve field paths. Other types need not convert."""
-    from pyspark.sql.pandas.types import to_arrow_type
-
-    is_nested = field.dataType.typeName() in {"struct", "array"}
-    return pa.field(field.name, to_arrow_type(field.dataType) if is_nested else pa.null())
 
 
 def partition_count(cluster: Cluster, size: int) -> int:
