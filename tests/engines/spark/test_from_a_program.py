@@ -148,6 +148,17 @@ def test_timestamps_are_instants_across_a_clock_change(spark, tmp_path):
     assert wordassoc.periods(tmp_path)["documents"].to_pylist() == [1, 2, 1]
 
 
+@pytest.mark.classic
+def test_a_timestamp_is_spelled_alike_in_any_session_zone(spark):
+    frame = spark.sql("SELECT 'tea' AS words, timestamp('2026-03-08 05:10:00Z') AS at")
+    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    try:
+        found = wordassoc.words(frame, words_column="words", group_column="at")
+    finally:
+        spark.conf.unset("spark.sql.session.timeZone")
+    assert found["group"].to_pylist() == ["2026-03-08 05:10:00.000000Z"]
+
+
 def test_executors_need_no_scipy_to_count_words(spark, monkeypatch):
     needed = set()
     monkeypatch.setattr(Cluster, "check_imports", lambda _, modules: needed.update(modules))

@@ -34,6 +34,15 @@ def nesting_of(kind: DataType) -> pa.DataType:
     return pa.list_(nesting_of(kind.elementType)) if isinstance(kind, ArrayType) else pa.null()
 
 
+def in_utc(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Return the batch with its timestamps in UTC, so that no id depends on the session's zone."""
+
+    def rezoned(kind: pa.DataType) -> pa.DataType:
+        return pa.timestamp(kind.unit, "UTC") if pa.types.is_timestamp(kind) and kind.tz else kind
+
+    return batch.cast(pa.schema(with_leaves(pa.struct(batch.schema), rezoned)))
+
+
 def with_leaves(kind: pa.DataType, change: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
     """Return a type with `change` applied to each type in it that is not a struct or a list."""
     if pa.types.is_struct(kind):

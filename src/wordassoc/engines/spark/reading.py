@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame
 from wordassoc.core.documents import Records
 from wordassoc.core.grouping import route_by_content
 from wordassoc.engines.batches import Batches
-from wordassoc.engines.spark.arrow_types import nesting_of, with_arrow_types
+from wordassoc.engines.spark.arrow_types import in_utc, nesting_of, with_arrow_types
 from wordassoc.engines.spark.batches import SparkBatches, on_spark
 from wordassoc.engines.spark.cluster import NEEDED_MODULES, Cluster, spark_trying_to
 from wordassoc.errors import WordassocError
@@ -77,7 +77,7 @@ class DataFrameSplit:
             wanted = wanted.repartition(partitions) if is_few else wanted.coalesce(partitions)
 
         def chunks(batches: Iterable[pa.RecordBatch]) -> Iterable[Chunk]:
-            named = (batch.rename_columns(list(chosen.values())) for batch in batches)
+            named = (in_utc(batch).rename_columns(list(chosen.values())) for batch in batches)
             return table_chunks(named, place, paths)
 
         return self.cluster.from_frame(wanted, chunks, partitions or 1)
