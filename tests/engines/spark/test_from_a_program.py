@@ -159,6 +159,22 @@ def test_a_timestamp_is_spelled_alike_in_any_session_zone(spark):
     assert found["group"].to_pylist() == ["2026-03-08 05:10:00.000000Z"]
 
 
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ([(["tea"], "x"), (["jam"], "x")], {}),
+        ([(["tea"], "x")] * 3, {"fdr": 0.05}),
+        ([(None, "x")], {"group_column": "shop"}),
+        ([], {"group_column": "shop"}),
+    ],
+)
+def test_an_input_with_no_pairs_gives_no_rows(spark, rows, options):
+    frame = spark.createDataFrame(rows, "words array<string>, shop string")
+    ranked = wordassoc.rank(frame, words_column="words", **options)
+    assert ranked.collect() == []
+    assert wordassoc.summary_of(ranked).documents == sum(bool(words) for words, _ in rows)
+
+
 def test_executors_need_no_scipy_to_count_words(spark, monkeypatch):
     needed = set()
     monkeypatch.setattr(Cluster, "check_imports", lambda _, modules: needed.update(modules))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -55,10 +56,10 @@ class WordSums:
 
     def keyed_counts(self, batches: Iterable[Documents]) -> Iterator[tuple[int, Sum[TermCounts]]]:
         """Count a partition's words, and key the counts by a hash of the word."""
-        total = sum_term_counts(map(self.count_terms, batches))
-        if len(total):
-            for key, part in enumerate(total.split(self.partitions)):
-                yield key, Sum([part], _added_term_counts, _LOOSE_WORDS, len(part))
+        # The empty batch gives the table its columns, even if there is no other.
+        total = sum_term_counts(map(self.count_terms, chain(batches, [Documents.empty()])))
+        for key, part in enumerate(total.split(self.partitions)):
+            yield key, Sum([part], _added_term_counts, _LOOSE_WORDS, len(part))
 
     def frequent_words(self, total: Sum[TermCounts]) -> TermCounts:
         """Return one key's final counts, without the words under the minimum count."""
@@ -71,7 +72,7 @@ class WordSums:
     def merge(self, parts: list[TermCounts]) -> TermCounts:
         """Return the counts of all keys as one table, on the driver."""
         check_vocabulary(sum(map(len, parts)), sum(part.terms.nbytes for part in parts))
-        return sum_term_counts(parts or [self.count_terms(Documents.empty())])
+        return sum_term_counts(parts)
 
 
 @dataclass(frozen=True)

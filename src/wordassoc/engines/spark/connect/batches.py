@@ -125,7 +125,9 @@ class FrameBatches(SparkBatches[T]):
         rows = self._then(partial(_keyed_rows, _keys_for(spark, count))).frame(
             "key int, item binary"
         )
-        frame = rows.repartition(count, "key").select("item")
+        # Spark drops a shuffle that turns out to be empty, and the steps after it would not run.
+        filler = spark.range(0, 1, 1, 1).selectExpr("0 AS key", "CAST(NULL AS binary) AS item")
+        frame = rows.union(filler).repartition(count, "key").select("item")
         return FrameBatches(self.context, (Stage(frame, count, (_unpickled,)),))
 
 
@@ -204,7 +206,8 @@ def _keyed_rows(hash_keys: list[int], items: Iterable[Any]) -> Iterator[pa.Recor
 
 
 def _unpickled(batches: Iterable[pa.RecordBatch]) -> Iterator[Any]:
-    return (pickle.loads(cell.as_buffer()) for batch in batches for cell in batch.column(0))
+    cells = (cell for batch in batches for cell in batch.column(0) if cell.is_valid)
+    return (pickle.loads(cell.as_buffer()) for cell in cells)
 
 
 def _sums(pairs: Iterable[tuple[int, Any]]) -> Iterator[Any]:
