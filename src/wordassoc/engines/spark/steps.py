@@ -94,7 +94,7 @@ def _as_one_list(scored: DataFrame, size: int) -> DataFrame:
         {row[0]: row[1] for row in banded.groupBy("score band").count().collect()} if cuts else {}
     )
     before = np.cumsum([0, *(sizes.get(band, 0) for band in range(len(cuts)))]).tolist()
-    offset = F.array(*(F.lit(rows).cast("long") for rows in before))[F.col("score band")]
+    offset = F.get(F.array(*(F.lit(rows).cast("long") for rows in before)), F.col("score band"))
     order = [F.desc("order key"), F.desc("count"), F.asc("word"), F.asc("related")]
     place = F.row_number().over(Window.partitionBy("score band").orderBy(*order))
     ranked = banded.repartitionByRange(len(before), "score band").withColumn("rank", offset + place)
