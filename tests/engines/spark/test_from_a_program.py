@@ -175,6 +175,12 @@ def test_an_input_with_no_pairs_gives_no_rows(spark, rows, options):
     assert wordassoc.summary_of(ranked).documents == sum(bool(words) for words, _ in rows)
 
 
+def test_executors_with_another_major_version_of_numpy_are_refused(spark, monkeypatch):
+    monkeypatch.setattr("numpy.__version__", "99.0.0")
+    with refuses("has NumPy .*, and this one 99.0.0"):
+        wordassoc.rank(DOCUMENTS, engine="spark")
+
+
 def test_executors_need_no_scipy_to_count_words(spark, monkeypatch):
     needed = set()
     monkeypatch.setattr(Cluster, "check_imports", lambda _, modules: needed.update(modules))

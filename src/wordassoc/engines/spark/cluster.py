@@ -109,20 +109,26 @@ class Cluster(ABC):
 
     def check_imports(self, modules: list[str]) -> None:
         """Fail in one message, before any work, if executors cannot run our code."""
+        wanted = dict.fromkeys([*modules, "numpy"])
+        ours, how_to_install = np.__version__, self.how_to_install
 
         # Nested, so that it travels whole and needs none of what it checks.
         def missing() -> str:
             import importlib.util
 
-            absent = [name for name in modules if not importlib.util.find_spec(name)]
-            return f"{sys.executable} lacks {', '.join(absent)}" if absent else ""
+            if absent := [name for name in wanted if not importlib.util.find_spec(name)]:
+                return f"{sys.executable} lacks {', '.join(absent)}. {how_to_install}"
+            theirs = importlib.import_module("numpy").__version__
+            if theirs.split(".")[0] != ours.split(".")[0]:  # NumPy 1 cannot unpickle 2's arrays
+                return f"has NumPy {theirs}, and this one {ours}. Give both one major version"
+            return ""
 
         if self._importable.issuperset(modules):
             return
         with spark_trying_to("start Python on the executors (see PYSPARK_PYTHON)"):
             found = max(self.on_executors(missing))
         if found:
-            raise WordassocError(f"the executors' Python {found}. {self.how_to_install}")
+            raise WordassocError(f"the executors' Python {found}")
         self._importable.update(modules)
 
 
