@@ -208,7 +208,6 @@ def test_tick_takes_a_dataframe_even_an_empty_one(spark, tmp_path):
         assert_rows(rows_of(spark.read.parquet(str(tmp_path / "out"))), oracle.rank(DOCUMENTS[:60]))
 
 
-@pytest.mark.classic
 def test_the_streaming_recipe_survives_an_empty_batch_and_a_replay(spark, tmp_path):
     page = (ROOT / "docs/python.md").read_text("utf-8")
     recipe = textwrap.dedent(re.search(r"(?s)    def add_batch.*?\.start\(\)", page)[0])
