@@ -80,7 +80,7 @@ def deliver(
     form = sink.form if sink else options.format or "parquet"
     if getattr(options, "nested", False) and form not in {"parquet", "jsonl"}:
         if is_database(output):
-            raise WordassocError("--nested rows cannot go to a database; write them to a folder")
+            raise WordassocError("--nested rows cannot go to a table; write them to a folder")
         raise WordassocError("--nested rows need --format to be parquet or jsonl")
     facts = facts or {}
     manifest_of = partial(_manifest, run, command, form, facts)
