@@ -46,7 +46,12 @@ JARS = {
         "software.amazon.awssdk:bundle:2.35.4",
         "software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.3.1",
     ],
-    "catalogs": [  # for Spark 3.5
+    "catalogs-4.1": [
+        "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0",
+        "io.delta:delta-spark_4.1_2.13:4.1.0",
+        "io.delta:delta-storage:4.1.0",
+    ],
+    "catalogs-3.5": [
         "org.apache.iceberg:iceberg-spark-runtime-3.5_2.12:1.12.0",
         "io.delta:delta-spark_2.12:3.3.3",
         "io.delta:delta-storage:3.3.3",

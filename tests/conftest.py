@@ -79,26 +79,6 @@ def spark(request):
 
 
 @pytest.fixture(scope="session")
-def connect_session(request):
-    from pyspark.sql import SparkSession
-
-    def refused(*_, **__):
-        pytest.fail("serverless platforms refuse this call")
-
-    port = request.config.getoption("connect_port") or request.getfixturevalue("connect_port")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_REMOTE", f"sc://127.0.0.1:{port}")  # for the commands that tests start
-        session = SparkSession.builder.getOrCreate()
-        session.conf.set("spark.sql.shuffle.partitions", "2")
-        for name in ("persist", "cache", "unpersist", "checkpoint", "localCheckpoint"):
-            patch.setattr(type(session.range(0)), name, refused)
-        patch.setattr(type(session.catalog), "cacheTable", refused)
-        patch.setattr(type(session.conf), "set", refused)
-        yield session
-        session.stop()
-
-
-@pytest.fixture(scope="session")
 def classic_session(tmp_path_factory):
     """Only Hadoop can reach its `viewfs://test/`."""
     from pyspark.sql import SparkSession
@@ -135,7 +115,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "spark" in item.fixturenames:
             item.add_marker(pytest.mark.spark)
-        if "hadoop_path" in item.fixturenames or item.path.parent.name == "cluster":
+        is_on_cluster = item.path.parent.name == "cluster" and item.path.stem != "test_catalog"
+        if "hadoop_path" in item.fixturenames or is_on_cluster:
             item.add_marker(pytest.mark.classic)
     other = "classic" if config.getoption("connect") else "connect"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])

@@ -272,19 +272,22 @@ def job_zip(tmp_path_factory):
     return dist / "wordassoc.zip"
 
 
-@pytest.fixture(scope="session")
-def connect_port(tmp_path_factory):
-    """A Spark Connect server in a process of its own, and so in another folder than its client."""
+@contextmanager
+def connect_server(folder, settings):
+    """Yield the port of a Spark Connect server, which works in another folder than its client."""
     import pyspark
 
-    folder, port = tmp_path_factory.mktemp("connect"), free_port()
-    home = Path(pyspark.__file__).parent
+    port, home = free_port(), Path(pyspark.__file__).parent
+    assert pyspark.__version__ >= "4", "an older server listens on every address"
+    settings = settings | {
+        "spark.ui.enabled": "false",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": port,
+    }
     command = [
         home / "bin/spark-submit", "--master", "local[2]",
         "--class", "org.apache.spark.sql.connect.service.SparkConnectServer",
-        "--conf", "spark.ui.enabled=false",
-        "--conf", "spark.connect.grpc.binding.address=127.0.0.1",
-        "--conf", f"spark.connect.grpc.binding.port={port}",
+        *(f"--conf={name}={value}" for name, value in settings.items()),
         "spark-internal",
     ]  # fmt: skip
     environment = os.environ | QUICK_JVMS | {"SPARK_HOME": str(home)}
@@ -294,3 +297,36 @@ def connect_port(tmp_path_factory):
 
     with serving(command, probe, folder, cwd=folder, env=environment):
         yield port
+
+
+@contextmanager
+def serverless_session(port):
+    """Yield a Connect session on which the calls that serverless platforms refuse fail."""
+    from pyspark.sql import SparkSession
+
+    def refused(*_, **__):
+        pytest.fail("serverless platforms refuse this call")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_REMOTE", f"sc://127.0.0.1:{port}")  # for the commands that tests start
+        session = SparkSession.builder.getOrCreate()
+        session.conf.set("spark.sql.shuffle.partitions", "2")
+        for name in ("persist", "cache", "unpersist", "checkpoint", "localCheckpoint"):
+            patch.setattr(type(session.range(0)), name, refused)
+        patch.setattr(type(session.catalog), "cacheTable", refused)
+        patch.setattr(type(session.conf), "set", refused)
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="session")
+def connect_port(tmp_path_factory):
+    with connect_server(tmp_path_factory.mktemp("connect"), {}) as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def connect_session(request):
+    port = request.config.getoption("connect_port") or request.getfixturevalue("connect_port")
+    with serverless_session(port) as session:
+        yield session

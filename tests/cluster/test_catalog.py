@@ -5,6 +5,7 @@ import pytest
 import wordassoc
 
 import oracle
+from servers import connect_server, serverless_session
 from support import (
     EVENTS,
     ROOT,
@@ -24,13 +25,14 @@ HISTORY = {"ice.db": "FROM {}.snapshots SELECT *", "default": "DESCRIBE HISTORY 
 
 
 @pytest.fixture(scope="module")
-def spark(tmp_path_factory):
+def spark(request, tmp_path_factory):
+    import pyspark
     from pyspark.sql import SparkSession
 
-    folder = tmp_path_factory.mktemp("warehouse")
+    folder, version = tmp_path_factory.mktemp("warehouse"), pyspark.__version__.rpartition(".")[0]
     quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
     settings = {
-        "spark.driver.extraClassPath": f"{ROOT}/.tools/jars/catalogs/*",
+        "spark.driver.extraClassPath": f"{ROOT}/.tools/jars/catalogs-{version}/*",
         "spark.driver.extraJavaOptions": quick_start,
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
@@ -44,6 +46,10 @@ def spark(tmp_path_factory):
         "spark.sql.catalog.ice.type": "hadoop",
         "spark.sql.catalog.ice.warehouse": folder / "iceberg",
     }
+    if request.config.getoption("connect"):
+        with connect_server(folder, settings) as port, serverless_session(port) as session:
+            yield session
+        return
     session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
     yield session
     session.stop()

@@ -112,8 +112,8 @@ class CatalogTable:
             else:
                 fields = self.spark.table(self._name).schema
                 others = [field for field in fields if field.name not in frame.columns]
-                empty = {field.name: F.lit(None).cast(field.dataType) for field in others}
-                frame.withColumns(empty).writeTo(self._name).overwrite(F.lit(True))
+                empty = [F.lit(None).cast(field.dataType).alias(field.name) for field in others]
+                frame.select("*", *empty).writeTo(self._name).overwrite(F.lit(True))
 
     def _has_window(self) -> bool:
         return self._exists and WINDOW_COLUMN in self.spark.table(self._name).columns
