@@ -157,6 +157,20 @@ def test_rows_lie_on_disk_in_order(engine, as_pairs, tmp_path, monkeypatch):
 
 
 @pytest.mark.classic
+@pytest.mark.parametrize("exchange", ["shuffle", "reduce_by_key"])
+def test_a_refusal_reaches_every_partition_of_a_shuffle(spark, exchange):
+    """After a loss, any one of them may be the only one that is computed again."""
+
+    def refuse(_):
+        raise wordassoc.WordassocError("the input has changed")
+
+    shuffled = getattr(in_partitions(spark, 0).map(refuse), exchange)(3)
+    assert [len(items) for items in shuffled._items.glom().collect()] == [1, 1, 1]
+    with pytest.raises(wordassoc.WordassocError, match="has changed"):
+        shuffled.collect()
+
+
+@pytest.mark.classic
 def test_sums_are_shuffled_once(spark):
     from wordassoc.engines.spark.classic.batches import RddBatches
 

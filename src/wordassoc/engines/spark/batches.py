@@ -112,9 +112,16 @@ def _freeze_imports(modules: int) -> None:
     gc.freeze()
 
 
-def keyed(item: Any) -> Any:
-    """Give a refusal a key of its own, so that it can be shuffled with (key, item) pairs."""
-    return (-1, item) if isinstance(item, Refusal) else item
+def keyed(count: int, items: Iterable[Any]) -> Iterator[tuple[int, Any]]:
+    """Yield the (key, item) pairs, and any refusal under a spare key for each of the partitions.
+
+    After a loss, Spark may compute only some partitions again, and each must know of a refusal.
+    """
+    for item in items:
+        if isinstance(item, Refusal):
+            yield from ((key, item) for key in range(-count, 0))
+        else:
+            yield item
 
 
 def raising(item: Any) -> Any:

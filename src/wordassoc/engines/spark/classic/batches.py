@@ -38,10 +38,10 @@ class RddBatches(SparkBatches[T]):
         return self._with(self._items.mapPartitions(partial(guarded, work)))
 
     def shuffle(self: "RddBatches[tuple[int, U]]", count: int) -> "RddBatches[U]":
-        return self._with(self._items.map(keyed).partitionBy(count, int).values())
+        return self._with(self._keyed(count).partitionBy(count, int).values())
 
     def reduce_by_key(self: "RddBatches[tuple[int, U]]", count: int) -> "RddBatches[U]":
-        sums = self._items.map(keyed).reduceByKey(add, numPartitions=count, partitionFunc=int)
+        sums = self._keyed(count).reduceByKey(add, numPartitions=count, partitionFunc=int)
         return self._with(sums.values())
 
     def union(self, *others: Batches[Any]) -> "RddBatches[Any]":
@@ -81,6 +81,9 @@ class RddBatches(SparkBatches[T]):
         with self._running():
             depth = 1 if self.partition_count <= 64 else 2
             return raising(self._items.treeReduce(_added, depth))
+
+    def _keyed(self, count: int) -> RDD[tuple[int, Any]]:
+        return self._items.mapPartitions(partial(keyed, count))
 
     def _with(self, items: RDD[Any]) -> "RddBatches[Any]":
         return replace(self, _items=items)

@@ -194,7 +194,7 @@ def _keyed_rows(hash_keys: list[int], items: Iterable[Any]) -> Iterator[pa.Recor
         columns = [pa.array(keys, pa.int32()), pa.array(pickles, pa.binary())]
         return pa.record_batch(columns, ["key", "item"])
 
-    for pair in map(keyed, items):
+    for pair in keyed(len(hash_keys), items):
         keys.append(hash_keys[pair[0] % len(hash_keys)])
         pickles.append(_pickled(pair))
         size += len(pickles[-1])
