@@ -60,8 +60,17 @@ def live_frame(spark, path):
 
 
 @pytest.mark.classic
-@pytest.mark.parametrize("step", [(SparkEngine, "count_pairs"), (SparkRows, "write")])
-def test_a_run_that_loses_its_executors_never_mixes_counts(spark, tmp_path, monkeypatch, step):
+@pytest.mark.parametrize(
+    ("step", "changed", "options"),
+    [
+        ((SparkEngine, "count_pairs"), DOCUMENTS * 2, {}),
+        ((SparkEngine, "count_pairs"), [sorted(words) for words in DOCUMENTS], {"window": 1}),
+        ((SparkRows, "write"), DOCUMENTS * 2, {}),
+    ],
+)
+def test_a_run_that_loses_its_executors_never_mixes_counts(
+    spark, tmp_path, monkeypatch, step, changed, options
+):
     path, proceed = tmp_path / "log", getattr(*step)
 
     def rank_while_the_source_becomes(documents):
@@ -74,12 +83,12 @@ def test_a_run_that_loses_its_executors_never_mixes_counts(spark, tmp_path, monk
 
         write(path, lines(DOCUMENTS))
         monkeypatch.setattr(*step, after_a_loss)
-        wordassoc.rank(live_frame(spark, path), output=tmp_path / "out", force=True)
+        wordassoc.rank(live_frame(spark, path), output=tmp_path / "out", force=True, **options)
 
     rank_while_the_source_becomes(DOCUMENTS[::-1])
     with pytest.raises(TryLaterError, match="got other rows"):
-        rank_while_the_source_becomes(DOCUMENTS * 2)
-    assert_rows(pq.read_table(tmp_path / "out"), oracle.rank(DOCUMENTS))
+        rank_while_the_source_becomes(changed)
+    assert_rows(pq.read_table(tmp_path / "out"), wordassoc.rank(DOCUMENTS, **options).to_pylist())
 
 
 @pytest.mark.classic

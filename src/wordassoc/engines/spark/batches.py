@@ -54,10 +54,11 @@ class SparkBatches(Batches[T]):
     def persist(self) -> "SparkBatches[T]":
         """Keep the items on the executors' side until the run ends."""
 
-    def unchanging(self: "SparkBatches[Records]") -> "SparkBatches[Records]":
+    def unchanging(self: "SparkBatches[Records]", *, in_sequence: bool) -> "SparkBatches[Records]":
         """Return an input's records, which fail if computing them again gives other rows.
 
-        This does nothing where what is persisted is never computed again.
+        With `in_sequence`, the order of a row's words matters too. This does nothing where what is
+        persisted is never computed again.
         """
         return self
 

@@ -165,7 +165,7 @@ def read_rows(cluster: Cluster, source: Source, partitions: int) -> Batches[Reco
         found.append(parsed.flat_map(lambda batch: enumerate(route(batch))).shuffle(partitions))
     records = on_spark(reduce(lambda a, b: a.union(b), found))
     has_snapshots = all(isinstance(split, FileSplit) and split.snapshot for split in splits)
-    return records if has_snapshots else records.unchanging()
+    return records if has_snapshots else records.unchanging(in_sequence=plan.grouping.keeps_repeats)
 
 
 def _numbered(chunks: Iterable[Chunk]) -> Iterator[tuple[int, Chunk]]:

@@ -49,9 +49,9 @@ class RddBatches(SparkBatches[T]):
         items = self._items.context.union([part._items for part in parts])
         return RddBatches(items, self.cleanup, tuple(w for part in parts for w in part.watches))
 
-    def unchanging(self: "RddBatches[Records]") -> "RddBatches[Records]":
+    def unchanging(self: "RddBatches[Records]", *, in_sequence: bool) -> "RddBatches[Records]":
         watch = InputWatch(self._items.context, self.partition_count, self.cleanup)
-        return replace(self.map_partitions(watch.step), watches=(watch,))
+        return replace(self.map_partitions(watch.step(in_sequence=in_sequence)), watches=(watch,))
 
     def persist(self) -> "RddBatches[T]":
         self.cleanup.callback(self._items.persist(StorageLevel.DISK_ONLY).unpersist)

@@ -5,7 +5,7 @@ query may have changed by then, and pairs would be scored against the word count
 each task that reads the input takes a checksum of it, which must never change within a run.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -32,8 +32,11 @@ class InputWatch:
         self._partition_count = partition_count
         self._found: Accumulator[Checksums] = context.accumulator(set(), _Union())
         self._property = f"wordassoc.checksums.{self._found.aid}"
-        self.step = partial(_checked, self._found, self._property)  # for the tasks that read
         cleanup.callback(self._forget)
+
+    def step(self, *, in_sequence: bool) -> Callable[[Iterable[Records]], Iterator[Records]]:
+        """Return what each task that reads is to do. With `in_sequence`, word order matters."""
+        return partial(_checked, self._found, self._property, in_sequence)
 
     def compare(self) -> None:
         """Refuse an input that changed during a job, and give later jobs its checksums.
@@ -61,12 +64,12 @@ class _Union(AccumulatorParam[Checksums]):
 
 
 def _checked(
-    found: Accumulator[Checksums], property_name: str, batches: Iterable[Records]
+    found: Accumulator[Checksums], property_name: str, in_sequence: bool, batches: Iterable[Records]
 ) -> Iterator[Records]:
     """Pass a partition's batches on, and then report their checksum."""
     total = 0
     for batch in batches:
-        total += _checksum(batch)
+        total += _checksum(batch, in_sequence)
         yield batch
     task = TaskContext.get()
     assert task
@@ -76,9 +79,10 @@ def _checked(
     found.add({(task.partitionId(), checksum)})
 
 
-def _checksum(rows: Records) -> int:
+def _checksum(rows: Records, in_sequence: bool) -> int:
     """Return a sum over the rows, so that neither their order nor their batches matter."""
-    hashes = replace(rows, weights=None).with_label_hashes(rows.content_hashes())
+    words = rows.sequence_hashes() if in_sequence else rows.content_hashes()
+    hashes = replace(rows, weights=None).with_label_hashes(words)
     for column in (rows.times, rows.events):
         if column is not None:
             hashes = scrambled(hashes + column)
