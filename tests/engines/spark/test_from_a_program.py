@@ -141,6 +141,7 @@ def test_columns_of_a_type_that_arrow_lacks_do_no_harm(spark):
     columns = [f"{odd} AS `a.b`", f"struct({odd} AS odd, words) AS q"]
     if spark.version >= "4":  # PySpark 3.5 cannot even give the schema of a frame with this type
         columns.append("make_interval(1, 2) AS gap")
+        columns.append(f"struct({odd} AS odd, parse_json('1') AS variant) AS uncastable")
     frame = frame_of(spark, DOCUMENTS).selectExpr(*columns)
     assert_rows(rows_of(wordassoc.rank(frame, words_column="q.words")), oracle.rank(DOCUMENTS))
 

@@ -19,12 +19,10 @@ from wordassoc.readers.records.cells import is_list
 
 
 def with_arrow_types(frame: DataFrame) -> DataFrame:
-    """Return the frame with text in place of the values that Arrow has no type for."""
+    """Return a frame of plainly named columns, with text for values that Arrow has no type for."""
     if _convertible(frame.schema) == frame.schema:
         return frame
-    plain = {f"c{i}": field for i, field in enumerate(frame.schema)}  # a name may hold a dot
-    columns = [F.col(name).cast(_convertible(f.dataType)) for name, f in plain.items()]
-    return frame.toDF(*plain).select(columns).toDF(*frame.columns)
+    return frame.select([F.col(f.name).cast(_convertible(f.dataType)) for f in frame.schema])
 
 
 def nesting_of(kind: DataType) -> pa.DataType:

@@ -64,14 +64,14 @@ class DataFrameSplit:
         Spark does the repartitioning, since a task that is retried may get its rows in another
         order.
         """
-        frame = with_arrow_types(self.frame)
+        frame = self.frame
         schema = pa.schema(nesting_of(frame.schema))
         paths = resolve_paths(plan, schema, self.place.name)
         roots = {path[0] for some in paths.values() for path in some}
         # Under plain names, since Spark takes a dot in one for a path.
         names = {f"c{i}": name for i, name in enumerate(frame.columns)}
         chosen = {plain: name for plain, name in names.items() if name in roots}
-        wanted, place = frame.toDF(*names).select(list(chosen)), self.place
+        wanted, place = with_arrow_types(frame.toDF(*names).select(list(chosen))), self.place
         if partitions:
             is_few = self._partition_count < partitions
             wanted = wanted.repartition(partitions) if is_few else wanted.coalesce(partitions)
