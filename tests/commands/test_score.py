@@ -1,4 +1,5 @@
 import math
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -71,3 +72,9 @@ def test_columns_score_as_arrays_do_in_ansi_mode(spark):
     for name, scores in found.items():
         arrays = wordassoc.score(name, *np.array(tables[:-1]).T, **PARTNERS)
         assert scores == [*map(pytest.approx, arrays), None], name
+
+
+def test_a_column_is_named_for_its_measure_and_takes_any_kind_of_number(spark):
+    frame = spark.createDataFrame([(10, 20)], "both long, first long")
+    lift = wordassoc.score("lift", frame.both, frame["first"], 50, Decimal(1000))
+    assert frame.select(lift).first().asDict() == {"lift": 10.0}

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import reduce
 from numbers import Real
 from typing import Any
@@ -29,7 +30,7 @@ def score(name: str, given: Mapping[str, Any]) -> Any:
     if lacking := [key for key in given if key in needed and key not in counts]:
         raise WordassocError(f"{name} also needs {', '.join(f'{key}=' for key in lacking)}")
     if any(map(_is_column, counts.values())):
-        return _of_columns(measure, counts)
+        return _of_columns(measure, counts).alias(name)
     return _of_arrays(measure, counts)
 
 
@@ -57,7 +58,7 @@ def _of_columns(measure: Measure, counts: Mapping[str, Any]) -> Any:
     from wordassoc.engines.spark import columns
 
     for key, value in counts.items():
-        if not _is_column(value) and not isinstance(value, Real):
+        if not _is_column(value) and not isinstance(value, Real | Decimal):
             raise WordassocError(
                 f"beside a Spark column, {key} must be a column or a number, not {value!r:.40}"
             )
