@@ -70,3 +70,16 @@ def test_a_network_is_one_value_and_an_object_is_no_list():
     assert_reads_as(table, [[str(wide), str(narrow)], [str(wide)]], **LONG)
     with refuses("column 'more' holds .* not single values"):
         wordassoc.rank(table, words_column="more")
+
+
+@pytest.mark.parametrize(
+    ("column", "hint"),
+    [
+        (pa.array([{"id": "u"}]), "Name a field inside it"),
+        (pa.array([["u"]]), "Use --words-column"),
+        (pa.array([[("id", "u")]], pa.map_(pa.string(), pa.string())), "a column of their own"),
+    ],
+)
+def test_a_nested_column_gets_the_hint_that_fits_it(column, hint):
+    with refuses(hint):
+        wordassoc.rank(pa.table({"doc": ["d"], "w": column}), doc_column="doc", word_column="w")

@@ -40,8 +40,7 @@ class TableChunk:
                 if pa.types.is_nested(kind):
                     raise WordassocError(
                         f"{self.place.name}: column {title!r} holds {column.type}, not single "
-                        "values of text. Name a field inside it, as in user.id, or use "
-                        "--words-column for a list"
+                        f"values of text. {_way_into(column.type)}"
                     )
             columns[name] = [
                 (t, as_ids(c) if name in plan.dialect.binary_ids else c) for t, c in found
@@ -151,6 +150,15 @@ def _without_views(kind: pa.DataType) -> pa.DataType:
         return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
     plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
     return plain.get(kind, kind)
+
+
+def _way_into(kind: pa.DataType) -> str:
+    """Return how the values in a nested column can be read."""
+    if _members(kind):
+        return "Name a field inside it, as in user.id"
+    if is_list(kind) and not pa.types.is_nested(kind.value_type):
+        return "Use --words-column for a list"
+    return "Give the values that you want a column of their own first"
 
 
 def _members(kind: pa.DataType) -> list[pa.Field]:
