@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pyarrow as pa
-from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -151,8 +150,9 @@ class CatalogTable:
     def _setting(self, name: str) -> str | None:
         """Return a setting, unless it is unset or hidden, as it is on Databricks' serverless."""
         try:
-            return self.spark.conf.get(name)
-        except PySparkException:
+            with spark_trying_to(f"get {name}"):
+                return self.spark.conf.get(name)
+        except WordassocError:  # each version and kind of session has its own error
             return None
 
     def _frame_of(self, rows: ResultRows) -> DataFrame:
