@@ -14,6 +14,8 @@ from pathlib import Path
 
 import pytest
 
+from wordassoc.filesystems import buckets
+
 from support import ROOT, find_program
 
 # For jobs too short to repay an optimising compiler.
@@ -195,7 +197,9 @@ def exported(lines):
     with pytest.MonkeyPatch.context() as patch:
         for line in lines.splitlines():
             patch.setenv(*shlex.split(line)[1].split("=", 1))
+        buckets.connect.cache_clear()  # which may hold a client of another server
         yield
+    buckets.connect.cache_clear()
 
 
 @pytest.fixture(scope="session")
