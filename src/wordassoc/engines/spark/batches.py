@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
-from zipimport import zipimporter
 
 from wordassoc.core.documents import Records
 from wordassoc.engines.batches import Batches, T, U
@@ -100,15 +99,11 @@ def guarded(work: Callable[[Iterable[Any]], Iterable[Any]], items: Iterable[Any]
 
 @cache
 def _freeze_imports(modules: int) -> None:
-    """Spare later tasks the cost of the loaded libraries, once for each number of modules.
+    """Hide the loaded libraries from the garbage collector, once for each number of modules.
 
     A Python worker collects garbage after every task. Going through the libraries took 55 ms each
-    time, which was more than a small task's own work. Before every task, each importer of a package
-    in a zip lists the whole zip again, which took another 20 ms. Python makes them anew if needed.
+    time, which was more than a small task's own work.
     """
-    for path, importer in list(sys.path_importer_cache.items()):
-        if isinstance(importer, zipimporter):
-            del sys.path_importer_cache[path]
     gc.collect()
     gc.freeze()
 
