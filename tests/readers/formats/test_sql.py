@@ -316,6 +316,33 @@ def test_ctrl_c_cancels_the_query(postgresql, rows):
     assert execute(url, asleep) == [(0,)]
 
 
+@pytest.mark.parametrize("ending", ["batches.close()", "interrupts._exit()"])
+def test_a_query_that_is_left_between_two_batches_is_cancelled(postgresql, ending):
+    """Ctrl-C may come while rows are being counted, and no thread is waiting for the server."""
+    url, name = f"{postgresql}/postgres", f"left{len(ending)}"
+    item = "CASE WHEN n = 3000 THEN pg_sleep(300)::text END"
+    program = f"""if True:
+        import time, adbc_driver_manager as adbc, adbc_driver_postgresql as driver
+        from wordassoc.cli import interrupts
+        from wordassoc.readers.formats import postgresql
+        server = driver.connect("{url}?application_name={name}")
+        statement = adbc.AdbcStatement(adbc.AdbcConnection(server))
+        statement.set_options(**{{driver.StatementOptions.BATCH_SIZE_HINT_BYTES.value: "100"}})
+        statement.set_sql_query("SELECT n, {item} FROM generate_series(1, 3000) n")
+        batches = postgresql._batches(statement)
+        next(batches)
+        time.sleep(0.3)
+        {ending}
+    """
+    done = subprocess.run([sys.executable, "-c", program], timeout=60, check=False)
+    assert done.returncode in {0, 130}
+    asleep = f"SELECT 1 FROM pg_stat_activity WHERE application_name = '{name}'"
+    deadline = time.monotonic() + 10
+    while execute(url, asleep):
+        assert time.monotonic() < deadline, "the query is still running"
+        time.sleep(0.1)
+
+
 def test_fill_down_is_refused_since_rows_have_no_order(tmp_path):
     fill(url := f"sqlite:///{tmp_path}/test.db")
     with refuses("--fill-down needs rows in order"):

@@ -1,5 +1,6 @@
 """PostgreSQL's rows straight into Arrow, through ADBC."""
 
+import atexit
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
@@ -93,14 +94,19 @@ def _batches(statement: Any) -> Generator[pa.RecordBatch, None, None]:
                 pa.RecordBatchReader.from_stream(statement.execute_query()[0])
             )
         )
+        # Ctrl-C between two batches ends the process without closing this generator.
+        atexit.register(statement.cancel)
         try:
             reader = task.result()
             while (batch := (task := waiter.submit(next, reader, None)).result()) is not None:
                 yield batch
-        finally:
-            while not task.done():
+        except BaseException:
+            statement.cancel()  # the server works on, even if no task is waiting for it
+            while wait([task], 0.5).not_done:
                 statement.cancel()
-                wait([task], 0.5)
+            raise
+        finally:
+            atexit.unregister(statement.cancel)
 
 
 def _as_psycopg_gives(database: Database, zone: tzinfo, column: pa.Array, name: str) -> pa.Array:
